@@ -1,0 +1,50 @@
+package engine
+
+import "fmt"
+
+// Change is one difference between what is wanted and what is there. Values are written for people.
+type Change struct {
+	// Field names what differs, as the user knows it: "ttl", "tags.team".
+	Field string
+	// From is empty when something is added, and To when it is removed.
+	From, To string
+	// Overwrites says that making the change loses something that someone may have meant.
+	Overwrites bool
+	// Immutable says that no update can make the change.
+	Immutable bool
+	// Part names the entry of [Facts.Parts] that the change removes. An update holds such a change
+	// back if the part has appeared since the plan.
+	Part string
+}
+
+// Added is a change that puts something where there is nothing.
+func Added(field, to string) Change {
+	return Change{Field: field, To: to}
+}
+
+// Changed is a change that replaces a value.
+func Changed(field, from, to string) Change {
+	return Change{Field: field, From: from, To: to, Overwrites: true}
+}
+
+// Removed is a change that takes something away.
+func Removed(field, from string) Change {
+	return Change{Field: field, From: from, Overwrites: true}
+}
+
+// Fixed is a difference in a field that cannot be updated.
+func Fixed(field, from, to string) Change {
+	return Change{Field: field, From: from, To: to, Overwrites: true, Immutable: true}
+}
+
+// String describes the difference, so that it reads as drift and as a write to come.
+func (c Change) String() string {
+	switch {
+	case c.From == "":
+		return fmt.Sprintf("%s: missing, want %s", c.Field, c.To)
+	case c.To == "":
+		return fmt.Sprintf("%s: is %s, want none", c.Field, c.From)
+	default:
+		return fmt.Sprintf("%s: is %s, want %s", c.Field, c.From, c.To)
+	}
+}

@@ -1,0 +1,231 @@
+package engine
+
+import "slices"
+
+// IfExists says what to do about an object that is there already and is not ours.
+type IfExists string
+
+// The values of if_exists.
+const (
+	IfExistsFail  IfExists = "fail"
+	IfExistsUse   IfExists = "use"
+	IfExistsAdopt IfExists = "adopt"
+)
+
+// OnDestroy says what destroying the resource does to an object that it holds.
+type OnDestroy string
+
+// The values of on_destroy.
+const (
+	OnDestroyDelete OnDestroy = "delete"
+	OnDestroyDetach OnDestroy = "detach"
+)
+
+// Policy is the lifecycle arguments that every resource has.
+type Policy struct {
+	IfExists  IfExists
+	OnDestroy OnDestroy
+	Paused    bool
+}
+
+// Intent is a column of the lifecycle table.
+type Intent string
+
+// The three things that can be asked of a resource.
+const (
+	IntentCreate  Intent = "create"
+	IntentKeep    Intent = "keep"
+	IntentDestroy Intent = "destroy"
+)
+
+// Action is what the engine does next.
+type Action string
+
+const (
+	// ActionNone means that the object is as it should be.
+	ActionNone Action = "none"
+	// ActionCreate makes the object, or claims and fills a vacant one.
+	ActionCreate Action = "create"
+	// ActionUpdate writes the changes to an object that is held.
+	ActionUpdate Action = "update"
+	// ActionAdopt writes a new claim and the changes.
+	ActionAdopt Action = "adopt"
+	// ActionResume takes the object that a dead run of our owner left.
+	ActionResume Action = "resume"
+	// ActionRestore writes back a marker that was lost.
+	ActionRestore Action = "restore"
+	// ActionRecreate sees a terminating object out, and then creates it.
+	ActionRecreate Action = "recreate"
+	// ActionTrack follows an object that is not ours, and writes nothing.
+	ActionTrack Action = "track"
+	// ActionHold writes nothing, because of a pause.
+	ActionHold Action = "hold"
+	// ActionDelete deletes the object and waits until it is gone.
+	ActionDelete Action = "delete"
+	// ActionAwait waits for a delete that is not ours to finish.
+	ActionAwait Action = "await"
+	// ActionDetach removes our marker and leaves the object.
+	ActionDetach Action = "detach"
+	// ActionLeave drops an object that is not ours from state.
+	ActionLeave Action = "leave"
+	// ActionRefuse fails, for the decision's Reason.
+	ActionRefuse Action = "refuse"
+)
+
+// Quiet reports whether the action leaves both the object and the resource as they are.
+func (a Action) Quiet() bool {
+	return a == ActionNone || a == ActionTrack || a == ActionHold
+}
+
+// Reason is why an action is refused or held.
+type Reason string
+
+// The reasons for a refusal.
+const (
+	ReasonExists       Reason = "the object exists and is not ours"
+	ReasonForeign      Reason = "the object is another owner's"
+	ReasonOtherClaim   Reason = "another resource of our owner holds the object"
+	ReasonMarkerLost   Reason = "the object has lost its marker and has changed"
+	ReasonImmutable    Reason = "an immutable field differs"
+	ReasonPaused       Reason = "the resource is paused"
+	ReasonPauseMark    Reason = "the object carries the pause mark"
+	ReasonDeclaredMore Reason = "two resources in this run create the object"
+	ReasonAmbiguous    Reason = "several objects have the name"
+	ReasonOwnerChanged Reason = "the object has changed owner since the plan"
+	ReasonVanished     Reason = "the object has been deleted since the plan"
+)
+
+// Situation is all that a decision depends on.
+type Situation struct {
+	Intent Intent
+	Policy Policy
+	Owners Owners
+	Record Record
+	// Object is nil when it is absent.
+	Object *Facts
+	// Changes is how the object differs from what is wanted.
+	Changes []Change
+	// AsApplied says that the object's content is still what the last apply left.
+	AsApplied bool
+}
+
+// Decision is what to do about a situation. Plans, drift, logs and apply all read this one value.
+type Decision struct {
+	Action   Action
+	Reason   Reason
+	Standing Standing
+	// Owner is whose the object is, or the text of a malformed marker.
+	Owner   string
+	Changes []Change
+}
+
+// Decide is the lifecycle table.
+func Decide(s Situation) Decision {
+	d := Decision{Changes: s.Changes}
+	d.Standing, d.Owner = s.Owners.Judge(s.Object, s.Record.Claim, s.Record.NextClaim)
+	switch s.Intent {
+	case IntentCreate:
+		d.Action, d.Reason = s.create(d.Standing)
+	case IntentKeep:
+		d.Action, d.Reason = s.keep(d.Standing)
+	case IntentDestroy:
+		d.Action, d.Reason = s.destroy(d.Standing)
+	}
+	return d
+}
+
+func (s Situation) create(standing Standing) (Action, Reason) {
+	switch {
+	case s.Policy.Paused:
+		return ActionRefuse, ReasonPaused
+	case standing == Absent:
+		return ActionCreate, ""
+	case s.Object.Phase == Terminating:
+		return ActionRecreate, ""
+	case s.Object.PauseMark && s.Policy.IfExists != IfExistsUse:
+		return ActionRefuse, ReasonPauseMark
+	case s.Object.PauseMark:
+		return ActionTrack, ""
+	case standing == Held:
+		return s.converge()
+	case standing == Unmarked && s.Object.Vacant:
+		return ActionCreate, ""
+	case s.Policy.IfExists == IfExistsUse:
+		return ActionTrack, ""
+	case standing >= Foreign:
+		return ActionRefuse, ReasonForeign
+	case standing == SameOwner && !slices.ContainsFunc(s.Changes, overwrites):
+		return ActionResume, ""
+	case s.Policy.IfExists == IfExistsAdopt:
+		return s.unlessImmutable(ActionAdopt)
+	default:
+		return ActionRefuse, ReasonExists
+	}
+}
+
+func (s Situation) keep(standing Standing) (Action, Reason) {
+	switch {
+	case s.Policy.Paused:
+		return ActionHold, ReasonPaused
+	case standing == Absent:
+		return ActionCreate, ""
+	case s.Object.PauseMark:
+		return ActionHold, ReasonPauseMark
+	case standing != Held && s.Policy.IfExists == IfExistsUse:
+		return ActionTrack, ""
+	case s.Object.Phase == Terminating:
+		return ActionRecreate, ""
+	case standing == Held:
+		return s.converge()
+	case standing >= Foreign:
+		return ActionRefuse, ReasonForeign
+	case standing == PreviousOwner || s.Record.Imported:
+		return s.unlessImmutable(ActionAdopt)
+	case standing == Unmarked && s.Record.Claim != "" && (s.AsApplied || len(s.Changes) == 0):
+		return s.unlessImmutable(ActionRestore)
+	case s.Policy.IfExists == IfExistsAdopt:
+		return s.unlessImmutable(ActionAdopt)
+	case standing == SameOwner:
+		return ActionRefuse, ReasonOtherClaim
+	case s.Record.Claim != "":
+		return ActionRefuse, ReasonMarkerLost
+	default:
+		return ActionRefuse, ReasonExists
+	}
+}
+
+func (s Situation) destroy(standing Standing) (Action, Reason) {
+	switch {
+	case standing == Absent:
+		return ActionNone, ""
+	case s.Policy.Paused:
+		return ActionRefuse, ReasonPaused
+	case standing == Held && s.Object.PauseMark:
+		return ActionRefuse, ReasonPauseMark
+	case standing == Held && s.Policy.OnDestroy == OnDestroyDetach:
+		return ActionDetach, ""
+	case standing == Held:
+		return ActionDelete, ""
+	case s.Object.Phase == Terminating && s.Policy.IfExists != IfExistsUse && s.Policy.OnDestroy != OnDestroyDetach:
+		return ActionAwait, ""
+	default:
+		return ActionLeave, ""
+	}
+}
+
+func (s Situation) converge() (Action, Reason) {
+	// A busy object counts as an update, so that the apply after a time-out waits for it.
+	if len(s.Changes) == 0 && !s.Object.Provisional && s.Object.Phase != Failed && s.Object.Phase != Busy {
+		return ActionNone, ""
+	}
+	return s.unlessImmutable(ActionUpdate)
+}
+
+func (s Situation) unlessImmutable(action Action) (Action, Reason) {
+	if slices.ContainsFunc(s.Changes, func(c Change) bool { return c.Immutable }) {
+		return ActionRefuse, ReasonImmutable
+	}
+	return action, ""
+}
+
+func overwrites(c Change) bool { return c.Overwrites }

@@ -1,0 +1,123 @@
+// Package engine holds the reconcile logic that every resource shares: observe, decide, act, wait.
+//
+// It owns ownership, pausing, retries and waiting. It knows no Terraform type and no SDK: a backend
+// reaches it through a [Driver], and [Decide] is a pure function of what is wanted and what was seen.
+package engine
+
+import (
+	"context"
+	"time"
+)
+
+// Spec is what is wanted of one object. Just after an import, only the fields that say which object
+// it is are set.
+type Spec interface {
+	// String names the object for people, without its kind: "corp.internal in resource group network".
+	String() string
+	// ImportID is the object's ID in canonical form, or empty where the server assigns it.
+	ImportID() string
+	// Declares lists the parts that this spec puts among other people's, such as tag keys and labels.
+	// Only a part that an earlier apply declared is ever removed.
+	Declares() []string
+}
+
+// Driver translates between the engine and one kind of object. S is what is wanted, and L is what
+// the backend holds.
+//
+// A method makes one attempt. It does not retry, sleep or judge ownership, and it classes its errors
+// (see [Transient]). The engine may cut any method short and repeat it, after observing again.
+// Writes are conditional on the observed object where the API allows, and a lost race is [Stale].
+type Driver[S Spec, L any] interface {
+	// Observe returns nil only when the backend says that the object or its parent is not found.
+	Observe(ctx context.Context, lookup Lookup[S]) (*Object[L], error)
+
+	// Diff compares meaning, not spelling, and makes no request. It leaves out the marker and
+	// whatever others added. declared is what earlier applies declared.
+	Diff(want S, live L, declared []string) []Change
+
+	// Create makes the object with its marker on it from the first request. If the backend can tell
+	// that the object exists, the error is Stale. Create may leave work for Update.
+	Create(ctx context.Context, want S, marker Marker) (Reply[L], error)
+
+	// Update makes write.Marker the object's only mark of ownership and carries out write.Changes,
+	// keeping what others added. Where marks cannot be written conditionally and the object lacks
+	// write.Marker, it adds that and nothing more, so that the engine can look for rivals.
+	Update(ctx context.Context, write Write[S, L]) (Reply[L], error)
+
+	// Release takes one marker off the object, with whatever else would tie it to this provider.
+	Release(ctx context.Context, object *Object[L], marker string) (Reply[L], error)
+
+	// Delete removes the object, or refuses with a terminal error if that would harm something else.
+	// On a terminating object it finishes this provider's part, if any is left.
+	Delete(ctx context.Context, want S, object *Object[L]) (Reply[L], error)
+}
+
+// Scoper is a Driver whose IDs do not say where an object lives.
+type Scoper interface {
+	// Scope names the project or cluster that the driver is connected to, as in "project 1f2e".
+	// It is kept in state, so it must be stable, and it is asked for often, so it must be cached.
+	Scope(ctx context.Context) (string, error)
+}
+
+// Advisor is a Driver that can warn of what a planned action would meet.
+type Advisor[S Spec, L any] interface {
+	// Advise only reads. object is nil when it is absent.
+	Advise(ctx context.Context, decision Decision, want S, object *Object[L]) ([]Notice, error)
+}
+
+// Notice is a warning for the user.
+type Notice struct {
+	Summary string
+	Detail  string
+}
+
+// Kind is a driver and what the engine must know of its API.
+type Kind[S Spec, L any] struct {
+	// Noun names the kind within a sentence: "private DNS zone".
+	Noun   string
+	Driver Driver[S, L]
+	// BlindCreate says that Create fails at once on an object that exists, so no read need precede it.
+	BlindCreate bool
+	// BlindDelete says that Delete needs only an Object's ID and Version, and is Stale if the version
+	// has moved, so no read need precede it.
+	BlindDelete bool
+}
+
+// Lookup says which object to observe.
+type Lookup[S Spec] struct {
+	Spec S
+	// ID is the object's ID once that is known. Without it, the object is found by its name.
+	ID string
+	// Shared allows an answer from a listing made earlier in this run. When ID is set, such a
+	// listing must not decide alone that the object is absent.
+	Shared bool
+}
+
+// Write is one update.
+type Write[S Spec, L any] struct {
+	Spec     S
+	Declared []string
+	Object   *Object[L]
+	Marker   Marker
+	// Changes is the result of Diff, less the removals that the plan did not show.
+	Changes []Change
+}
+
+// Reply is what a write learned. When it is empty, the engine observes the object again.
+type Reply[L any] struct {
+	// Object is the object after the write, if the backend returned it.
+	Object *Object[L]
+	// Gone says that a delete is complete.
+	Gone bool
+	// Operation is set when the backend goes on working after its answer.
+	Operation Operation
+}
+
+// Operation is a long-running write.
+type Operation interface {
+	// RetryAfter is how long the backend asked to be left alone before the next poll, or zero.
+	RetryAfter() time.Duration
+	// Poll asks once. An operation that failed is done, with its classed error. An error without
+	// done is a failure to ask.
+	Poll(ctx context.Context) (done bool, err error)
+}

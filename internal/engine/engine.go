@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// Logger receives each decision, wait and retry.
+type Logger func(ctx context.Context, message string, fields map[string]string)
+
+// Engine is what all the resources of one provider share during one run.
+type Engine struct {
+	owners Owners
+	log    Logger
+
+	mu       sync.Mutex
+	locks    map[string]*objectLock
+	claims   map[string]bool
+	deleting int
+	// lastDelete is when a delete last ended.
+	lastDelete time.Time
+}
+
+// New returns an engine for one run. log may be nil.
+func New(owners Owners, log Logger) *Engine {
+	if log == nil {
+		log = func(context.Context, string, map[string]string) {}
+	}
+	return &Engine{owners: owners, log: log, locks: map[string]*objectLock{}, claims: map[string]bool{}}
+}
+
+// Owners returns who this engine acts for.
+func (e *Engine) Owners() Owners { return e.owners }
+
+type objectLock struct {
+	held  chan struct{}
+	users int
+}
+
+// lock serialises the operations on one object.
+func (e *Engine) lock(ctx context.Context, key string) (unlock func(), err error) {
+	e.mu.Lock()
+	l := e.locks[key]
+	if l == nil {
+		l = &objectLock{held: make(chan struct{}, 1)}
+		e.locks[key] = l
+	}
+	l.users++
+	e.mu.Unlock()
+
+	leave := func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		if l.users--; l.users == 0 {
+			delete(e.locks, key)
+		}
+	}
+	select {
+	case l.held <- struct{}{}:
+		return func() { <-l.held; leave() }, nil
+	case <-ctx.Done():
+		leave()
+		return nil, ctx.Err()
+	}
+}
+
+// setIssued notes whether a claim belongs to a create of this run.
+func (e *Engine) setIssued(claim string, issued bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.claims[claim] = issued
+}
+
+func (e *Engine) issued(claim string) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.claims[claim]
+}
+
+// beginDelete notes a delete under way, until the function that it returns is called.
+func (e *Engine) beginDelete() (end func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.deleting++
+	return func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.deleting--
+		e.lastDelete = time.Now()
+	}
+}
+
+// contentionGrace is how long a conflict waits for Terraform to start the delete that would end it.
+const contentionGrace = 3 * time.Second
+
+// mayClear reports whether a conflict that was first met at since could still be ended by one of
+// this run's deletes. own is how many of those deletes are the caller's.
+func (e *Engine) mayClear(since time.Time, own int) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.deleting > own || time.Since(since) < contentionGrace || time.Since(e.lastDelete) < contentionGrace
+}

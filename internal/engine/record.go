@@ -1,0 +1,65 @@
+package engine
+
+import "slices"
+
+// Record is what a resource remembers of its object from one run to the next.
+type Record struct {
+	ID string
+	// Claim is the claim that this resource wrote last, or empty if it has written none.
+	Claim string
+	// NextClaim is the claim that it will write next. Choosing it ahead lets the run after a kill
+	// recognise an adoption that reached the backend and not the state.
+	NextClaim string
+	// Scope is the project or cluster that the object lives in, where its ID does not say.
+	Scope string
+	// Imported is set from an import or a move until the adoption.
+	Imported bool
+	// Declared lists the shared parts, such as tag keys, that applies have declared.
+	Declared []string
+	// Seen is the last observation, on which the plan rests.
+	Seen Seen
+}
+
+// Seen is the part of an observation that a later write must be checked against.
+type Seen struct {
+	// Version is set only if the object was held, settled and unpaused at that version.
+	Version string
+	Marks   []string
+	Parts   []string
+	// Leaving says that the object was absent or terminating.
+	Leaving bool
+}
+
+// after returns the record as an observation leaves it.
+func (r Record) after(object *Facts, owners Owners) Record {
+	if object == nil {
+		r.Seen = Seen{Leaving: true}
+		return r
+	}
+	r.ID = object.ID
+	r.Seen = Seen{Marks: object.marks(), Parts: object.Parts, Leaving: object.Phase == Terminating}
+	if standing, _ := owners.Judge(object, r.Claim, r.NextClaim); standing != Held {
+		return r
+	}
+	r.Imported = false
+	if !object.PauseMark && object.Phase == Ready {
+		r.Seen.Version = object.Version
+	}
+	if slices.Contains(object.Markers, Marker{Owner: owners.Current, Claim: r.NextClaim}.String()) {
+		r.Claim, r.NextClaim = r.NextClaim, newClaim()
+	}
+	return r
+}
+
+// shown drops the changes that remove a part which the plan could not have shown.
+func (s Seen) shown(changes []Change) []Change {
+	parts := make(map[string]bool, len(s.Parts))
+	for _, part := range s.Parts {
+		parts[part] = true
+	}
+	return slices.DeleteFunc(changes, func(c Change) bool { return c.Part != "" && !parts[c.Part] })
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}

@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+)
+
+const (
+	firstPause = 100 * time.Millisecond
+	// Slower polling than this would leave a finished object waiting; faster would eat API budgets.
+	longestPause = 10 * time.Second
+)
+
+// backoff yields pauses that double, with jitter so that rivals fall out of step.
+type backoff struct{ next time.Duration }
+
+func (b *backoff) reset() { b.next = 0 }
+
+// sleep pauses for the next interval, or for as long as the server asked if that is longer.
+func (b *backoff) sleep(ctx context.Context, asked time.Duration) error {
+	b.next = min(max(2*b.next, firstPause), longestPause)
+	timer := time.NewTimer(max(asked, b.next/2+rand.N(b.next/2))) //nolint:gosec // Jitter needs no secrecy.
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// errAgain ends an attempt that got somewhere, so that the next one starts without a pause.
+var errAgain = errors.New("again")
+
+// waiting is the error of an attempt that found the object not yet as it should be.
+func waiting(format string, args ...any) error {
+	return Transient(fmt.Errorf(format, args...))
+}
+
+// retrier repeats an attempt. It is the only layer of the provider that does.
+type retrier struct {
+	engine *Engine
+	// subject names the object in logs.
+	subject string
+	// ownDeletes is 1 within a destroy, whose conflicts its own delete cannot end.
+	ownDeletes int
+
+	backoff        backoff
+	last           error
+	contendedSince time.Time
+}
+
+func (r *retrier) run(ctx context.Context, attempt func(context.Context) error) error {
+	for {
+		err := attempt(ctx)
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			return &UnfinishedError{Ended: ctx.Err(), Last: r.cause(err)}
+		case errors.Is(err, errAgain):
+			continue
+		}
+		class, asked := Classify(err)
+		if class == ClassTerminal || class == ClassContended && !r.mayClear() {
+			return err
+		}
+		if r.pause(ctx, err, asked) != nil {
+			return &UnfinishedError{Ended: ctx.Err(), Last: err}
+		}
+	}
+}
+
+// cause prefers what was being retried to the bare news that time ran out.
+func (r *retrier) cause(err error) error {
+	cutShort := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
+	if errors.Is(err, errAgain) || cutShort && r.last != nil {
+		return r.last
+	}
+	return err
+}
+
+func (r *retrier) mayClear() bool {
+	if r.contendedSince.IsZero() {
+		r.contendedSince = time.Now()
+	}
+	return r.engine.mayClear(r.contendedSince, r.ownDeletes)
+}
+
+func (r *retrier) pause(ctx context.Context, cause error, asked time.Duration) error {
+	r.last = cause
+	r.engine.log(ctx, "Waiting", map[string]string{"object": r.subject, "cause": cause.Error()})
+	return r.backoff.sleep(ctx, asked)
+}
+
+// await polls an operation to its end.
+func (r *retrier) await(ctx context.Context, operation Operation) error {
+	defer r.backoff.reset()
+	underWay := errors.New("the backend's operation is still under way")
+	cause, asked := underWay, operation.RetryAfter()
+	for {
+		if err := r.pause(ctx, cause, asked); err != nil {
+			return err
+		}
+		done, err := operation.Poll(ctx)
+		cause, asked = underWay, operation.RetryAfter()
+		if err == nil && !done {
+			continue
+		}
+		class, throttled := Classify(err)
+		if done || class != ClassTransient {
+			return err
+		}
+		cause, asked = err, max(asked, throttled)
+	}
+}
+
+// Retry repeats a read that has no lifecycle, such as a listing, until it succeeds, fails for good
+// or runs out of time. subject names what is read, for logs.
+func (e *Engine) Retry(ctx context.Context, subject string, attempt func(context.Context) error) error {
+	r := retrier{engine: e, subject: subject}
+	return r.run(ctx, attempt)
+}

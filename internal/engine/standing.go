@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+)
+
+// Owners is who this provider is, and whom it may take over from.
+type Owners struct {
+	Current  string
+	Previous []string
+}
+
+// Standing is whose an object is. Later values are further from ours.
+type Standing int
+
+const (
+	// Absent objects do not exist.
+	Absent Standing = iota
+	// Unmarked objects carry nobody's mark.
+	Unmarked
+	// Held objects carry our owner and this resource's claim.
+	Held
+	// SameOwner objects carry our owner, with another claim or none.
+	SameOwner
+	// PreviousOwner objects carry the mark of an owner that we may take over from.
+	PreviousOwner
+	// Foreign objects carry another owner's mark.
+	Foreign
+	// Malformed objects carry a marker that cannot be read.
+	Malformed
+)
+
+func (s Standing) String() string {
+	return [...]string{"absent", "unmarked", "held", "same owner", "previous owner", "foreign", "malformed"}[s]
+}
+
+// Judge returns an object's standing for a resource that has the given claims, and the owner that
+// decides it. Of several marks, the one furthest from ours decides.
+func (o Owners) Judge(object *Facts, claims ...string) (Standing, string) {
+	if object == nil {
+		return Absent, ""
+	}
+	standing, owner := Unmarked, ""
+	weigh := func(s Standing, name string) {
+		if s > standing {
+			standing, owner = s, name
+		}
+	}
+	for _, text := range object.Markers {
+		switch marker, ok := ParseMarker(text); {
+		case !ok:
+			weigh(Malformed, text)
+		case marker.Owner != o.Current:
+			weigh(o.other(marker.Owner), marker.Owner)
+		case marker.Claim != "" && slices.Contains(claims, marker.Claim):
+			weigh(Held, marker.Owner)
+		default:
+			weigh(SameOwner, marker.Owner)
+		}
+	}
+	for _, tool := range object.Tools {
+		weigh(o.other(tool), tool)
+	}
+	return standing, owner
+}
+
+func (o Owners) other(name string) Standing {
+	if slices.ContainsFunc(o.Previous, func(previous string) bool { return strings.EqualFold(previous, name) }) {
+		return PreviousOwner
+	}
+	return Foreign
+}
+
+// markerOn returns the first marker on the object that names our owner.
+func (o Owners) markerOn(object *Facts) (Marker, bool) {
+	for _, text := range object.Markers {
+		if marker, ok := ParseMarker(text); ok && marker.Owner == o.Current {
+			return marker, true
+		}
+	}
+	return Marker{}, false
+}
+
+// marks lists every mark of ownership on the object, in a stable order.
+func (f *Facts) marks() []string {
+	return slices.Sorted(slices.Values(slices.Concat(f.Markers, f.Tools)))
+}
