@@ -124,3 +124,6 @@ func (e *Engine) Retry(ctx context.Context, subject string, attempt func(context
 	r := retrier{engine: e, subject: subject}
 	return r.run(ctx, attempt)
 }
+
+// RetryFunc is [Engine.Retry], as it is lent to a driver for the pages of a listing.
+type RetryFunc func(attempt func(context.Context) error) error

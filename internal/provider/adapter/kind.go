@@ -1,0 +1,98 @@
+// Package adapter maps Terraform's plan, CRUD, import, move and list onto the engine, once, for every
+// resource. A resource supplies a [Kind]: its own attributes, and the mapping between them and its driver.
+package adapter
+
+import (
+	"context"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// Kind defines a resource. M is a struct of framework values for its own attributes and blocks, S is
+// the driver's spec and L the driver's live object. The adapter adds id, the lifecycle arguments and
+// the computed attributes that every resource has.
+type Kind[M any, S engine.Spec, L any] struct {
+	// Name is the resource type without the provider's prefix.
+	Name        string
+	Description string
+	Attributes  map[string]schema.Attribute
+	Blocks      map[string]schema.Block
+
+	// Address lists the attributes that say which object this is, and Immutable the others that no
+	// update can change. The adapter plans the replacements, after plan modifiers have dealt with
+	// spelling, so attributes never carry RequiresReplace.
+	Address   []string
+	Immutable []string
+	// AssignsID says that the server chooses the ID, so that it changes if the object is made again.
+	AssignsID bool
+	// Timeout is the default for create, update and delete.
+	Timeout time.Duration
+
+	// Driver is called only after the provider is configured.
+	Driver func() engine.Kind[S, L]
+
+	// Spec maps a model to what is wanted. It is never given an unknown value, but any attribute
+	// outside Address may be null: after an import, and in place of one that is not known yet.
+	Spec func(ctx context.Context, model M) (S, diag.Diagnostics)
+
+	// Model maps an observation to state. It keeps the prior spelling of whatever means the same, keeps
+	// the arguments that the backend does not store (or gives their defaults if they are null), and
+	// sets every computed attribute.
+	Model func(ctx context.Context, view View[M, L]) (M, diag.Diagnostics)
+
+	// ParseID checks an import ID and returns the Address attributes that it gives. The error shows
+	// the form that is expected.
+	ParseID func(id string) (map[string]string, error)
+
+	// Validate, which is optional, checks a configuration as a whole. Any value may be unknown.
+	Validate func(ctx context.Context, config M) diag.Diagnostics
+
+	// Plan, which is optional, runs after the attributes' plan modifiers and returns the plan to use.
+	Plan func(ctx context.Context, planning Planning[M]) (M, diag.Diagnostics)
+
+	// MovesFrom lists other providers' resource types whose id is an import ID of this one.
+	MovesFrom []string
+	// Lookup, which is optional, adds a data source of the same name.
+	Lookup *Lookup
+	// Lister, which is optional, adds a list resource.
+	Lister *Lister[L]
+}
+
+// View is what [Kind.Model] works from.
+type View[M, L any] struct {
+	// Prior is the state or the plan. Attributes that were unknown in it are null.
+	Prior  M
+	Object *engine.Object[L]
+	// Declared lists the shared parts that applies have declared.
+	Declared []string
+	// Imported says that no configuration has been applied to Prior, so everything on the object should show.
+	Imported bool
+}
+
+// Planning is what [Kind.Plan] works from.
+type Planning[M any] struct {
+	Config, Plan M
+	// State is nil for a create.
+	State *M
+	// Imported says that State was read from the object and no configuration has been applied to it.
+	Imported bool
+}
+
+// AddTo offers the resource, with its data source and list resource if it has them.
+func (k *Kind[M, S, L]) AddTo(surface *Surface) {
+	surface.Resources = append(surface.Resources, k.newResource)
+	if k.Lookup != nil {
+		surface.DataSources = append(surface.DataSources, k.newDataSource)
+	}
+	if k.Lister != nil {
+		surface.ListResources = append(surface.ListResources, k.newListResource)
+	}
+}
+
+func (k *Kind[M, S, L]) typeName() string { return typeName(k.Name) }
+
+func typeName(name string) string { return ProviderName + "_" + name }

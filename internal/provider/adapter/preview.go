@@ -1,0 +1,145 @@
+package adapter
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// previewTimeout bounds a look that the plan can do without.
+const previewTimeout = time.Minute
+
+// preview asks the engine what an apply would do, and passes on the driver's advice. It reports false
+// if there is no answer.
+func (p *planner[M, S, L]) preview(ctx context.Context, intent engine.Intent, request engine.Request[S]) (engine.Result[L], wording, bool) {
+	if p.diags.HasError() {
+		return engine.Result[L]{}, wording{}, false
+	}
+	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
+	defer cancel()
+	result, advice, err := p.reconciler().Preview(ctx, intent, request)
+	words := p.wording(request.Spec).about(factsOf(result.Object))
+	p.session.warn(p.diags, advice...)
+	if refusal, ok := engine.IsRefusal(err); ok {
+		p.session.warn(p.diags, words.refusal(intent, refusal).ahead())
+	} else if err != nil && !errors.Is(err, engine.ErrSettingsUnknown) {
+		p.session.warn(p.diags, words.unchecked(err))
+	}
+	return result, words, err == nil
+}
+
+// findable reports whether enough is known to look for the planned object.
+func (p *planner[M, S, L]) findable() bool {
+	for name, value := range p.plan.own {
+		attribute := p.kind.Attributes[name]
+		names := slices.Contains(p.kind.Address, name) || len(p.kind.Address) == 0 && attribute != nil && attribute.IsRequired()
+		if names && !value.IsFullyKnown() {
+			return false
+		}
+	}
+	return p.session.ready() && p.plan.policyKnown()
+}
+
+// settled reports whether every argument is known, so that a list of differences would be true.
+func (p *planner[M, S, L]) settled() bool {
+	for _, value := range p.config.own {
+		if !value.IsFullyKnown() {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *planner[M, S, L]) warnOfCreate(ctx context.Context) {
+	if !p.findable() {
+		return
+	}
+	request := engine.Request[S]{Spec: p.spec(ctx, p.codec, p.plan.own), Policy: p.plan.policy()}
+	result, words, ok := p.preview(ctx, engine.IntentCreate, request)
+	if !ok || result.Object == nil {
+		return
+	}
+	// A replacement meets the object that it replaces.
+	if result.Decision.Standing == engine.SameOwner && slices.Equal(result.Record.Seen.Marks, p.kept.Marks) {
+		return
+	}
+	p.warnOfDecision(engine.IntentCreate, words, result)
+}
+
+func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
+	if !p.findable() {
+		return
+	}
+	result, words, ok := p.preview(ctx, engine.IntentKeep, p.updateRequest(ctx, p.codec, p.plan, p.state, &p.kept))
+	if !ok {
+		return
+	}
+	decision := result.Decision
+	switch decision.Action {
+	case engine.ActionHold, engine.ActionTrack:
+		if edited {
+			p.session.warn(p.diags, words.stateOnly(decision))
+		}
+		if drift := driftOf(factsOf(result.Object), decision); p.settled() && (len(drift) > 0 || p.kept.PauseMark) {
+			p.session.warn(p.diags, words.leftAlone(p.kept.PauseMark, drift))
+		}
+	case engine.ActionUpdate:
+		// The attributes show the whole of an ordinary update.
+		if p.settled() && (p.state.Paused.ValueBool() || p.kept.Pending) {
+			p.session.warn(p.diags, words.writes(decision, result.Object.Status))
+		}
+	case engine.ActionCreate:
+		p.session.warn(p.diags, words.recreate("has been deleted"))
+	default:
+		p.warnOfDecision(engine.IntentKeep, words, result)
+	}
+}
+
+func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, result engine.Result[L]) {
+	decision := result.Decision
+	if !p.settled() && decision.Standing < engine.Foreign && decision.Reason != engine.ReasonExists {
+		return
+	}
+	switch decision.Action {
+	case engine.ActionRefuse:
+		p.session.warn(p.diags, words.refusal(intent, &engine.RefusedError{Decision: decision}).ahead())
+	case engine.ActionAdopt, engine.ActionRestore, engine.ActionResume:
+		p.session.warn(p.diags, words.writes(decision, result.Object.Status))
+	case engine.ActionRecreate:
+		p.session.warn(p.diags, words.recreate("is being deleted"))
+	case engine.ActionTrack:
+		if len(decision.Changes) > 0 {
+			p.session.warn(p.diags, words.leftAlone(false, describe(decision.Changes)))
+		}
+	}
+}
+
+func (p *planner[M, S, L]) warnOfDestroy(ctx context.Context) {
+	if !p.session.ready() {
+		return
+	}
+	if _, advises := p.kind.Driver().Driver.(engine.Advisor[S, L]); !advises && p.state.Managed.ValueBool() {
+		return
+	}
+	request := engine.Request[S]{Spec: p.spec(ctx, p.codec, p.state.own), Policy: p.state.policy(), Record: p.kept.record(&p.state.lifecycle)}
+	if result, words, ok := p.preview(ctx, engine.IntentDestroy, request); ok && result.Decision.Action == engine.ActionLeave {
+		p.session.warn(p.diags, words.left(result.Decision))
+	}
+}
+
+// warnOfDrift speaks for a plan that is empty only because the object is paused or used.
+func (p *planner[M, S, L]) warnOfDrift(ctx context.Context) {
+	var drift []string
+	if !p.state.Drift.IsNull() {
+		p.diags.Append(p.state.Drift.ElementsAs(ctx, &drift, false)...)
+	}
+	if !p.session.ready() || len(drift) == 0 && !p.kept.PauseMark {
+		return
+	}
+	if words, ok := p.words(ctx); ok {
+		p.session.warn(p.diags, words.leftAlone(p.kept.PauseMark, drift))
+	}
+}

@@ -1,0 +1,83 @@
+package adapter
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+const (
+	privateKey    = "reconcile"
+	privateFormat = 1
+)
+
+// private is what a resource keeps in private state. It is a stored format: every later release must read it.
+type private struct {
+	Format    int      `json:"format"`
+	NextClaim string   `json:"next_claim,omitempty"`
+	Scope     string   `json:"scope,omitempty"`
+	Imported  bool     `json:"imported,omitempty"`
+	Declared  []string `json:"declared,omitempty"`
+
+	Version string   `json:"version,omitempty"`
+	Marks   []string `json:"marks,omitempty"`
+	Parts   []string `json:"parts,omitempty"`
+	Leaving bool     `json:"leaving,omitempty"`
+	// Absent says that the object is gone and the resource stays in state because it is paused.
+	Absent bool `json:"absent,omitempty"`
+	// PauseMark says that the object carried the pause mark.
+	PauseMark bool `json:"pause_mark,omitempty"`
+	// Pending says that there is work to do which the attributes do not show.
+	Pending bool `json:"pending,omitempty"`
+	// Unapplied says that the attributes came from an import or a move, and not from a configuration.
+	Unapplied bool `json:"unapplied,omitempty"`
+}
+
+// privateStore is the framework's private state, whose type is internal to it.
+type privateStore interface {
+	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
+	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
+}
+
+func loadPrivate(ctx context.Context, store privateStore, diags *diag.Diagnostics) private {
+	var p private
+	data, found := store.GetKey(ctx, privateKey)
+	diags.Append(found...)
+	if len(data) == 0 {
+		return p
+	}
+	if err := json.Unmarshal(data, &p); err != nil {
+		diags.AddError("Could not read private state", fmt.Sprintf("%v. Remove the resource from state and import it again.", err))
+	} else if p.Format > privateFormat {
+		diags.AddError("State is from a newer provider",
+			fmt.Sprintf("It has format %d, and this release reads up to format %d. Upgrade the provider.", p.Format, privateFormat))
+	}
+	return p
+}
+
+func (p *private) save(ctx context.Context, store privateStore, diags *diag.Diagnostics) {
+	p.Format = privateFormat
+	data, err := json.Marshal(p)
+	if err != nil {
+		diags.AddError("Could not write private state", err.Error())
+		return
+	}
+	diags.Append(store.SetKey(ctx, privateKey, data)...)
+}
+
+func (p *private) record(state *lifecycle) engine.Record {
+	return engine.Record{
+		ID: state.ID.ValueString(), Claim: state.Claim.ValueString(),
+		NextClaim: p.NextClaim, Scope: p.Scope, Imported: p.Imported, Declared: p.Declared,
+		Seen: engine.Seen{Version: p.Version, Marks: p.Marks, Parts: p.Parts, Leaving: p.Leaving},
+	}
+}
+
+func (p *private) setRecord(record engine.Record) {
+	p.NextClaim, p.Scope, p.Imported, p.Declared = record.NextClaim, record.Scope, record.Imported, record.Declared
+	p.Version, p.Marks, p.Parts, p.Leaving = record.Seen.Version, record.Seen.Marks, record.Seen.Parts, record.Seen.Leaving
+}

@@ -1,0 +1,105 @@
+package adapter
+
+import (
+	"fmt"
+	"slices"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// refusal is the wording of an action that the lifecycle forbids.
+type refusal engine.Notice
+
+// ahead words the refusal for a plan.
+func (r refusal) ahead() engine.Notice {
+	return engine.Notice{Summary: r.Summary, Detail: "The apply will be refused. " + r.Detail}
+}
+
+const (
+	wayUse    = `set if_exists = "use" to use it without changing it`
+	wayAdopt  = `set if_exists = "adopt" to take it over`
+	wayRemove = "drop it from state with a removed block that has destroy = false"
+)
+
+func (w wording) refusal(intent engine.Intent, err *engine.RefusedError) refusal {
+	return refusal(w.refusalNotice(intent, err))
+}
+
+func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) engine.Notice {
+	decision := err.Decision
+	ways := func(ways ...string) string {
+		if intent != engine.IntentCreate {
+			ways = append(ways, wayRemove)
+		}
+		return "You can:\n" + bullets(ways)
+	}
+	switch decision.Reason {
+	case engine.ReasonExists:
+		return w.exists(intent, decision, ways(wayUse, wayAdopt))
+	case engine.ReasonForeign:
+		if decision.Standing == engine.Malformed {
+			return w.notice("has a malformed marker", "%s is %s, so its owner is unknown.\n%s", w.name, w.whose(decision),
+				ways(wayUse, "correct or remove its "+engine.MarkerKey+" mark by hand"))
+		}
+		return w.notice("belongs to another owner", "%s is %s, and this provider's owner is %q.\n%s", w.name, w.whose(decision), w.owner,
+			ways(wayUse, w.wayTakeOver(intent, decision.Owner)))
+	case engine.ReasonOtherClaim:
+		return w.notice("is held by another resource", "%s is %s. Another resource or state with the same owner has taken it.\n%s",
+			w.name, w.whose(decision), ways(wayUse, wayAdopt))
+	case engine.ReasonMarkerLost:
+		return w.notice("has lost its marker and has changed", "%s may no longer be the object that this resource made:\n%s\n%s",
+			w.name, bullets(describe(decision.Changes)), ways(wayUse, wayAdopt))
+	case engine.ReasonImmutable:
+		fixed := slices.DeleteFunc(slices.Clone(decision.Changes), func(c engine.Change) bool { return !c.Immutable })
+		if decision.Standing == engine.Held {
+			return w.notice("differs in a field that cannot be updated", "%s was not changed:\n%s\nPlan again to see its replacement.",
+				w.name, bullets(describe(fixed)))
+		}
+		return w.notice("differs in a field that cannot be updated", "An adoption never replaces an object, so %s was not claimed:\n%s\n%s",
+			w.name, bullets(describe(fixed)), ways("make the configuration match the object", wayUse))
+	case engine.ReasonPaused, engine.ReasonPauseMark:
+		fate := map[engine.Intent]string{engine.IntentCreate: "claimed", engine.IntentKeep: "changed", engine.IntentDestroy: "destroyed"}
+		return w.paused(fate[intent], decision.Reason == engine.ReasonPauseMark)
+	case engine.ReasonDeclaredMore:
+		return w.notice("is declared twice", "Another resource has created %s in this run. Remove one of the two, or give it another name.", w.name)
+	case engine.ReasonAmbiguous:
+		return w.notice("name is ambiguous", "%d objects answer to %s:\n%s\nChoose one by its ID, or use another name.",
+			len(err.IDs), w.name, bullets(err.IDs))
+	case engine.ReasonOwnerChanged:
+		return w.notice("has changed owner", "%s is now %s, which the plan did not show, so it was left alone. Plan again.", w.name, w.whose(decision))
+	default:
+		return w.notice("has been deleted", "%s was deleted after the plan was made. Plan again to create it.", w.name)
+	}
+}
+
+func (w wording) exists(intent engine.Intent, decision engine.Decision, ways string) engine.Notice {
+	detail := fmt.Sprintf("%s is there already, and is %s.", w.name, w.whose(decision))
+	if decision.Standing == engine.SameOwner {
+		detail += " Taking it would overwrite:\n" + bullets(describe(decision.Changes))
+	}
+	detail += "\n" + ways
+	if intent == engine.IntentCreate {
+		detail += "\n  - import it, and see the differences in the plan before anything is written:\n\n" + w.importBlock()
+	}
+	return w.notice("already exists", "%s", detail)
+}
+
+func (w wording) wayTakeOver(intent engine.Intent, owner string) string {
+	if intent == engine.IntentCreate {
+		return fmt.Sprintf(`add %q to previous_owners, and import it or set if_exists = "adopt", to take it over`, owner)
+	}
+	return fmt.Sprintf("add %q to previous_owners to take it over", owner)
+}
+
+func (w wording) paused(fate string, byMark bool) engine.Notice {
+	if byMark {
+		return w.notice("is paused by a mark on it", "%s carries %s, so it cannot be %s. Remove that mark first.", w.name, engine.PauseKey, fate)
+	}
+	return w.notice("is paused", "%s cannot be %s while it is paused. Apply with paused = false first, or %s.", w.name, fate, wayRemove)
+}
+
+func (w wording) importMismatch(attribute string) engine.Notice {
+	return w.notice("differs in a field that cannot be updated",
+		"The configuration's %s is not that of %s, and an adoption never replaces an object. "+
+			"Check the import ID, or make the configuration match the object and change it after the adoption.", attribute, w.name)
+}

@@ -1,0 +1,181 @@
+package adapter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// longestList keeps a diagnostic readable. drift is never cut.
+const longestList = 30
+
+// wording writes the diagnostics about one object. Each names the object, the cause and the way out.
+type wording struct {
+	typeName, noun string
+	// name and importID identify the object, and owner is the provider's.
+	name, importID, owner string
+}
+
+// about adds what only the backend knows.
+func (w wording) about(object *engine.Facts) wording {
+	if object != nil {
+		w.importID = object.ID
+	}
+	return w
+}
+
+// operation is something that can fail, named as the timeouts block names it.
+type operation struct {
+	verb, timeout string
+	intent        engine.Intent
+}
+
+var (
+	creating   = operation{"create", "create", engine.IntentCreate}
+	reading    = operation{"read", "read", engine.IntentKeep}
+	updating   = operation{"update", "update", engine.IntentKeep}
+	destroying = operation{"destroy", "delete", engine.IntentDestroy}
+	// Data sources and lists have no timeouts block.
+	finding = operation{verb: "read", intent: engine.IntentKeep}
+)
+
+func (w wording) failure(op operation, err error) engine.Notice {
+	if unfinished, ok := errors.AsType[*engine.UnfinishedError](err); ok {
+		return w.unfinished(op, unfinished)
+	}
+	if refusal, ok := engine.IsRefusal(err); ok {
+		return engine.Notice(w.refusal(op.intent, refusal))
+	}
+	if scope, ok := errors.AsType[*engine.ScopeError](err); ok {
+		return w.notice("was recorded somewhere else",
+			"State recorded %s in %s, and the provider is now connected to %s, which cannot say whether it exists.\n"+
+				"Correct the provider's settings. If the old place is gone for good, drop the resource with `terraform state rm`.",
+			w.name, scope.Recorded, scope.Connected)
+	}
+	return engine.Notice{Summary: fmt.Sprintf("Could not %s %s", op.verb, w.noun), Detail: sentence(w.name + ": " + err.Error())}
+}
+
+func (w wording) unfinished(op operation, err *engine.UnfinishedError) engine.Notice {
+	summary, ended := "Timed out", "did not finish in time"
+	if errors.Is(err.Ended, context.Canceled) {
+		summary, ended = "Interrupted", "was interrupted"
+	}
+	detail := fmt.Sprintf("The %s of %s %s.", op.verb, w.name, ended)
+	if err.Last != nil {
+		detail += " " + sentence("Last cause: "+err.Last.Error())
+	}
+	if op.timeout != "" && errors.Is(err.Ended, context.DeadlineExceeded) {
+		detail += fmt.Sprintf("\nRaise %s in the timeouts block if it needs longer.", op.timeout)
+	}
+	switch op {
+	case creating:
+		detail += "\nNothing was written to state. The next apply resumes from whatever was made."
+		if w.importID != "" {
+			detail += " To put it in state without waiting:\n\n" + w.importBlock()
+		}
+	case updating, destroying:
+		detail += "\nThe next run goes on from here."
+	}
+	return engine.Notice{Summary: fmt.Sprintf("%s trying to %s %s", summary, op.verb, w.noun), Detail: detail}
+}
+
+func (w wording) unchecked(err error) engine.Notice {
+	return engine.Notice{
+		Summary: "Could not check " + w.noun + " while planning",
+		Detail: sentence(w.name+": "+err.Error()) +
+			"\nThe plan cannot warn of what is there already. The apply tries again, and fails if this still holds.",
+	}
+}
+
+func (w wording) resumed() engine.Notice {
+	return w.notice("was taken over from an earlier run",
+		"%s was there already, marked for %q, and finishing it overwrote nothing, so this resource now holds it. "+
+			"That is expected after an apply that did not finish, or a renamed resource. "+
+			"If another state uses the same owner, give each its own.", w.name, w.owner)
+}
+
+func (w wording) left(decision engine.Decision) engine.Notice {
+	return w.notice("is left in place", "%s is %s, so destroying this resource only drops it from state.", w.name, w.whose(decision))
+}
+
+func (w wording) leftAlone(byMark bool, drift []string) engine.Notice {
+	if byMark {
+		notice := w.notice("is paused by a mark on it", "%s carries %s, so nothing is written to it until that is removed.", w.name, engine.PauseKey)
+		if len(drift) > 0 {
+			notice.Detail += " It differs from the configuration:\n" + bullets(drift)
+		}
+		return notice
+	}
+	return w.notice("differs from its configuration", "%s is paused or only used, so these differences are left alone:\n%s", w.name, bullets(drift))
+}
+
+func (w wording) stateOnly(decision engine.Decision) engine.Notice {
+	why := "is paused"
+	if decision.Action == engine.ActionTrack {
+		why = `is only used (if_exists = "use")`
+	}
+	return w.notice("will not be changed", "%s %s, so this update changes only the state.", w.name, why)
+}
+
+func (w wording) recreate(fate string) engine.Notice {
+	return w.notice("will be created again", "%s %s. The apply makes it anew once it is gone.", w.name, fate)
+}
+
+// writes lists what an apply will write, where the plan's attributes do not tell it all.
+func (w wording) writes(decision engine.Decision, status string) engine.Notice {
+	changes := " and nothing else."
+	if len(decision.Changes) > 0 {
+		changes = " and mends these differences:\n" + bullets(describe(decision.Changes))
+	}
+	switch decision.Action {
+	case engine.ActionRestore:
+		return w.notice("has lost its marker", "Something has removed %s from %s. The apply writes it back%s", engine.MarkerKey, w.name, changes)
+	case engine.ActionAdopt, engine.ActionResume:
+		return w.notice("will be adopted", "%s is %s. The apply marks it as this resource's%s", w.name, w.whose(decision), changes)
+	}
+	if len(decision.Changes) == 0 {
+		return w.notice("is not ready", "%s: %s. The apply tries to finish it.", w.name, status)
+	}
+	return w.notice("will be changed", "The apply mends these differences in %s:\n%s", w.name, bullets(describe(decision.Changes)))
+}
+
+func (w wording) whose(decision engine.Decision) string {
+	switch decision.Standing {
+	case engine.Unmarked:
+		return "not marked as anyone's"
+	case engine.SameOwner:
+		return fmt.Sprintf("marked for %q, but not by this resource", decision.Owner)
+	case engine.Malformed:
+		return fmt.Sprintf("marked %q, which is not a valid marker", decision.Owner)
+	default:
+		return fmt.Sprintf("owned by %q", decision.Owner)
+	}
+}
+
+func (w wording) importBlock() string {
+	return fmt.Sprintf("  import {\n    to = %s.<name>\n    id = %q\n  }", w.typeName, w.importID)
+}
+
+// notice has a summary that starts with the kind's noun.
+func (w wording) notice(predicate, format string, args ...any) engine.Notice {
+	return engine.Notice{Summary: strings.ToUpper(w.noun[:1]) + w.noun[1:] + " " + predicate, Detail: fmt.Sprintf(format, args...)}
+}
+
+func bullets(items []string) string {
+	if len(items) > longestList {
+		items = append(items[:longestList:longestList], fmt.Sprintf("and %d more", len(items)-longestList))
+	}
+	return "  - " + strings.Join(items, "\n  - ")
+}
+
+// sentence ends text with a full stop, unless it ends in one or in an indented line.
+func sentence(text string) string {
+	text = strings.TrimSpace(text)
+	if last := text[strings.LastIndex(text, "\n")+1:]; strings.HasSuffix(text, ".") || strings.HasPrefix(last, " ") {
+		return text
+	}
+	return text + "."
+}
