@@ -15,9 +15,10 @@ const (
 	maxLinks             = 1000
 	maxRegistrationLinks = 100
 	maxNameLength        = 253
+	maxZoneLabels        = 34
 )
 
-var zoneName = regexp.MustCompile(`^[\w-]{1,63}(\.[\w-]{1,63}){1,33}$`)
+var zoneName = regexp.MustCompile(`^[\w-]{1,63}(\.[\w-]{1,63})+$`)
 
 type zone struct {
 	resource
@@ -121,7 +122,7 @@ func (s *Server) writeZone(r *request, g *group) *reply {
 		old = z.resource
 	case r.Method == http.MethodPatch:
 		return resourceNotFound(r)
-	case !zoneName.MatchString(r.name) || len(r.name) > maxNameLength:
+	case !zoneName.MatchString(r.name) || len(r.name) > maxNameLength || strings.Count(r.name, ".") >= maxZoneLabels:
 		return badRequest("The zone name '%s' is invalid. It must have 2 to 34 labels of letters, digits, underscores and hyphens, and no final dot.", r.name)
 	}
 	var sent envelope
