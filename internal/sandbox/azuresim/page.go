@@ -23,10 +23,10 @@ func list[T any](r *request, keys []string, item func(key string) (T, bool)) *re
 	query, size := r.URL.Query(), defaultPageSize
 	if query.Has("$top") {
 		top, err := strconv.Atoi(query.Get("$top"))
-		if err != nil || top < 1 {
-			return badRequest("The value '%s' of $top is invalid.", query.Get("$top"))
+		if err != nil || top < 1 || top > maxPageSize {
+			return badRequest("Invalid $top value: '%s'. It must be a number between '1' and '%d'.", query.Get("$top"), maxPageSize)
 		}
-		size = min(top, maxPageSize)
+		size = top
 	}
 	from, err := base64.RawURLEncoding.DecodeString(query.Get("$skipToken"))
 	if err != nil {

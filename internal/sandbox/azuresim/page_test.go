@@ -36,7 +36,7 @@ func TestFullZoneListsEverySetOnceWhileItChanges(t *testing.T) {
 	}
 
 	seen, pages := map[string]bool{}, 0
-	for next := zone + "/ALL?api-version=2024-06-01&$top=5000"; next != ""; pages++ {
+	for next := zone + "/ALL?api-version=2024-06-01&$top=1000"; next != ""; pages++ {
 		page := c.get(next)
 		for _, item := range page.items() {
 			seen[answer{body: item}.text("id")] = true

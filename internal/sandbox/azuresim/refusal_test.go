@@ -77,6 +77,7 @@ func TestRefusedRequestsChangeNothing(t *testing.T) {
 		"large TXT set":           {put, zone + "/TXT/www", text(4097, 255), 400, "BadRequest"},
 		"delete of the SOA":       {del, zone + "/SOA/@", "", 400, "BadRequest"},
 		"patch of no record":      {patch, zone + "/A/none", address, 404, "NotFound"},
+		"page of 1,001":           {get, zone + "/ALL?api-version=2024-06-01&$top=1001", "", 400, "BadRequest"},
 		"empty page":              {get, zone + "/ALL?api-version=2024-06-01&$top=0", "", 400, "BadRequest"},
 	} {
 		t.Run(name, func(t *testing.T) {
