@@ -1,0 +1,97 @@
+package apiserver
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/dynamic"
+)
+
+// Admin sets a server up.
+type Admin struct{ dynamic.Interface }
+
+// create posts a manifest in YAML or JSON. plural is the resource's name in URLs.
+func (a Admin) create(ctx context.Context, plural, manifest string) (*unstructured.Unstructured, error) {
+	object := &unstructured.Unstructured{}
+	if err := yaml.Unmarshal([]byte(manifest), &object.Object); err != nil {
+		return nil, err
+	}
+	resource := object.GroupVersionKind().GroupVersion().WithResource(plural)
+	created, err := a.Resource(resource).Namespace(object.GetNamespace()).Create(ctx, object, metav1.CreateOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("creating %s %s: %w", object.GetKind(), object.GetName(), err)
+	}
+	return created, nil
+}
+
+// InstallCRDs creates the CRD in each file of dir, and waits until all are served.
+func (a Admin) InstallCRDs(ctx context.Context, dir string) error {
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	var resources []schema.GroupVersionResource
+	for _, file := range files {
+		manifest, err := os.ReadFile(filepath.Join(dir, file.Name()))
+		if err != nil {
+			return err
+		}
+		crd, err := a.create(ctx, "customresourcedefinitions", string(manifest))
+		if err != nil {
+			return err
+		}
+		versions, _, _ := unstructured.NestedStringSlice(crd.Object, "status", "storedVersions")
+		for _, version := range versions {
+			resources = append(resources, schema.ParseGroupResource(crd.GetName()).WithVersion(version))
+		}
+	}
+	for _, resource := range resources {
+		if err := eventually(ctx, func() error {
+			_, err := a.Resource(resource).List(ctx, metav1.ListOptions{})
+			return err
+		}); err != nil {
+			return fmt.Errorf("waiting for %s: %w", resource.GroupResource(), err)
+		}
+	}
+	return nil
+}
+
+// AddNamespace creates a namespace.
+func (a Admin) AddNamespace(ctx context.Context, name string) error {
+	_, err := a.create(ctx, "namespaces", fmt.Sprintf(`{apiVersion: v1, kind: Namespace, metadata: {name: %q}}`, name))
+	return err
+}
+
+// AddCluster creates what a hub has for each of its clusters: a namespace, a ManagedCluster and a DRCluster.
+func (a Admin) AddCluster(ctx context.Context, name string) error {
+	if err := a.AddNamespace(ctx, name); err != nil {
+		return err
+	}
+	if _, err := a.create(ctx, "managedclusters", fmt.Sprintf(
+		`{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: %q}, spec: {hubAcceptsClient: true}}`,
+		name)); err != nil {
+		return err
+	}
+	_, err := a.create(ctx, "drclusters", fmt.Sprintf(
+		`{apiVersion: ramendr.openshift.io/v1alpha1, kind: DRCluster, metadata: {name: %[1]q}, spec: {region: %[1]q, s3ProfileName: %[1]q}}`,
+		name))
+	return err
+}
+
+// eventually waits for the server's caches to catch up with a write, and returns try's last error if they do not.
+func eventually(ctx context.Context, try func() error) error {
+	var last error
+	_ = wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		last = try()
+		return last == nil, nil
+	})
+	return last
+}

@@ -1,0 +1,53 @@
+"""Prepares a database in the working directory and serves it: launch.py keystone PORT | launch.py neutron.
+
+Importing these servers takes longer than anything that they do, so each is imported once and forked for its set-up.
+"""
+
+import multiprocessing
+import os
+import sys
+
+
+def in_fork(function, *args):
+    child = multiprocessing.get_context("fork").Process(target=function, args=args)
+    child.start()
+    child.join()
+    if child.exitcode:
+        sys.exit(f"set-up failed: {args or function.__name__}")
+
+
+def keystone(port):
+    from wsgiref import simple_server
+
+    from keystone.cmd import cli
+    from keystone.server import wsgi
+
+    config = ["--config-file", os.path.abspath("keystone.conf")]
+    in_fork(cli.main, ["keystone-manage", *config, "db_sync"])
+    in_fork(cli.main, ["keystone-manage", *config, "bootstrap"])  # reads OS_BOOTSTRAP_*
+
+    sys.argv[1:] = config
+    simple_server.WSGIServer.request_queue_size = 1024  # with the default of 5, parallel clients wait for SYN retries
+    application = wsgi.initialize_public_application()
+    simple_server.make_server("127.0.0.1", int(port), application).serve_forever()
+
+
+def neutron():
+    from neutron.cmd.eventlet import server  # patches the standard library, so it comes first
+
+    import sqlalchemy
+    from neutron.db.migration.models import head
+
+    # Neutron's migrations do not run on SQLite.
+    engine = sqlalchemy.create_engine("sqlite:///neutron.db")
+    with engine.begin() as connection:
+        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        connection.exec_driver_sql("PRAGMA synchronous = OFF")
+        head.get_metadata().create_all(connection)
+    engine.dispose()
+
+    sys.argv[1:] = ["--config-file", os.path.abspath("neutron.conf")]
+    sys.exit(server.main())
+
+
+{"keystone": keystone, "neutron": neutron}[sys.argv[1]](*sys.argv[2:])
