@@ -1,7 +1,12 @@
 package provider
 
-import "terraform-provider-reconcile/internal/provider/adapter"
+import (
+	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/provider/kubernetes"
+)
 
 func families() []adapter.Family {
-	return []adapter.Family{}
+	return []adapter.Family{
+		kubernetes.NewFamily(),
+	}
 }

@@ -1,0 +1,107 @@
+// Package kube is the connection to a Kubernetes cluster, and what the drivers of its kinds share.
+//
+// It uses the dynamic client alone: no informer, no watch and no discovery cache.
+package kube
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+
+	"terraform-provider-reconcile/internal/redact"
+	"terraform-provider-reconcile/internal/transport"
+)
+
+// Client connects on first use. Each of its methods makes one attempt and classes its error.
+type Client struct {
+	load      func() (*rest.Config, error)
+	userAgent string
+	secrets   *redact.Secrets
+
+	mu         sync.Mutex
+	connection *connection
+
+	// fixed holds what cannot change during a run, and recent the shared reads since the last write.
+	fixed, recent memo
+}
+
+type connection struct {
+	host    string
+	rest    rest.Interface
+	dynamic dynamic.Interface
+}
+
+// New returns a client for the cluster that load describes, such as [Settings.Load]. secrets may be nil.
+func New(load func() (*rest.Config, error), userAgent string, secrets *redact.Secrets) *Client {
+	return &Client{load: load, userAgent: userAgent, secrets: secrets}
+}
+
+func (c *Client) connect() (*connection, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.connection != nil {
+		return c.connection, nil
+	}
+	config, err := c.load()
+	if err != nil {
+		return nil, err
+	}
+	c.secrets.Add(config.BearerToken, config.Password, string(config.KeyData))
+
+	config = dynamic.ConfigFor(config)
+	config.UserAgent, config.Dial = c.userAgent, transport.Dialer().DialContext
+	// The server's own fairness answers 429, which the engine heeds.
+	config.QPS = -1
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return tokenRecorder{next: transport.Watch(next), secrets: c.secrets}
+	})
+	signedIn, err := rest.TransportFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("the Kubernetes settings cannot be used (%w): check cluster_ca_certificate, client_certificate, "+
+			"client_key and exec, or the kubeconfig", err)
+	}
+	renewable := config.ExecProvider != nil || config.BearerTokenFile != ""
+	client, err := rest.UnversionedRESTClientForConfigAndClient(config, &http.Client{Transport: &screen{next: signedIn, renewable: renewable}})
+	if err != nil {
+		return nil, fmt.Errorf("the Kubernetes host cannot be used: %w", err)
+	}
+	c.connection = &connection{host: config.Host, rest: once{client}, dynamic: dynamic.New(once{client})}
+	return c.connection, nil
+}
+
+// once turns off client-go's retries, for which it has no setting.
+type once struct{ rest.Interface }
+
+func (o once) Get() *rest.Request                    { return o.Interface.Get().MaxRetries(0) }
+func (o once) Post() *rest.Request                   { return o.Interface.Post().MaxRetries(0) }
+func (o once) Delete() *rest.Request                 { return o.Interface.Delete().MaxRetries(0) }
+func (o once) Patch(t types.PatchType) *rest.Request { return o.Interface.Patch(t).MaxRetries(0) }
+
+var namespaces = Kind{Resource: schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}, Name: "Namespace"}
+
+// Scope names the cluster by the UID of kube-system, which outlasts addresses and certificates. Where
+// the credentials may not read that, the address has to do.
+func (c *Client) Scope(ctx context.Context) (string, error) {
+	return remember(ctx, &c.fixed, "scope", func() (string, error) {
+		connection, err := c.connect()
+		if err != nil {
+			return "", err
+		}
+		system, err := c.Get(ctx, namespaces.Named("", "kube-system"))
+		switch {
+		case system != nil:
+			return "cluster " + string(system.GetUID()), nil
+		case err == nil || apierrors.IsForbidden(err):
+			return "the cluster at " + connection.host, nil
+		default:
+			return "", err
+		}
+	})
+}

@@ -1,0 +1,202 @@
+package drpolicy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube"
+)
+
+type (
+	object = engine.Object[Policy]
+	reply  = engine.Reply[Policy]
+)
+
+type driver struct{ client *kube.Client }
+
+var _ interface {
+	engine.Scoper
+	engine.Advisor[Spec, Policy]
+} = driver{}
+
+// Kind returns the driver for a hub cluster.
+func Kind(client *kube.Client) engine.Kind[Spec, Policy] {
+	return engine.Kind[Spec, Policy]{Noun: "DR policy", Driver: driver{client}}
+}
+
+// List returns every policy.
+func List(client *kube.Client, retry engine.RetryFunc) ([]*engine.Object[Policy], error) {
+	return kube.Survey(client, policies.In(""), retry, func(found *kube.Object) (*object, error) {
+		policy, err := decode(found)
+		return policy.observed(policy.Roles()), err
+	})
+}
+
+func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Scope(ctx) }
+
+func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*object, error) {
+	found, err := d.client.Find(ctx, policies.Named("", lookup.Spec.Name), lookup.Shared)
+	if found == nil || err != nil {
+		return nil, err
+	}
+	policy, err := decode(found)
+	if err != nil {
+		return nil, err
+	}
+	roles := cmp.Or(lookup.Spec.Roles, policy.Roles())
+	// A data source has neither a mode nor an ID, and no need of the works.
+	if roles == RolesByProvider && !kube.Terminating(found) && (lookup.Spec.Roles != "" || lookup.ID != "") {
+		if policy.gaps, err = d.gaps(ctx, policy.Content.clusters(), lookup.Shared); err != nil {
+			return nil, err
+		}
+	}
+	return policy.observed(roles), nil
+}
+
+func (driver) Diff(want Spec, live Policy, declared []string) []engine.Change {
+	changes := append(want.diff(live.Content), kube.Labels.Diff(want.Labels, live.Object.GetLabels(), declared)...)
+	switch {
+	case want.Roles == RolesByOperator && live.Roles() == RolesByProvider:
+		changes = append(changes, engine.Removed("finalizers", Finalizer))
+	case want.Roles != RolesByProvider:
+	case live.Roles() != RolesByProvider:
+		changes = append(append(changes, engine.Added("finalizers", Finalizer)), live.gaps...)
+	case live.acquiring() && len(live.gaps) == 0:
+		changes = append(changes, engine.Change{Field: "cluster roles", From: "partly acquired", To: "acquired"})
+	default:
+		changes = append(changes, live.gaps...)
+	}
+	return changes
+}
+
+func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (reply, error) {
+	want.Clusters = want.clusters()
+	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&want.Content)
+	if err != nil {
+		return reply{}, fmt.Errorf("encoding the policy: %w", err)
+	}
+	policy := policies.Named("", want.Name).Blank()
+	policy.Object["spec"] = spec
+	policy.SetLabels(want.Labels)
+	kube.Claim(policy, marker)
+	if want.Roles == RolesByProvider {
+		// A misspelt cluster must fail before there is a policy, whose clusters no update can mend.
+		if err := d.rehearse(ctx, want.Clusters); err != nil {
+			return reply{}, err
+		}
+		tie(policy, true)
+	}
+	if policy, err = d.client.Create(ctx, policies, policy); err != nil {
+		return reply{}, err
+	}
+	return d.finish(ctx, want, policy, true)
+}
+
+func (d driver) Update(ctx context.Context, write engine.Write[Spec, Policy]) (reply, error) {
+	want, live := write.Spec, write.Object.Live
+	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&want.Content)
+	if err != nil {
+		return reply{}, fmt.Errorf("encoding the policy: %w", err)
+	}
+	policy, err := d.client.Patch(ctx, policies, live.Object, func(policy *kube.Object) {
+		if Canonical(want.GroupSnapshotClassSelector) != Canonical(live.Content.GroupSnapshotClassSelector) {
+			copyField(policy, spec, "volumeGroupSnapshotClassSelector")
+		}
+		if want.NetworkMapping != live.Content.NetworkMapping {
+			copyField(policy, spec, "networkMappingRef")
+		}
+		policy.SetLabels(kube.Labels.Merge(want.Labels, policy.GetLabels(), write.Declared))
+		kube.Claim(policy, write.Marker)
+		if want.Roles != live.Roles() {
+			tie(policy, want.Roles == RolesByProvider)
+		}
+	})
+	if err != nil {
+		return reply{}, err
+	}
+	return d.finish(ctx, want, policy, len(live.gaps) > 0)
+}
+
+func copyField(policy *kube.Object, from map[string]any, field string) {
+	spec, _ := policy.Object["spec"].(map[string]any)
+	if value, set := from[field]; set {
+		spec[field] = value
+	} else {
+		delete(spec, field)
+	}
+}
+
+// tie makes a policy answer for its clusters' roles, or frees it of them.
+func tie(policy *kube.Object, tied bool) {
+	kube.SetFinalizer(policy, Finalizer, tied)
+	if tied {
+		kube.SetAnnotation(policy, acquiringAnnotation, "true")
+	} else {
+		kube.SetAnnotation(policy, acquiringAnnotation, "")
+	}
+}
+
+// finish acquires the roles for a policy that has just been written, if they lack something or it never has.
+func (d driver) finish(ctx context.Context, want Spec, written *kube.Object, lacking bool) (reply, error) {
+	policy, err := decode(written)
+	if err != nil {
+		return reply{}, err
+	}
+	if want.Roles == RolesByProvider && (lacking || policy.acquiring()) {
+		for _, cluster := range policy.Content.clusters() {
+			if err := d.acquire(ctx, cluster); err != nil {
+				return reply{}, err
+			}
+		}
+		policy.Object, err = d.client.Patch(ctx, policies, written, func(policy *kube.Object) {
+			kube.SetAnnotation(policy, acquiringAnnotation, "")
+		})
+		if err != nil {
+			return reply{}, err
+		}
+	}
+	return reply{Object: policy.observed(want.Roles)}, nil
+}
+
+// Release leaves the works, since the policy goes on naming their clusters.
+func (d driver) Release(ctx context.Context, found *object, marker string) (reply, error) {
+	_, err := d.client.Patch(ctx, policies, found.Live.Object, func(policy *kube.Object) {
+		kube.Disclaim(policy, marker)
+		tie(policy, false)
+	})
+	return reply{}, err
+}
+
+func (d driver) Delete(ctx context.Context, want Spec, found *object) (reply, error) {
+	policy := found.Live.Object
+	tied := found.Live.Roles() == RolesByProvider
+	if kube.Terminating(policy) && !tied {
+		return reply{}, nil
+	}
+	if err := d.checkUnused(ctx, want.Name); err != nil {
+		return reply{}, err
+	}
+	if !tied && want.Roles == RolesByProvider {
+		// Someone took the finalizer off. Without it, a kill after the DELETE would strand the works.
+		var err error
+		if policy, err = d.client.Patch(ctx, policies, policy, func(policy *kube.Object) { tie(policy, true) }); err != nil {
+			return reply{}, err
+		}
+	}
+	if !kube.Terminating(policy) {
+		// The DELETE moves the version, so the engine calls again with the policy as it then is.
+		return reply{}, d.client.Delete(ctx, policies, policy)
+	}
+
+	for _, cluster := range found.Live.Content.clusters() {
+		if err := d.release(ctx, cluster); err != nil {
+			return reply{}, err
+		}
+	}
+	_, err := d.client.Patch(ctx, policies, policy, func(policy *kube.Object) { tie(policy, false) })
+	return reply{Gone: len(policy.GetFinalizers()) == 1}, err
+}

@@ -1,0 +1,67 @@
+package drpolicy
+
+import (
+	"slices"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube"
+)
+
+// Policy is a live policy.
+type Policy struct {
+	Content Content
+	Object  *kube.Object
+
+	validated *kube.Condition
+	// gaps is what the clusters' roles lack, where they were looked at.
+	gaps []engine.Change
+}
+
+func decode(object *kube.Object) (Policy, error) {
+	type wire struct {
+		Spec   Content `json:"spec"`
+		Status struct {
+			Conditions kube.Conditions `json:"conditions"`
+		} `json:"status"`
+	}
+	decoded, err := kube.Decode[wire](object)
+	return Policy{Content: decoded.Spec, validated: decoded.Status.Conditions.Current("Validated", object.GetGeneration()), Object: object}, err
+}
+
+// Roles says who looks after the policy's cluster roles at present.
+func (p Policy) Roles() Roles {
+	if slices.Contains(p.Object.GetFinalizers(), Finalizer) {
+		return RolesByProvider
+	}
+	return RolesByOperator
+}
+
+func (p Policy) acquiring() bool {
+	_, found := p.Object.GetAnnotations()[acquiringAnnotation]
+	return found
+}
+
+// observed returns the policy as the engine sees it. Only where the roles are left to the operator does
+// being ready depend on the operator.
+func (p Policy) observed(roles Roles) *engine.Object[Policy] {
+	facts := kube.Facts(p.Object.GetName(), p.Object)
+	if facts.Phase != engine.Terminating {
+		if p.validated != nil {
+			facts.Status = p.validated.String()
+		} else if roles == RolesByOperator {
+			facts.Status = "the Ramen hub operator has not validated it yet"
+		}
+		if roles == RolesByOperator && !p.validated.True() {
+			facts.Phase = engine.Pending
+		}
+	}
+	return &engine.Object[Policy]{Facts: facts, Live: p}
+}
+
+func decodeAll(objects []*kube.Object, err error) ([]Policy, error) {
+	all := make([]Policy, len(objects))
+	for i := 0; i < len(objects) && err == nil; i++ {
+		all[i], err = decode(objects[i])
+	}
+	return all, err
+}

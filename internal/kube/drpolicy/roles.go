@@ -1,0 +1,180 @@
+package drpolicy
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube"
+)
+
+// No lock spans two Terraform processes, so the order of requests guards a cluster's shared work.
+//
+// An acquire writes to the work after its policy exists. A release reads the work, then lists the
+// policies, then deletes the work if it is still as it was read. Either the listing shows the new
+// policy, or the acquire comes after the read and fails the delete or finds the work gone and makes it.
+
+type getter func(context.Context, kube.Ref) (*kube.Object, error)
+
+// roles is one cluster's roles as the hub shows them.
+type roles struct {
+	// work is nil if there is none.
+	work *kube.Object
+	// elsewhere says that Ramen, or whoever else made the work, looks after them.
+	elsewhere bool
+}
+
+func survey(ctx context.Context, get getter, cluster string) (roles, error) {
+	work, err := get(ctx, works.Named(cluster, rolesWork))
+	if err != nil || work != nil && !madeHere(work) && !kube.Terminating(work) {
+		return roles{work: work, elsewhere: true}, err
+	}
+	own, err := get(ctx, works.Named(cluster, ramenWork))
+	return roles{work: work, elsewhere: own != nil && !kube.Terminating(own)}, err
+}
+
+// gaps lists what the clusters' roles lack. Mending them overwrites nothing of the policy's.
+func (d driver) gaps(ctx context.Context, clusters []string, shared bool) ([]engine.Change, error) {
+	get := d.client.Get
+	if shared {
+		get = d.client.SharedGet
+	}
+	var gaps []engine.Change
+	for _, cluster := range clusters {
+		found, err := survey(ctx, get, cluster)
+		gap := engine.Added("ManifestWork "+cluster+"/"+rolesWork, "the cluster roles")
+		switch {
+		case err != nil:
+			return nil, err
+		case found.elsewhere:
+			continue
+		case found.work == nil:
+		case kube.Terminating(found.work):
+			gap.From = "being deleted"
+		case !intact(found.work):
+			gap.From = "edited"
+		default:
+			continue
+		}
+		gaps = append(gaps, gap)
+	}
+	return gaps, nil
+}
+
+func (d driver) rehearse(ctx context.Context, clusters []string) error {
+	for _, cluster := range clusters {
+		found, err := survey(ctx, d.client.SharedGet, cluster)
+		if err == nil && found.work == nil && !found.elsewhere {
+			err = d.client.Rehearse(ctx, works, newWork(cluster))
+		}
+		if err != nil {
+			return fmt.Errorf("cluster %s cannot be given its roles: %w", cluster, err)
+		}
+	}
+	return nil
+}
+
+// acquire makes sure of a cluster's roles for a policy that exists and has the finalizer.
+func (d driver) acquire(ctx context.Context, cluster string) error {
+	found, err := survey(ctx, d.client.Get, cluster)
+	switch {
+	case err != nil || found.elsewhere:
+	case found.work == nil:
+		_, err = d.client.Create(ctx, works, newWork(cluster))
+	case kube.Terminating(found.work):
+		err = stillLeaving(found.work)
+	default:
+		_, err = d.client.Patch(ctx, works, found.work, func(work *kube.Object) {
+			kube.SetAnnotation(work, acquiredAnnotation, rand.Text())
+			setManifests(work)
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("giving cluster %s its roles: %w", cluster, err)
+	}
+	return nil
+}
+
+func stillLeaving(work *kube.Object) error {
+	return engine.Transient(fmt.Errorf("the old ManifestWork %s/%s is still being deleted, and waits for the finalizers %s",
+		work.GetNamespace(), rolesWork, strings.Join(work.GetFinalizers(), ", ")))
+}
+
+// releasePasses covers a delete, a restore and the look that finds nothing left to do.
+const releasePasses = 3
+
+// release gives up a cluster's roles for a policy that is terminating. Each write is followed by another
+// look, since another tool's policy can come or go at any moment and takes no part in the protocol.
+func (d driver) release(ctx context.Context, cluster string) error {
+	for range releasePasses {
+		wrote, err := d.releaseStep(ctx, cluster)
+		if err != nil {
+			return fmt.Errorf("releasing the roles of cluster %s: %w", cluster, err)
+		}
+		if !wrote {
+			return nil
+		}
+	}
+	return engine.Stale(errors.New("the policies of cluster " + cluster + " keep changing"))
+}
+
+func (d driver) releaseStep(ctx context.Context, cluster string) (wrote bool, err error) {
+	work, err := d.client.Get(ctx, works.Named(cluster, rolesWork))
+	if err != nil || work != nil && !madeHere(work) {
+		return false, err
+	}
+	needing, err := d.needing(ctx, cluster)
+	switch {
+	case err != nil:
+		return false, err
+	case work != nil && !kube.Terminating(work):
+		if len(needing) > 0 {
+			return false, nil
+		}
+		return true, d.client.Delete(ctx, works, work)
+	case slices.ContainsFunc(needing, func(policy Policy) bool { return policy.Roles() != RolesByProvider }):
+		// A policy with the finalizer acquires the roles for itself.
+		return d.restore(ctx, cluster)
+	default:
+		return false, nil
+	}
+}
+
+func (d driver) restore(ctx context.Context, cluster string) (wrote bool, err error) {
+	found, err := survey(ctx, d.client.Get, cluster)
+	switch {
+	case err != nil || found.elsewhere:
+		return false, err
+	case found.work == nil:
+		_, err = d.client.Create(ctx, works, newWork(cluster))
+		if errors.Is(err, kube.ErrNoNamespace) {
+			// The cluster has left the hub.
+			return false, nil
+		}
+		return true, err
+	case kube.Terminating(found.work):
+		return false, stillLeaving(found.work)
+	default:
+		return true, nil
+	}
+}
+
+// needing returns the policies that name a cluster and are live, or are terminating and still in use.
+func (d driver) needing(ctx context.Context, cluster string) ([]Policy, error) {
+	all, err := decodeAll(d.client.List(ctx, policies.In("")))
+	if err != nil {
+		return nil, err
+	}
+	all = slices.DeleteFunc(all, func(policy Policy) bool { return !slices.Contains(policy.Content.Clusters, cluster) })
+	live := slices.DeleteFunc(slices.Clone(all), func(policy Policy) bool { return kube.Terminating(policy.Object) })
+	// The policy that is being released is one of all, and is known to be unused.
+	if len(live) > 0 || len(all) <= 1 {
+		return live, nil
+	}
+	applications, err := d.client.List(ctx, placements.In(""))
+	return slices.DeleteFunc(all, func(policy Policy) bool { return len(users(applications, policy.Object.GetName())) == 0 }), err
+}

@@ -1,0 +1,73 @@
+package kube
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/transport"
+)
+
+// ErrNoNamespace is the cause when an object cannot be created for want of its namespace.
+var ErrNoNamespace = errors.New("does not exist or is being deleted")
+
+// MissingCRDError is a kind that the cluster does not serve.
+type MissingCRDError struct{ Kind Kind }
+
+func (e *MissingCRDError) Error() string {
+	resource := e.Kind.Resource
+	crd := "a CRD for " + e.Kind.Name + " in " + resource.Group
+	if resource.Resource != "" {
+		crd = "the CRD " + resource.GroupResource().String()
+	}
+	if resource.Version != "" {
+		crd += " at version " + resource.Version
+	}
+	return fmt.Sprintf("the cluster does not have %s. It comes with %s, and this provider never installs it: "+
+		"install that first, or check that this is the right cluster", crd, e.Kind.ProvidedBy)
+}
+
+// missingCRD is retried for a moment, since a CRD that this apply has just made takes one to be served.
+func missingCRD(kind Kind) error {
+	return engine.Contended(&MissingCRDError{Kind: kind})
+}
+
+// explain words and classes the error of a request about ref.
+func explain(err error, ref Ref) error {
+	if err == nil {
+		return nil
+	}
+	if unanswered := transport.Unanswered(err); unanswered != nil {
+		return unanswered
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	switch {
+	case errors.Is(err, errNotServed):
+		return missingCRD(ref.Kind)
+	case notFound(err, namespaces.Named("", ref.Namespace)), apierrors.HasStatusCause(err, "NamespaceTerminating"):
+		return engine.Contended(fmt.Errorf("namespace %q %w: check the name, or create it first", ref.Namespace, ErrNoNamespace))
+	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), notFound(err, ref):
+		return engine.Stale(err)
+	case apierrors.IsResourceExpired(err):
+		return engine.Transient(err)
+	case apierrors.IsForbidden(err):
+		return fmt.Errorf("%w. The Kubernetes authentication guide lists the permissions that each resource needs", err)
+	default:
+		return err
+	}
+}
+
+// notFound reports whether the API server said that this very object does not exist.
+func notFound(err error, ref Ref) bool {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || !apierrors.IsNotFound(status) {
+		return false
+	}
+	details := status.ErrStatus.Details
+	return details != nil && details.Name == ref.Name && details.Kind == ref.Kind.Resource.Resource
+}

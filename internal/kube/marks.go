@@ -1,0 +1,101 @@
+package kube
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// Other tools' marks of ownership.
+const (
+	argoTrackingAnnotation = "argocd.argoproj.io/tracking-id"
+	argoInstanceLabel      = "argocd.argoproj.io/instance"
+	capzOwnedLabel         = "sigs.k8s.io_cluster-api-provider-azure_owned"
+
+	capiClusterLabel = "cluster.x-k8s.io/cluster-name"
+	capzGroup        = "infrastructure.cluster.x-k8s.io/"
+)
+
+var toolLabels = []string{argoInstanceLabel, capzOwnedLabel}
+
+// Facts returns what an object's metadata says. Its phase is Ready unless it is terminating.
+func Facts(id string, object *Object) engine.Facts {
+	facts := engine.Facts{ID: id, Version: object.GetResourceVersion(), Tools: tools(object)}
+	labels := object.GetLabels()
+	if marker, marked := labels[engine.MarkerKey]; marked {
+		facts.Markers = []string{marker}
+	}
+	_, annotated := object.GetAnnotations()[engine.PauseKey]
+	_, labelled := labels[engine.PauseKey]
+	facts.PauseMark = annotated || labelled
+	if Terminating(object) {
+		facts.Phase = engine.Terminating
+		facts.Status = "it waits for the finalizers " + strings.Join(object.GetFinalizers(), ", ")
+	}
+	return facts
+}
+
+func tools(object *Object) []string {
+	var names []string
+	labels := object.GetLabels()
+	if controller := metav1.GetControllerOfNoCopy(object); controller != nil {
+		if strings.HasPrefix(controller.APIVersion, capzGroup) && strings.HasPrefix(controller.Kind, "Azure") {
+			names = append(names, "capz:"+cmp.Or(labels[capzOwnedLabel], labels[capiClusterLabel], controller.Name))
+		} else {
+			names = append(names, strings.ToLower(controller.Kind)+":"+controller.Name)
+		}
+	}
+	if cluster := labels[capzOwnedLabel]; cluster != "" {
+		names = append(names, "capz:"+cluster)
+	}
+	if application := cmp.Or(argoApplication(object), labels[argoInstanceLabel]); application != "" {
+		names = append(names, "argocd:"+application)
+	}
+	return slices.Compact(names)
+}
+
+// argoApplication reads "<application>:<group>/<kind>:<namespace>/<name>". Like Argo CD, it ignores a
+// mark that was copied from another object.
+func argoApplication(object *Object) string {
+	application, target, _ := strings.Cut(object.GetAnnotations()[argoTrackingAnnotation], ":")
+	if !strings.Contains(target, "/"+object.GetKind()+":") || !strings.HasSuffix(target, "/"+object.GetName()) {
+		return ""
+	}
+	return application
+}
+
+// Claim makes marker the object's only mark of ownership.
+func Claim(object *Object, marker engine.Marker) {
+	SetLabel(object, engine.MarkerKey, marker.String())
+	for _, label := range toolLabels {
+		SetLabel(object, label, "")
+	}
+	if argoApplication(object) != "" {
+		SetAnnotation(object, argoTrackingAnnotation, "")
+	}
+	if metav1.GetControllerOfNoCopy(object) != nil {
+		object.SetOwnerReferences(slices.DeleteFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+			return owner.Controller != nil && *owner.Controller
+		}))
+	}
+}
+
+// Disclaim takes a marker off the object.
+func Disclaim(object *Object, marker string) {
+	if object.GetLabels()[engine.MarkerKey] == marker {
+		SetLabel(object, engine.MarkerKey, "")
+	}
+}
+
+// CheckAnnotation reports why an annotation cannot be declared.
+func CheckAnnotation(key string) error {
+	if engine.Reserved(key) || key == argoTrackingAnnotation || strings.HasPrefix(key, Prefix) {
+		return fmt.Errorf("the annotation %s says who owns or has paused an object, so it cannot be declared", key)
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+package kube
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// Prefix starts the names of the provider's own finalizer and annotations.
+const Prefix = "reconcile.terraform.local/"
+
+// Labels is an object's labels, which it shares with other people.
+var Labels = engine.Tags{Field: "labels"}
+
+// Terminating reports whether an object has been deleted and waits for its finalizers.
+func Terminating(object *Object) bool { return object.GetDeletionTimestamp() != nil }
+
+// SetLabel sets a label, or removes it if the value is empty.
+func SetLabel(object *Object, key, value string) {
+	if labels, changed := with(object.GetLabels(), key, value); changed {
+		object.SetLabels(labels)
+	}
+}
+
+// SetAnnotation sets an annotation, or removes it if the value is empty.
+func SetAnnotation(object *Object, key, value string) {
+	if annotations, changed := with(object.GetAnnotations(), key, value); changed {
+		object.SetAnnotations(annotations)
+	}
+}
+
+func with(entries map[string]string, key, value string) (result map[string]string, changed bool) {
+	old, had := entries[key]
+	if value == "" {
+		delete(entries, key)
+		return entries, had
+	}
+	if entries == nil {
+		entries = map[string]string{}
+	}
+	entries[key] = value
+	return entries, old != value
+}
+
+// SetFinalizer adds or removes a finalizer, and keeps the others in their order.
+func SetFinalizer(object *Object, name string, present bool) {
+	switch finalizers := object.GetFinalizers(); {
+	case slices.Contains(finalizers, name) == present:
+	case present:
+		object.SetFinalizers(append(finalizers, name))
+	default:
+		object.SetFinalizers(slices.DeleteFunc(finalizers, func(other string) bool { return other == name }))
+	}
+}
+
+// CheckLabel reports why a label cannot be declared.
+func CheckLabel(key, value string) error {
+	if engine.Reserved(key) || slices.Contains(toolLabels, key) {
+		return fmt.Errorf("the label %s says who owns or has paused an object, so it cannot be declared", key)
+	}
+	return CheckLabelSyntax(key, value)
+}
+
+// CheckLabelSyntax reports why the API server would refuse a label.
+func CheckLabelSyntax(key, value string) error {
+	if problems := validation.IsQualifiedName(key); len(problems) > 0 {
+		return fmt.Errorf("%q is not a label key: %s", key, strings.Join(problems, "; "))
+	}
+	if len(validation.IsValidLabelValue(value)) > 0 {
+		return fmt.Errorf("%q is not a label value: use up to 63 letters, digits, and inner hyphens, underscores and dots", value)
+	}
+	return nil
+}
+
+// Declarable returns the labels that a configuration could declare.
+func Declarable(labels map[string]string) map[string]string {
+	labels = maps.Clone(labels)
+	maps.DeleteFunc(labels, func(key, value string) bool { return CheckLabel(key, value) != nil })
+	return labels
+}

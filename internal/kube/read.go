@@ -1,0 +1,122 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+const pageSize = 500
+
+func (c *Client) resource(ref Ref) (dynamic.ResourceInterface, error) {
+	connection, err := c.connect()
+	if err != nil {
+		return nil, err
+	}
+	return connection.dynamic.Resource(ref.Kind.Resource).Namespace(ref.Namespace), nil
+}
+
+// Get returns nil only when the API server says that the object does not exist.
+func (c *Client) Get(ctx context.Context, ref Ref) (*Object, error) {
+	resource, err := c.resource(ref)
+	if err != nil {
+		return nil, err
+	}
+	object, err := resource.Get(ctx, ref.Name, metav1.GetOptions{})
+	if notFound(err, ref) {
+		return nil, nil
+	}
+	return object, explain(err, ref)
+}
+
+// List returns the objects as they are now: it never asks for the API server's cache.
+func (c *Client) List(ctx context.Context, ref Ref) ([]*Object, error) {
+	resource, err := c.resource(ref)
+	if err != nil {
+		return nil, err
+	}
+	var objects []*Object
+	for options := (metav1.ListOptions{Limit: pageSize}); ; {
+		page, err := resource.List(ctx, options)
+		if err != nil {
+			return nil, explain(err, ref)
+		}
+		for i := range page.Items {
+			objects = append(objects, &page.Items[i])
+		}
+		if options.Continue = page.GetContinue(); options.Continue == "" {
+			return objects, nil
+		}
+	}
+}
+
+// SharedGet is Get, answered from an earlier one if this run has written nothing since. Callers must
+// not change the result.
+func (c *Client) SharedGet(ctx context.Context, ref Ref) (*Object, error) {
+	return remember(ctx, &c.recent, ref.key(), func() (*Object, error) { return c.Get(ctx, ref) })
+}
+
+// SharedList is to List what SharedGet is to Get.
+func (c *Client) SharedList(ctx context.Context, ref Ref) ([]*Object, error) {
+	return remember(ctx, &c.recent, ref.key(), func() ([]*Object, error) { return c.List(ctx, ref) })
+}
+
+// Find answers an [engine.Lookup]. A shared one comes from one listing of the object's kind and
+// namespace, but only a read of the object itself says that it is absent.
+func (c *Client) Find(ctx context.Context, ref Ref, shared bool) (*Object, error) {
+	if !shared {
+		return c.Get(ctx, ref)
+	}
+	all := ref.Kind.In(ref.Namespace)
+	byName, err := remember(ctx, &c.recent, "index of "+all.key(), func() (map[string]*Object, error) {
+		objects, err := c.SharedList(ctx, all)
+		if err != nil && !apierrors.IsForbidden(err) {
+			return nil, err
+		}
+		byName := make(map[string]*Object, len(objects))
+		for _, object := range objects {
+			byName[object.GetName()] = object
+		}
+		return byName, nil
+	})
+	if object := byName[ref.Name]; object != nil || err != nil {
+		return object, err
+	}
+	return c.Get(ctx, ref)
+}
+
+// Survey lists objects for a list resource.
+func Survey[L any](
+	c *Client, ref Ref, retry engine.RetryFunc, observe func(*Object) (*engine.Object[L], error),
+) ([]*engine.Object[L], error) {
+	var objects []*Object
+	err := retry(func(ctx context.Context) (err error) {
+		objects, err = c.List(ctx, ref)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	observed := make([]*engine.Object[L], len(objects))
+	for i, object := range objects {
+		if observed[i], err = observe(object); err != nil {
+			return nil, err
+		}
+	}
+	return observed, nil
+}
+
+// Decode fills a struct that has JSON tags from an object.
+func Decode[T any](object *Object) (T, error) {
+	var decoded T
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &decoded); err != nil {
+		return decoded, fmt.Errorf("%s %s has a form that this provider does not know: %w", object.GetKind(), object.GetName(), err)
+	}
+	return decoded, nil
+}

@@ -1,0 +1,142 @@
+package kube
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/redact"
+	"terraform-provider-reconcile/internal/transport"
+)
+
+// Credentials that may have expired are given up after this many rejections, spread over at least this long.
+const (
+	fewRejections = 5
+	renewalTime   = 2 * time.Second
+)
+
+// errNotServed is the API server's answer for a path that no CRD stands behind.
+var errNotServed = errors.New("the server does not serve this path")
+
+// screen turns every answer but the API server's own success into a classed error. Left to itself,
+// client-go reads any 404 as "not found", and follows redirects with the token.
+type screen struct {
+	next      http.RoundTripper
+	renewable bool
+
+	mu             sync.Mutex
+	accepted       bool
+	rejections     int
+	firstRejection time.Time
+}
+
+func (s *screen) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := s.send(request)
+	if err != nil {
+		return nil, err
+	}
+	body, err := io.ReadAll(response.Body)
+	_ = response.Body.Close()
+	if err != nil {
+		return nil, engine.Transient(err)
+	}
+	if err := s.judge(request.URL.Host, response, body); err != nil {
+		return nil, err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, nil
+}
+
+// send returns when the request's context ends, which client-go does not do while an exec plugin runs.
+func (s *screen) send(request *http.Request) (*http.Response, error) {
+	type answer struct {
+		response *http.Response
+		err      error
+	}
+	answered := make(chan answer, 1)
+	go func() {
+		response, err := s.next.RoundTrip(request) //nolint:bodyclose // The body is in memory, and the caller closes it.
+		answered <- answer{response, err}
+	}()
+	select {
+	case a := <-answered:
+		return a.response, a.err
+	case <-request.Context().Done():
+		return nil, request.Context().Err()
+	}
+}
+
+func (s *screen) judge(host string, response *http.Response, body []byte) error {
+	code := response.StatusCode
+	if code == http.StatusUnauthorized {
+		return s.rejected(host)
+	}
+	if code < http.StatusMultipleChoices && json.Valid(body) {
+		s.accept()
+		return nil
+	}
+	var status metav1.Status
+	if json.Unmarshal(body, &status) == nil && status.Kind == "Status" {
+		s.accept()
+		if code == http.StatusNotFound && (status.Details == nil || status.Details.Name == "") {
+			return errNotServed
+		}
+		return transport.ByStatus(&apierrors.StatusError{ErrStatus: status}, code, response.Header)
+	}
+	if code == http.StatusNotFound && string(bytes.TrimSpace(body)) == "404 page not found" {
+		return errNotServed
+	}
+
+	err := fmt.Errorf("%s answered %s with something that is not from a Kubernetes API server; check host or the kubeconfig's server, "+
+		"and any gateway between", host, response.Status)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case code >= http.StatusInternalServerError || code == http.StatusTooManyRequests:
+		return engine.TransientAfter(err, transport.RetryAfter(response.Header))
+	case s.accepted:
+		return engine.Transient(err)
+	default:
+		return engine.Contended(err)
+	}
+}
+
+func (s *screen) accept() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.accepted, s.rejections = true, 0
+}
+
+func (s *screen) rejected(host string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.rejections++; s.rejections == 1 {
+		s.firstRejection = time.Now()
+	}
+	err := fmt.Errorf("%s rejected the credentials (401 Unauthorized): check token, client_certificate or exec, or the kubeconfig's user", host)
+	if (s.renewable || s.accepted) && (s.rejections < fewRejections || time.Since(s.firstRejection) < renewalTime) {
+		return engine.Transient(err)
+	}
+	return err
+}
+
+// tokenRecorder registers the tokens that plugins and files supply as the run goes on.
+type tokenRecorder struct {
+	next    http.RoundTripper
+	secrets *redact.Secrets
+}
+
+func (t tokenRecorder) RoundTrip(request *http.Request) (*http.Response, error) {
+	t.secrets.Add(strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer "))
+	return t.next.RoundTrip(request)
+}

@@ -1,0 +1,96 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Manager is the provider's name in managedFields and in managed-by labels.
+const Manager = "terraform-provider-reconcile"
+
+// Create makes an object, and is Stale if it exists. An unknown field is an error, since the server
+// would otherwise drop it without a word.
+func (c *Client) Create(ctx context.Context, kind Kind, object *Object) (*Object, error) {
+	defer c.recent.forget()
+	return c.post(ctx, kind, object, nil)
+}
+
+// Rehearse reports why an object could not be created, without creating it. That it exists is no error.
+func (c *Client) Rehearse(ctx context.Context, kind Kind, object *Object) error {
+	if _, err := c.post(ctx, kind, object, []string{metav1.DryRunAll}); !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	return nil
+}
+
+func (c *Client) post(ctx context.Context, kind Kind, object *Object, dryRun []string) (*Object, error) {
+	ref := kind.of(object)
+	resource, err := c.resource(ref)
+	if err != nil {
+		return nil, err
+	}
+	created, err := resource.Create(ctx, object, metav1.CreateOptions{
+		DryRun: dryRun, FieldManager: Manager, FieldValidation: metav1.FieldValidationStrict,
+	})
+	return created, explain(err, ref)
+}
+
+// Patch sends what edit changes in a copy of the object, and nothing if that is nothing. It is Stale
+// unless the object is still as it was read.
+func (c *Client) Patch(ctx context.Context, kind Kind, object *Object, edit func(*Object)) (*Object, error) {
+	edited := object.DeepCopy()
+	if edit(edited); reflect.DeepEqual(object, edited) {
+		return object, nil
+	}
+	patch, err := conditionalPatch(object, edited)
+	if err != nil {
+		return nil, fmt.Errorf("building a patch: %w", err)
+	}
+	ref := kind.of(object)
+	resource, err := c.resource(ref)
+	if err != nil {
+		return nil, err
+	}
+	defer c.recent.forget()
+	patched, err := resource.Patch(ctx, ref.Name, types.MergePatchType, patch, metav1.PatchOptions{
+		FieldManager: Manager, FieldValidation: metav1.FieldValidationStrict,
+	})
+	return patched, explain(err, ref)
+}
+
+func conditionalPatch(object, edited *Object) ([]byte, error) {
+	// Left out of the original, the version shows in the patch, where it is a precondition.
+	original := object.DeepCopy()
+	original.SetResourceVersion("")
+	from, err := json.Marshal(original)
+	if err != nil {
+		return nil, err
+	}
+	to, err := json.Marshal(edited)
+	if err != nil {
+		return nil, err
+	}
+	return jsonpatch.CreateMergePatch(from, to)
+}
+
+// Delete is Stale unless the object is still as it was read. It sends nothing for one that is terminating.
+func (c *Client) Delete(ctx context.Context, kind Kind, object *Object) error {
+	if Terminating(object) {
+		return nil
+	}
+	ref := kind.of(object)
+	resource, err := c.resource(ref)
+	if err != nil {
+		return err
+	}
+	defer c.recent.forget()
+	conditions := &metav1.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}
+	return explain(resource.Delete(ctx, ref.Name, metav1.DeleteOptions{Preconditions: conditions}), ref)
+}

@@ -1,0 +1,168 @@
+package kubernetes
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/objectdefault"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/kube/drpolicy"
+	"terraform-provider-reconcile/internal/provider/adapter"
+)
+
+type selectorModel struct {
+	Labels      types.Map `tfsdk:"match_labels"`
+	Expressions types.Set `tfsdk:"match_expressions"`
+}
+
+type expressionModel struct {
+	Key      types.String `tfsdk:"key"`
+	Operator types.String `tfsdk:"operator"`
+	Values   types.Set    `tfsdk:"values"`
+}
+
+var (
+	expressionType = types.ObjectType{AttrTypes: map[string]attr.Type{
+		"key": types.StringType, "operator": types.StringType, "values": types.SetType{ElemType: types.StringType},
+	}}
+	selectorTypes = map[string]attr.Type{
+		"match_labels": types.MapType{ElemType: types.StringType}, "match_expressions": types.SetType{ElemType: expressionType},
+	}
+	// everything is the default selector. It is not null, since Terraform lets no value stand in for
+	// null, and spelling it out would then replace the policy.
+	everything = types.ObjectValueMust(selectorTypes, map[string]attr.Value{
+		"match_labels": types.MapValueMust(types.StringType, nil), "match_expressions": types.SetNull(expressionType),
+	})
+)
+
+func selectorAttribute(description string) schema.SingleNestedAttribute {
+	return schema.SingleNestedAttribute{
+		MarkdownDescription: description + " Selects all by default.",
+		Optional:            true, Computed: true, Default: objectdefault.StaticValue(everything),
+		Attributes: map[string]schema.Attribute{
+			"match_labels": schema.MapAttribute{MarkdownDescription: "Labels that a class must have.", ElementType: types.StringType, Optional: true},
+			"match_expressions": schema.SetNestedAttribute{
+				MarkdownDescription: "Requirements that a class's labels must all meet.",
+				Optional:            true, Validators: []validator.Set{setvalidator.NoNullValues()},
+				NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+					"key": schema.StringAttribute{
+						MarkdownDescription: "The label's key.", Required: true,
+						Validators: checked(func(key string) error { return kube.CheckLabelSyntax(key, "") }),
+					},
+					"operator": schema.StringAttribute{
+						MarkdownDescription: "`In`, `NotIn`, `Exists` or `DoesNotExist`.", Required: true,
+						Validators: []validator.String{stringvalidator.OneOf("In", "NotIn", "Exists", "DoesNotExist")},
+					},
+					"values": schema.SetAttribute{
+						MarkdownDescription: "The values for `In` and `NotIn`.", ElementType: types.StringType, Optional: true,
+						Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(
+							checked(func(value string) error { return kube.CheckLabelSyntax("key", value) })...)},
+					},
+				}},
+			},
+		},
+	}
+}
+
+// selectorParts takes a selector apart. What is null or unknown comes out empty.
+func selectorParts(ctx context.Context, value types.Object, diags *diag.Diagnostics) (selectorModel, []expressionModel) {
+	lenient := basetypes.ObjectAsOptions{UnhandledNullAsEmpty: true, UnhandledUnknownAsEmpty: true}
+	var model selectorModel
+	diags.Append(value.As(ctx, &model, lenient)...)
+	expressions := make([]expressionModel, len(model.Expressions.Elements()))
+	for i, element := range model.Expressions.Elements() {
+		object, _ := element.(types.Object)
+		diags.Append(object.As(ctx, &expressions[i], lenient)...)
+	}
+	return model, expressions
+}
+
+func checkSelector(ctx context.Context, at path.Path, value types.Object) (diags diag.Diagnostics) {
+	if value.IsNull() || value.IsUnknown() {
+		return nil
+	}
+	model, expressions := selectorParts(ctx, value, &diags)
+	if model.Labels.IsNull() && model.Expressions.IsNull() {
+		diags.AddAttributeError(at, "Selector has neither match_labels nor match_expressions",
+			"Terraform drops any other key without a word, so check the spelling. To select every class, leave the selector out.")
+	}
+	diags.Append(checkLabels(at.AtName("match_labels"), model.Labels, kube.CheckLabelSyntax)...)
+	for _, expression := range expressions {
+		operator := expression.Operator.ValueString()
+		if operator == "" || expression.Values.IsUnknown() {
+			continue
+		}
+		if takesValues := operator == "In" || operator == "NotIn"; takesValues != (len(expression.Values.Elements()) > 0) {
+			diags.AddAttributeError(at.AtName("match_expressions"), "Invalid selector expression",
+				fmt.Sprintf("The expression for %s has operator %s and %d values. In and NotIn need values, and Exists and DoesNotExist take none.",
+					expression.Key, operator, len(expression.Values.Elements())))
+		}
+	}
+	return diags
+}
+
+func selectorOf(ctx context.Context, value types.Object, diags *diag.Diagnostics) metav1.LabelSelector {
+	model, expressions := selectorParts(ctx, value, diags)
+	var selector metav1.LabelSelector
+	if labels := adapter.StringMap(model.Labels); len(labels) > 0 {
+		selector.MatchLabels = labels
+	}
+	for _, expression := range expressions {
+		selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{
+			Key: expression.Key.ValueString(), Operator: metav1.LabelSelectorOperator(expression.Operator.ValueString()),
+			Values: stringsOf(expression.Values.Elements()),
+		})
+	}
+	return selector
+}
+
+// selectorValue returns prior if it is a spelling of live.
+func selectorValue(ctx context.Context, prior types.Object, live metav1.LabelSelector, diags *diag.Diagnostics) types.Object {
+	switch meaning := drpolicy.Canonical(live); {
+	case !prior.IsNull() && drpolicy.Canonical(selectorOf(ctx, prior, diags)) == meaning:
+		return prior
+	case meaning == "":
+		return everything
+	}
+	var expressions []attr.Value
+	for _, expression := range live.MatchExpressions {
+		values := types.SetNull(types.StringType)
+		if len(expression.Values) > 0 {
+			values = stringSet(expression.Values)
+		}
+		value := types.ObjectValueMust(expressionType.AttrTypes, map[string]attr.Value{
+			"key": types.StringValue(expression.Key), "operator": types.StringValue(string(expression.Operator)), "values": values,
+		})
+		if !slices.ContainsFunc(expressions, value.Equal) {
+			expressions = append(expressions, value)
+		}
+	}
+	set := types.SetNull(expressionType)
+	if len(expressions) > 0 {
+		set = types.SetValueMust(expressionType, expressions)
+	}
+	return types.ObjectValueMust(selectorTypes, map[string]attr.Value{
+		"match_labels": adapter.StringMapValue(types.MapNull(types.StringType), live.MatchLabels), "match_expressions": set,
+	})
+}
+
+// planSelector plans the prior selector in place of another spelling of it.
+func planSelector(ctx context.Context, planned, prior types.Object, diags *diag.Diagnostics) types.Object {
+	if prior.IsNull() || !adapter.FullyKnown(ctx, planned) ||
+		drpolicy.Canonical(selectorOf(ctx, planned, diags)) != drpolicy.Canonical(selectorOf(ctx, prior, diags)) {
+		return planned
+	}
+	return prior
+}
