@@ -1,0 +1,54 @@
+package standin
+
+import (
+	"maps"
+	"sync"
+)
+
+// Azure is the resources behind Azure Service Operator's objects, by kind and Azure name. It has nothing
+// to do with the simulator of Azure Private DNS.
+type Azure struct {
+	mu        sync.Mutex
+	resources map[[2]string]AzureResource
+}
+
+// AzureResource is one of them.
+type AzureResource struct {
+	Tags map[string]string
+	// Writes counts the operator's PUTs.
+	Writes int
+}
+
+// NewAzure returns an empty subscription.
+func NewAzure() *Azure { return &Azure{resources: map[[2]string]AzureResource{}} }
+
+// Get returns a resource, and whether it exists.
+func (a *Azure) Get(kind, name string) (AzureResource, bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	resource, exists := a.resources[[2]string{kind, name}]
+	resource.Tags = maps.Clone(resource.Tags)
+	return resource, exists
+}
+
+// Plant makes a resource as someone other than the operator would.
+func (a *Azure) Plant(kind, name string, tags map[string]string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.resources[[2]string{kind, name}] = AzureResource{Tags: maps.Clone(tags)}
+}
+
+// Remove deletes a resource.
+func (a *Azure) Remove(kind, name string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.resources, [2]string{kind, name})
+}
+
+// put replaces every tag, as Azure does.
+func (a *Azure) put(kind, name string, tags map[string]string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	key := [2]string{kind, name}
+	a.resources[key] = AzureResource{Tags: tags, Writes: a.resources[key].Writes + 1}
+}
