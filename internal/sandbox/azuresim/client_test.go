@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,8 +49,8 @@ func (c *client) do(method, url, body string, headers ...string) answer {
 	}
 	req := httptest.NewRequestWithContext(c.t.Context(), method, host+strings.TrimPrefix(url, host), strings.NewReader(body))
 	req.Header.Set("Authorization", "Bearer "+c.token)
-	for i := 0; i < len(headers); i += 2 {
-		req.Header.Set(headers[i], headers[i+1])
+	for header := range slices.Chunk(headers, 2) {
+		req.Header.Set(header[0], header[1])
 	}
 	w := httptest.NewRecorder()
 	c.ServeHTTP(w, req)

@@ -62,7 +62,7 @@ type exchange struct {
 	ResponseBody    any               `json:"resp_body"`
 }
 
-func TestAnswersMatchRecordingsOfAzure(t *testing.T) {
+func TestReplayMatchesRecordingsOfAzure(t *testing.T) {
 	t.Parallel()
 	var r *replay
 	exchanges, matched, excused := readRecordings(t), 0, 0
@@ -194,8 +194,9 @@ func (r *replay) play(x exchange) (want, got outcome) {
 }
 
 func (r *replay) pairEtag(recorded, simulated any) {
-	if etag := (answer{body: recorded}).text("etag"); etag != "" {
-		recorded.(map[string]any)["etag"] = r.pair(etag, answer{body: simulated}.text("etag"))
+	object, _ := recorded.(map[string]any)
+	if etag, ok := object["etag"].(string); ok {
+		object["etag"] = r.pair(etag, answer{body: simulated}.text("etag"))
 	}
 }
 

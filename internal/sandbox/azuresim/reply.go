@@ -3,6 +3,7 @@ package azuresim
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"strconv"
 	"time"
@@ -62,9 +63,7 @@ type endpoint func(*http.Request) *reply
 
 func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer := e(r)
-	for name, values := range answer.header {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), answer.header)
 	w.Header().Set("X-Ms-Request-Id", newUUID())
 	if answer.body == nil {
 		w.WriteHeader(answer.status)
