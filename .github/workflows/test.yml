@@ -1,0 +1,30 @@
+name: Test
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+  workflow_call:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    # The sandbox runs the Keystone and Neutron of Debian 12.
+    container: golang:1.26-bookworm
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - name: Trust the checkout, which belongs to another user
+        run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache
+            /go/pkg/mod
+          key: ${{ runner.os }}-${{ hashFiles('**/go.sum', 'internal/sandbox/toolbox/catalog.go') }}
+      - run: .ci/run

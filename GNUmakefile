@@ -1,0 +1,53 @@
+# Needs Go and make. Everything else is fetched on first use, into a cache outside the checkout.
+
+# The CLI for the tests and the demo: terraform or tofu.
+export TF ?= terraform
+export CHECKPOINT_DISABLE := 1
+
+# make test PKG=./internal/provider RUN=TestScenarios
+PKG ?= ./...
+RUN ?=
+
+VERSION ?= 0.1.0
+PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
+
+# Prints the path of a tool, fetching it if need be.
+tool := go run ./internal/cmd/tool
+installed = $(PLUGIN_DIR)/terraform.local/local/reconcile/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
+
+.PHONY: build demo test install lint lint-release docs docs-check
+
+build:
+	@echo "Building the provider and the sandbox. The first build takes a few minutes."
+	go build -o bin/ . ./internal/cmd/sandbox
+
+demo: build
+	bin/sandbox run -- examples/demo/run.sh
+
+test: build
+	bin/sandbox run -- scripts/test.sh '$(value RUN)' $(PKG)
+
+# Both CLIs look in ~/.terraform.d/plugins before they try a registry.
+install:
+	go build -ldflags '-X main.version=$(VERSION)' -o '$(installed)/terraform-provider-reconcile_v$(VERSION)' .
+	@echo 'Installed. Use source = "terraform.local/local/reconcile" in required_providers.'
+	@echo 'Where an earlier build was in use, delete .terraform.lock.hcl and run init again.'
+
+# The import rule is depguard's, in .golangci.yml.
+lint:
+	go vet $(PKG)
+	lint=$$($(tool) golangci-lint) && "$$lint" run $(PKG)
+	lint=$$($(tool) golangci-lint) && cd internal/tools && "$$lint" run ./crdgen
+
+# goreleaser wants a remote that names a repository, although a check never contacts it.
+lint-release:
+	actionlint=$$($(tool) actionlint) && "$$actionlint" .github/workflows/*.yml
+	goreleaser=$$($(tool) goreleaser) && scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && cd "$$scratch" && \
+		git init --quiet && git remote add origin https://example.invalid/owner/terraform-provider-reconcile && \
+		"$$goreleaser" check '$(CURDIR)/.goreleaser.yml'
+
+docs:
+	scripts/docs.sh write
+
+docs-check:
+	scripts/docs.sh check

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Runs tests, never from the cache. Under CI=true a skipped test is a failure.
+# Usage: test.sh RUN_PATTERN PACKAGE...
+set -euo pipefail
+cd "$(dirname "$0")/.."
+pattern=$1
+shift
+
+# The race detector compiles every dependency a second time, so it leaves out the tests that drive the CLI.
+without_race='/internal/(provider|cmd)(/|$)|^[^/]*$'
+if [[ $(go env CGO_ENABLED) != 1 ]]; then
+	echo "Testing without the race detector, which needs a C compiler."
+	without_race=.
+fi
+# The recordings of real Azure are not in the repository.
+may_skip='/azuresim","Test":"TestAnswersMatchRecordingsOfAzure"'
+
+packages=$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' "$@")
+gotestsum=$(go tool -C internal/tools -n gotestsum)
+events=$(mktemp -d)
+trap 'rm -rf "$events"' EXIT
+status=0
+
+run() {
+	local name=$1 packages=$2
+	shift 2
+	[[ -n $packages ]] || return 0
+	echo "Running $name tests with ${TF:-terraform}."
+	# Tests spend much of their time waiting, so more run at once than there are cores. `make lint` does the vetting.
+	# shellcheck disable=SC2086 # one word for each package
+	"$gotestsum" --format "${GOTESTSUM_FORMAT:-testname}" --jsonfile "$events/$name.json" -- \
+		-count=1 -vet=off -timeout=25m -parallel="$(($(getconf _NPROCESSORS_ONLN) * 2))" -run "$pattern" "$@" $packages || status=1
+}
+run race-detector "$(grep -Ev "$without_race" <<<"$packages" || true)" -race
+run acceptance "$(grep -E "$without_race" <<<"$packages" || true)"
+
+results() { find "$events" -name '*.json' -exec cat {} + | grep -E "\"Action\":\"$1\",.*\"Test\":" || true; }
+passed=$(results pass | grep -c . || true)
+echo "Total: $passed passed, $(results fail | grep -c . || true) failed, $(results skip | grep -c . || true) skipped."
+
+if ((passed == 0 && status == 0)); then
+	echo "No test ran." >&2
+	status=1
+fi
+if [[ ${CI:-} == true ]]; then
+	if results skip | grep -v "$may_skip" | sed -E 's/.*"Package":"([^"]*)","Test":"([^"]*)".*/Skipped: \1 \2/' | grep . >&2; then
+		echo "A skipped test fails CI." >&2
+		status=1
+	fi
+	# A parent passes even when the pattern matches none of its subtests.
+	if [[ -n $pattern ]] && grep -rq 'no tests to run' "$events"; then
+		echo "A package has no test that matches $pattern." >&2
+		status=1
+	fi
+fi
+exit $status
