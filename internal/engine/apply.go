@@ -108,6 +108,9 @@ func (r *run[S, L]) refusal() error {
 		// A renamed resource meets its old self, which Terraform deletes in no particular order.
 		return Contended(err)
 	}
+	if r.raceUnsettled() {
+		return Contended(err)
+	}
 	return err
 }
 
@@ -139,7 +142,7 @@ func (r *run[S, L]) update(ctx context.Context) error {
 		return r.refuse(ReasonDeclaredMore)
 	}
 	if r.object.Phase == Busy {
-		return waiting("an operation on it is under way: %s", r.object.Status)
+		return r.awaitOperation()
 	}
 	write := Write[S, L]{
 		Spec: r.request.Spec, Declared: r.record.Declared, Object: r.object,

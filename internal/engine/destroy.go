@@ -25,7 +25,7 @@ func (r *run[S, L]) destroy(ctx context.Context) error {
 		r.lastWrite = "remove " + MarkerKey
 		return errAgain
 	case ActionLeave:
-		if r.wrote && r.decision.Standing == Unmarked && r.held {
+		if r.wrote && r.decision.Standing == Unmarked {
 			// The marker went by our own hand, so there is nothing to warn of.
 			r.decision.Action = ActionNone
 		}
@@ -35,14 +35,12 @@ func (r *run[S, L]) destroy(ctx context.Context) error {
 
 func (r *run[S, L]) delete(ctx context.Context) error {
 	if r.object.Phase == Busy {
-		return waiting("an operation on it is under way: %s", r.object.Status)
+		return r.awaitOperation()
 	}
 	if r.deleted != nil && r.deleted.Version == r.object.Version && r.deleted.ID == r.object.ID {
 		return r.awaitDelete()
 	}
 	object := r.object
-	// A blind delete rests on an old observation, which says nothing of who removes the marker.
-	r.held = r.observed
 	if _, err := r.send(ctx, func() (Reply[L], error) { return r.Kind.Driver.Delete(ctx, r.request.Spec, object) }); err != nil {
 		return err
 	}
@@ -68,9 +66,8 @@ func (r *run[S, L]) awaitDelete() error {
 
 func (r *run[S, L]) release(ctx context.Context, marker Marker) error {
 	if r.object.Phase == Busy {
-		return waiting("an operation on it is under way: %s", r.object.Status)
+		return r.awaitOperation()
 	}
-	r.held = r.intent == IntentDestroy
 	_, err := r.send(ctx, func() (Reply[L], error) { return r.Kind.Driver.Release(ctx, r.object, marker.String()) })
 	return err
 }

@@ -16,7 +16,7 @@ const (
 	ClassTransient
 	// ClassStale errors are lost races: the engine observes again and decides again.
 	ClassStale
-	// ClassContended errors are retried only while this run may be deleting what is in the way.
+	// ClassContended errors are retried for a short while, and while this run may be deleting what is in the way.
 	ClassContended
 )
 

@@ -30,7 +30,15 @@ func (r *run[S, L]) choose(found *Object[L]) (*Object[L], error) {
 		chosen.Namesakes = slices.DeleteFunc(slices.Clone(all), func(o *Object[L]) bool { return o.ID == chosen.ID })
 		return &chosen, nil
 	}
+	if slices.ContainsFunc(all, func(o *Object[L]) bool { return o.Provisional }) {
+		return nil, Contended(ambiguous(found))
+	}
 	return nil, ambiguous(found)
+}
+
+// raceUnsettled reports whether the owner that a refusal would name may yet withdraw.
+func (r *run[S, L]) raceUnsettled() bool {
+	return r.object != nil && (r.withdrew || r.object.Provisional || len(r.object.Markers) > 1)
 }
 
 // settleRivalry withdraws our owner's side of a race. It returns nil when there is no race.
@@ -46,7 +54,7 @@ func (r *run[S, L]) settleRivalry(ctx context.Context) error {
 		if _, err := r.send(ctx, func() (Reply[L], error) { return r.Kind.Driver.Delete(ctx, r.request.Spec, r.object) }); err != nil {
 			return err
 		}
-		r.expected, r.createdAt, r.took = false, time.Time{}, ""
+		r.expected, r.createdAt, r.took, r.withdrew = false, time.Time{}, "", true
 		return Stale(errors.New("another run created the same name at the same time"))
 	case len(r.object.Markers) < 2 || !r.contested(marker):
 		return nil
@@ -57,7 +65,7 @@ func (r *run[S, L]) settleRivalry(ctx context.Context) error {
 	if err := r.release(ctx, marker); err != nil {
 		return err
 	}
-	r.expected, r.took = false, ""
+	r.expected, r.took, r.withdrew, r.lastWrite = false, "", true, ""
 	return Stale(errors.New("another run claimed it at the same time"))
 }
 

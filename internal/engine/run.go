@@ -25,13 +25,15 @@ type run[S Spec, L any] struct {
 	// observed says that the backend has shown the object, or its absence.
 	observed bool
 
-	// wrote is set once a write has been sent, whether or not it was answered.
+	// wrote is set once a write may have taken effect.
 	wrote bool
 	took  Action
 	// replacing is the marks that the object carried when this run set out to claim it.
 	replacing []string
 	// held is set once the object has been seen with our mark alone.
 	held bool
+	// withdrew is set once this run has met a rival and stood back.
+	withdrew bool
 	// createdAt is when the backend accepted our create.
 	createdAt time.Time
 	// deleted is the object as it was when the backend last accepted our delete.
@@ -129,10 +131,12 @@ func (r *run[S, L]) checkScope(ctx context.Context) error {
 
 // send makes one write and sees its operation out. On success the next attempt starts at once.
 func (r *run[S, L]) send(ctx context.Context, write func() (Reply[L], error)) (Reply[L], error) {
-	r.wrote = true
 	reply, err := write()
 	if err == nil && reply.Operation != nil {
 		err = r.retrier.await(ctx, reply.Operation)
+	}
+	if class, _ := Classify(err); class != ClassStale {
+		r.wrote = true
 	}
 	if err != nil {
 		return reply, err
@@ -142,6 +146,10 @@ func (r *run[S, L]) send(ctx context.Context, write func() (Reply[L], error)) (R
 		r.observed = true
 	}
 	return reply, nil
+}
+
+func (r *run[S, L]) awaitOperation() error {
+	return waiting("an operation on it is under way: %s", r.object.Status)
 }
 
 func (r *run[S, L]) refuse(reason Reason) error {

@@ -107,7 +107,7 @@ func (r *managed[M, S, L]) failed(ctx context.Context, c codec[M], plan, state *
 	}
 	// The new lifecycle arguments stand, so that on_destroy can be changed on an object that is stuck.
 	state.setPolicy(plan.policy())
-	state.own, state.Timeouts = plan.own, plan.Timeouts
+	state.own, state.Timeouts = plan.own.known(), plan.Timeouts
 	if plan.ID.IsUnknown() {
 		state.ID = types.StringValue(result.Record.ID)
 	}

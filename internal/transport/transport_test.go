@@ -1,0 +1,99 @@
+package transport
+
+import (
+	"errors"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+type roundTripFunc func() (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(*http.Request) (*http.Response, error) { return f() }
+
+// get returns the class of a request's failure, and its text.
+func get(t *testing.T, through http.RoundTripper, url string) (engine.Class, string) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	response, err := (&http.Client{Transport: through}).Do(request)
+	if err == nil {
+		_ = response.Body.Close()
+		return engine.ClassTerminal, ""
+	}
+	failure := Unanswered(err)
+	if failure == nil {
+		t.Fatalf("%v is no Failure", err)
+	}
+	class, _ := engine.Classify(failure)
+	return class, failure.Error()
+}
+
+func TestOnlyAHostThatNeverAnsweredIsGivenUp(t *testing.T) {
+	for answered, want := range map[bool]engine.Class{false: engine.ClassTerminal, true: engine.ClassTransient} {
+		synctest.Test(t, func(t *testing.T) {
+			up := answered
+			watched := Watch(roundTripFunc(func() (*http.Response, error) {
+				if up {
+					return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+				}
+				return nil, errors.New("connection refused")
+			}))
+			get(t, watched, "http://127.0.0.1:1")
+			up = false
+			for range 2 * fewTries {
+				if class, text := get(t, watched, "http://127.0.0.1:1"); class != engine.ClassTransient {
+					t.Fatalf("a burst of failures was final: %s", text)
+				}
+			}
+			time.Sleep(patience)
+			if class, text := get(t, watched, "http://127.0.0.1:1"); class != want || !strings.Contains(text, "connection refused") {
+				t.Errorf("answered before: %t; got class %v, %q", answered, class, text)
+			}
+		})
+	}
+}
+
+func TestACutOffBodyIsTransient(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "100")
+		w.WriteHeader(http.StatusNotFound)
+		_, _ = io.WriteString(w, "{")
+	}))
+	defer server.Close()
+	if class, text := get(t, Watch(New(nil)), server.URL); class != engine.ClassTransient {
+		t.Errorf("got class %v, %q", class, text)
+	}
+}
+
+func TestAnUntrustedServerFailsAtOnce(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.NotFoundHandler())
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	if class, text := get(t, Watch(New(nil)), server.URL); class != engine.ClassTerminal || !strings.Contains(text, "is not trusted") {
+		t.Errorf("got class %v, %q", class, text)
+	}
+}
+
+func TestStatusesAreClassed(t *testing.T) {
+	header := http.Header{"Retry-After": {"7"}}
+	for status, want := range map[int]engine.Class{
+		400: engine.ClassTerminal, 403: engine.ClassTerminal, 501: engine.ClassTerminal, 412: engine.ClassStale,
+		408: engine.ClassTransient, 429: engine.ClassTransient, 500: engine.ClassTransient, 503: engine.ClassTransient,
+	} {
+		class, after := engine.Classify(ByStatus(errors.New("failed"), status, header))
+		if class != want || (class == engine.ClassTransient) != (after == 7*time.Second) {
+			t.Errorf("%d: got class %v after %v", status, class, after)
+		}
+	}
+}
