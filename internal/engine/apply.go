@@ -118,8 +118,10 @@ func (r *run[S, L]) createdByThisRun() bool {
 	if r.intent != IntentCreate || r.decision.Standing != SameOwner {
 		return false
 	}
-	marker, _ := r.Engine.owners.markerOn(r.facts())
-	return r.Engine.issued(marker.Claim)
+	return slices.ContainsFunc(r.object.Markers, func(text string) bool {
+		marker, _ := ParseMarker(text)
+		return marker.Claim != r.record.NextClaim && r.Engine.issued(marker.Claim)
+	})
 }
 
 func (r *run[S, L]) create(ctx context.Context) error {

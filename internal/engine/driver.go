@@ -79,7 +79,7 @@ type Kind[S Spec, L any] struct {
 	// BlindCreate says that Create fails at once on an object that exists, so no read need precede it.
 	BlindCreate bool
 	// BlindDelete says that Delete needs only an Object's ID and Version, and is Stale if the version
-	// has moved, so no read need precede it.
+	// has moved, so no read need precede it. So are the other writes, which may start from a shared read.
 	BlindDelete bool
 }
 

@@ -78,15 +78,19 @@ func (e *Engine) issued(claim string) bool {
 	return e.claims[claim]
 }
 
-// beginDelete notes a delete under way, until the function that it returns is called.
-func (e *Engine) beginDelete() (end func()) {
+// beginDelete notes a delete under way.
+func (e *Engine) beginDelete() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.deleting++
-	return func() {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		e.deleting--
+}
+
+// endDelete notes that a delete is over, or that it is held up by a conflict of its own.
+func (e *Engine) endDelete(over bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.deleting--
+	if over {
 		e.lastDelete = time.Now()
 	}
 }
@@ -95,9 +99,9 @@ func (e *Engine) beginDelete() (end func()) {
 const contentionGrace = 3 * time.Second
 
 // mayClear reports whether a conflict that was first met at since could still be ended by one of
-// this run's deletes. own is how many of those deletes are the caller's.
-func (e *Engine) mayClear(since time.Time, own int) bool {
+// this run's deletes.
+func (e *Engine) mayClear(since time.Time) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.deleting > own || time.Since(since) < contentionGrace || time.Since(e.lastDelete) < contentionGrace
+	return e.deleting > 0 || time.Since(since) < contentionGrace || time.Since(e.lastDelete) < contentionGrace
 }

@@ -60,9 +60,10 @@ func (r Reconciler[S, L]) Update(ctx context.Context, request Request[S]) (Resul
 
 // Destroy deletes, detaches or leaves the object.
 func (r Reconciler[S, L]) Destroy(ctx context.Context, request Request[S]) (Result[L], error) {
-	defer r.Engine.beginDelete()()
+	r.Engine.beginDelete()
+	defer r.Engine.endDelete(true)
 	run := r.start(IntentDestroy, request)
-	run.retrier.ownDeletes = 1
+	run.retrier.deleting = true
 	if record := request.Record; r.Kind.BlindDelete && record.Seen.Version != "" && request.Policy.OnDestroy != OnDestroyDetach {
 		run.expect(&Object[L]{Facts: Facts{ID: record.ID, Version: record.Seen.Version, Markers: record.Seen.Marks}})
 	}

@@ -308,3 +308,27 @@ func TestAnotherClustersNotFoundIsNotAbsence(t *testing.T) {
 		}
 	})
 }
+
+func TestTwoBlockedDeletesDoNotWaitForEachOther(t *testing.T) {
+	timed(t, func(t *testing.T, ctx context.Context) {
+		b := &backend{}
+		request := created(ctx, t, b)
+		inUse := errors.New("in use")
+		b.before = func(call string) error {
+			if call == "delete" {
+				return Contended(inUse)
+			}
+			return nil
+		}
+		r := b.reconciler("us")
+		var both sync.WaitGroup
+		for range 2 {
+			both.Go(func() {
+				if _, err := r.Destroy(ctx, request); !errors.Is(err, inUse) {
+					t.Errorf("got %v", err)
+				}
+			})
+		}
+		both.Wait()
+	})
+}

@@ -22,7 +22,7 @@ func (b *backoff) reset() { b.next = 0 }
 // sleep pauses for the next interval, or for as long as the server asked if that is longer.
 func (b *backoff) sleep(ctx context.Context, asked time.Duration) error {
 	b.next = min(max(2*b.next, firstPause), longestPause)
-	timer := time.NewTimer(max(asked, b.next/2+rand.N(b.next/2))) //nolint:gosec // Jitter needs no secrecy.
+	timer := time.NewTimer(max(asked, b.next/2+rand.N(b.next/2)))
 	defer timer.Stop()
 	select {
 	case <-timer.C:
@@ -45,8 +45,8 @@ type retrier struct {
 	engine *Engine
 	// subject names the object in logs.
 	subject string
-	// ownDeletes is 1 within a destroy, whose conflicts its own delete cannot end.
-	ownDeletes int
+	// deleting says that the engine counts this as a delete which others may wait for.
+	deleting bool
 
 	backoff        backoff
 	last           error
@@ -54,6 +54,7 @@ type retrier struct {
 }
 
 func (r *retrier) run(ctx context.Context, attempt func(context.Context) error) error {
+	defer r.setContended(false)
 	for {
 		err := attempt(ctx)
 		switch {
@@ -62,10 +63,14 @@ func (r *retrier) run(ctx context.Context, attempt func(context.Context) error) 
 		case ctx.Err() != nil:
 			return &UnfinishedError{Ended: ctx.Err(), Last: r.cause(err)}
 		case errors.Is(err, errAgain):
+			r.setContended(false)
 			continue
 		}
 		class, asked := Classify(err)
-		if class == ClassTerminal || class == ClassContended && !r.mayClear() {
+		if r.setContended(class == ClassContended); class == ClassTerminal {
+			return err
+		}
+		if class == ClassContended && !r.engine.mayClear(r.contendedSince) {
 			return err
 		}
 		if r.pause(ctx, err, asked) != nil {
@@ -83,11 +88,21 @@ func (r *retrier) cause(err error) error {
 	return err
 }
 
-func (r *retrier) mayClear() bool {
-	if r.contendedSince.IsZero() {
+// setContended tracks a conflict. A delete that is in one does not count as under way, or two of
+// them would wait for each other.
+func (r *retrier) setContended(contended bool) {
+	switch was := !r.contendedSince.IsZero(); {
+	case contended && !was:
 		r.contendedSince = time.Now()
+		if r.deleting {
+			r.engine.endDelete(false)
+		}
+	case !contended && was:
+		r.contendedSince = time.Time{}
+		if r.deleting {
+			r.engine.beginDelete()
+		}
 	}
-	return r.engine.mayClear(r.contendedSince, r.ownDeletes)
 }
 
 func (r *retrier) pause(ctx context.Context, cause error, asked time.Duration) error {

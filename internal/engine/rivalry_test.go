@@ -10,11 +10,11 @@ import (
 )
 
 func TestExactlyOneOwnerWinsARace(t *testing.T) {
-	owners := []string{"a", "b", "c"}
 	for _, loose := range []bool{false, true} {
 		for _, adopt := range []bool{false, true} {
 			t.Run(fmt.Sprintf("unconditional=%t/adopt=%t", loose, adopt), func(t *testing.T) {
-				for seed := range uint64(200) {
+				for seed := range uint64(400) {
+					owners := []string{"a", "b", "c"}[:2+seed%2]
 					timed(t, func(t *testing.T, ctx context.Context) { race(ctx, t, seed, &backend{loose: loose}, owners, adopt) })
 				}
 			})
@@ -57,7 +57,9 @@ func race(ctx context.Context, t *testing.T, seed uint64, b *backend, owners []s
 	}
 	for i, owner := range owners {
 		refusal, lost := IsRefusal(errs[i])
-		if owner == winner.Owner && errs[i] != nil || owner != winner.Owner && (!lost || refusal.Decision.Owner != winner.Owner) {
+		// A third run may look while one of two rivals is about to withdraw, and name that one.
+		named := lost && (refusal.Decision.Owner == winner.Owner || len(owners) > 2)
+		if owner == winner.Owner && errs[i] != nil || owner != winner.Owner && !named {
 			t.Errorf("seed %d: %s won, and %s got %v (%+v)", seed, winner.Owner, owner, errs[i], refusal)
 		}
 	}

@@ -96,7 +96,9 @@ func (r *run[S, L]) look(ctx context.Context) error {
 }
 
 func (r *run[S, L]) observe(ctx context.Context) error {
-	object, err := r.Kind.Driver.Observe(ctx, Lookup[S]{Spec: r.request.Spec, ID: r.record.ID, Shared: r.shared})
+	// A write that rests on an old listing fails its condition, and the next look is exact.
+	shared := r.shared || r.Kind.BlindDelete && !r.observed && !r.wrote
+	object, err := r.Kind.Driver.Observe(ctx, Lookup[S]{Spec: r.request.Spec, ID: r.record.ID, Shared: shared})
 	if err != nil {
 		return err
 	}
