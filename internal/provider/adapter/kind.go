@@ -80,6 +80,8 @@ type Planning[M any] struct {
 	State *M
 	// Imported says that State was read from the object and no configuration has been applied to it.
 	Imported bool
+	// Idle says that the plan will be empty unless the kind's own attributes change.
+	Idle bool
 }
 
 // AddTo offers the resource, with its data source and list resource if it has them.
