@@ -1,0 +1,162 @@
+package privatedns
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
+
+	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// The resolution policies. A link that has none behaves as one with the default.
+const (
+	PolicyDefault  = string(armprivatedns.ResolutionPolicyDefault)
+	PolicyRedirect = string(armprivatedns.ResolutionPolicyNxDomainRedirect)
+)
+
+// LinkSettings is what a link does.
+type LinkSettings struct {
+	VirtualNetworkID string
+	Registration     bool
+	Policy           string
+}
+
+// LinkSpec is what is wanted of a virtual network link.
+type LinkSpec struct {
+	LinkID
+	LinkSettings
+	Tags map[string]string
+}
+
+// Declares implements [engine.Spec].
+func (s LinkSpec) Declares() []string { return Tags.Declares(s.Tags) }
+
+// Link is a virtual network link as Azure holds it.
+type Link struct {
+	ID LinkID
+	LinkSettings
+	Tags map[string]string
+}
+
+func readLink(id LinkID, wire armprivatedns.VirtualNetworkLink) (*engine.Object[Link], error) {
+	tags, facts, err := readTags(id.ImportID(), wire.Etag, wire.Tags)
+	if err != nil {
+		return nil, err
+	}
+	p := deref(wire.Properties)
+	facts.Phase, facts.Status = phaseOf(p.ProvisioningState)
+	if facts.Phase == engine.Ready && deref(p.VirtualNetworkLinkState) == armprivatedns.VirtualNetworkLinkStateInProgress {
+		facts.Phase, facts.Status = engine.Pending, "Azure is still linking the virtual network"
+	}
+	return &engine.Object[Link]{Facts: facts, Live: Link{ID: id, Tags: tags, LinkSettings: LinkSettings{
+		VirtualNetworkID: deref(deref(p.VirtualNetwork).ID), Registration: deref(p.RegistrationEnabled),
+		Policy: cmp.Or(string(deref(p.ResolutionPolicy)), PolicyDefault),
+	}}}, nil
+}
+
+type linkDriver struct{ *Service }
+
+func (d linkDriver) Observe(ctx context.Context, lookup engine.Lookup[LinkSpec]) (*engine.Object[Link], error) {
+	id := lookup.Spec.LinkID
+	link, err := d.view(id.Zone).links.observe(ctx, id.key(), lookup.Shared, lookup.ID != "", func() (*engine.Object[Link], error) {
+		return d.get(ctx, id)
+	})
+	if link == nil {
+		return nil, err
+	}
+	// A list spells the ID in its own way, and the resource's must not depend on how it was read.
+	spelt := *link
+	spelt.ID, spelt.Live.ID = id.ImportID(), id
+	return &spelt, nil
+}
+
+func (d linkDriver) get(ctx context.Context, id LinkID) (*engine.Object[Link], error) {
+	clients, err := d.clients(ctx, id.Zone.Subscription)
+	if err != nil {
+		return nil, err
+	}
+	response, err := clients.NewVirtualNetworkLinksClient().Get(ctx, id.Zone.Group, id.Zone.Name, id.Name, nil)
+	if err != nil {
+		return nil, err
+	}
+	return readLink(id, response.VirtualNetworkLink)
+}
+
+func (linkDriver) Diff(want LinkSpec, live Link, declared []string) []engine.Change {
+	var changes []engine.Change
+	if want.VirtualNetworkID != "" && !strings.EqualFold(want.VirtualNetworkID, live.VirtualNetworkID) {
+		changes = append(changes, engine.Fixed("virtual_network_id", live.VirtualNetworkID, want.VirtualNetworkID))
+	}
+	if want.Registration != live.Registration {
+		changes = append(changes, engine.Changed("registration_enabled", strconv.FormatBool(live.Registration), strconv.FormatBool(want.Registration)))
+	}
+	if policy := cmp.Or(want.Policy, PolicyDefault); policy != live.Policy {
+		changes = append(changes, engine.Changed("resolution_policy", live.Policy, policy))
+	}
+	return append(changes, Tags.Diff(want.Tags, live.Tags, declared)...)
+}
+
+func (d linkDriver) Create(ctx context.Context, want LinkSpec, marker engine.Marker) (engine.Reply[Link], error) {
+	tags, err := marked(want.Tags, marker)
+	if err != nil {
+		return engine.Reply[Link]{}, err
+	}
+	reply, err := d.put(ctx, want.LinkID, want.LinkSettings, tags, ifAbsent)
+	return reply, createError(err, "zone "+want.Zone.String())
+}
+
+func (d linkDriver) Update(ctx context.Context, write engine.Write[LinkSpec, Link]) (engine.Reply[Link], error) {
+	want, live := write.Spec, write.Object.Live
+	tags, err := marked(Tags.Merge(want.Tags, live.Tags, write.Declared), write.Marker)
+	if err != nil {
+		return engine.Reply[Link]{}, err
+	}
+	want.VirtualNetworkID = live.VirtualNetworkID
+	reply, err := d.put(ctx, want.LinkID, want.LinkSettings, tags, ifUnchanged(write.Object.Facts))
+	return reply, updateError(err)
+}
+
+func (d linkDriver) Release(ctx context.Context, link *engine.Object[Link], _ string) (engine.Reply[Link], error) {
+	reply, err := d.put(ctx, link.Live.ID, link.Live.LinkSettings, released(link.Live.Tags), ifUnchanged(link.Facts))
+	return reply, updateError(err)
+}
+
+func (d linkDriver) put(ctx context.Context, id LinkID, settings LinkSettings, tags map[string]*string, when condition) (engine.Reply[Link], error) {
+	clients, err := d.clients(ctx, id.Zone.Subscription)
+	if err != nil {
+		return engine.Reply[Link]{}, err
+	}
+	properties := &armprivatedns.VirtualNetworkLinkProperties{
+		VirtualNetwork: &armprivatedns.SubResource{ID: &settings.VirtualNetworkID}, RegistrationEnabled: &settings.Registration,
+	}
+	if id.Zone.PrivateLink() {
+		properties.ResolutionPolicy = new(armprivatedns.ResolutionPolicy(cmp.Or(settings.Policy, PolicyDefault)))
+	}
+	d.view(id.Zone).links.invalidate(id.key())
+	operation, err := azure.Begin(ctx, func(ctx context.Context) (*runtime.Poller[armprivatedns.VirtualNetworkLinksClientCreateOrUpdateResponse], error) {
+		return clients.NewVirtualNetworkLinksClient().BeginCreateOrUpdate(ctx, id.Zone.Group, id.Zone.Name, id.Name,
+			armprivatedns.VirtualNetworkLink{Location: new(location), Tags: tags, Properties: properties},
+			&armprivatedns.VirtualNetworkLinksClientBeginCreateOrUpdateOptions{IfMatch: when.ifMatch, IfNoneMatch: when.ifNoneMatch})
+	})
+	return engine.Reply[Link]{Operation: operation}, err
+}
+
+func (d linkDriver) Delete(ctx context.Context, want LinkSpec, link *engine.Object[Link]) (engine.Reply[Link], error) {
+	if link.Phase == engine.Terminating {
+		return engine.Reply[Link]{}, nil
+	}
+	clients, err := d.clients(ctx, want.Zone.Subscription)
+	if err != nil {
+		return engine.Reply[Link]{}, err
+	}
+	d.view(want.Zone).links.invalidate(want.key())
+	return deleteReply[Link](azure.Begin(ctx, func(ctx context.Context) (*runtime.Poller[armprivatedns.VirtualNetworkLinksClientDeleteResponse], error) {
+		return clients.NewVirtualNetworkLinksClient().BeginDelete(ctx, want.Zone.Group, want.Zone.Name, want.Name,
+			&armprivatedns.VirtualNetworkLinksClientBeginDeleteOptions{IfMatch: &link.Version})
+	}))
+}

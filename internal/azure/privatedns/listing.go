@@ -1,0 +1,197 @@
+package privatedns
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// The most that a zone can hold.
+const (
+	maxRecordSets = 25000
+	maxLinks      = 1000
+)
+
+// zoneView is what this run has read of one zone. Private DNS allows too few GETs to spend one on each
+// record set of a large zone.
+type zoneView struct {
+	records *listing[RecordSet]
+	links   *listing[Link]
+
+	mu   sync.Mutex
+	zone *engine.Object[Zone]
+}
+
+func (s *Service) view(id ZoneID) *zoneView {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := strings.ToLower(id.ImportID())
+	if s.views[key] == nil {
+		size := func(count func(Zone) int64, most int64) func(context.Context) (int64, error) {
+			return func(ctx context.Context) (int64, error) {
+				zone, err := s.knownZone(ctx, id)
+				if azure.Forbidden(err) {
+					// A role can cover record sets and not the zone.
+					return most, nil
+				} else if err != nil {
+					return 0, err
+				}
+				return count(zone.Live), nil
+			}
+		}
+		s.views[key] = &zoneView{
+			records: newListing(s.recordSetPages(id, ""), size(func(z Zone) int64 { return z.RecordSets }, maxRecordSets),
+				func(set RecordSet) string { return set.ID.key() }),
+			links: newListing(s.linkPages(id), size(func(z Zone) int64 { return z.Links }, maxLinks),
+				func(link Link) string { return link.ID.key() }),
+		}
+	}
+	return s.views[key]
+}
+
+// knownZone returns the zone as this run last saw it, and reads it if it has not.
+func (s *Service) knownZone(ctx context.Context, id ZoneID) (*engine.Object[Zone], error) {
+	view := s.view(id)
+	view.mu.Lock()
+	zone := view.zone
+	view.mu.Unlock()
+	if zone != nil {
+		return zone, nil
+	}
+	return s.getZone(ctx, id)
+}
+
+func (v *zoneView) saw(zone engine.Object[Zone]) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.zone = &zone
+}
+
+// forget drops what was read of a zone that is being made or deleted.
+func (s *Service) forget(id ZoneID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.views, strings.ToLower(id.ImportID()))
+}
+
+// listing answers reads of one zone's record sets or links from one list of them, once that is the cheaper way.
+type listing[L any] struct {
+	size func(context.Context) (int64, error)
+	key  func(L) string
+
+	// turn is held while the list is fetched, so that other reads wait for it. It guards what follows.
+	turn   *semaphore.Weighted
+	cursor cursor[L]
+	asked  map[string]bool
+	// worthwhile is how many objects must be asked for before a list pays, or zero until that is known.
+	worthwhile int
+	index      map[string]*engine.Object[L]
+	// refused says that the list cannot be had, so each object is read by itself.
+	refused bool
+
+	mu      sync.Mutex
+	written map[string]bool
+	// orphaned says that a read of one object found the zone itself missing.
+	orphaned bool
+}
+
+func newListing[L any](fetch pages[L], size func(context.Context) (int64, error), key func(L) string) *listing[L] {
+	return &listing[L]{
+		size: size, key: key, turn: semaphore.NewWeighted(1), cursor: cursor[L]{fetch: fetch},
+		asked: map[string]bool{}, written: map[string]bool{},
+	}
+}
+
+// invalidate is called before a write, after which the list no longer speaks for that object.
+func (l *listing[L]) invalidate(key string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.written[key], l.orphaned = true, false
+}
+
+// observe answers from the list where it may, and otherwise through get. inState says that the list
+// must not decide that the object is absent, since lists lag behind writes.
+func (l *listing[L]) observe(ctx context.Context, key string, shared, inState bool, get func() (*engine.Object[L], error)) (*engine.Object[L], error) {
+	l.mu.Lock()
+	shared, orphaned := shared && !l.written[key], l.orphaned
+	l.mu.Unlock()
+	if shared && orphaned {
+		return nil, nil //nolint:nilnil // An absent object is nil.
+	}
+	if shared {
+		if object, listed := l.find(ctx, key); object != nil || listed && !inState {
+			return object, nil
+		}
+	}
+	object, err := get()
+	l.mu.Lock()
+	l.orphaned = azure.ParentNotFound(err)
+	l.mu.Unlock()
+	return absentIfNotFound(object, err)
+}
+
+// find reports false if there is no list to look in. A failure to make one costs only the saving.
+func (l *listing[L]) find(ctx context.Context, key string) (*engine.Object[L], bool) {
+	if l.turn.Acquire(ctx, 1) != nil {
+		return nil, false
+	}
+	defer l.turn.Release(1)
+	l.asked[key] = true
+	if l.index == nil && !l.refused && len(l.asked) > 1 {
+		if err := l.fillIfWorthwhile(ctx); err != nil && ctx.Err() == nil {
+			class, _ := engine.Classify(err)
+			l.refused = class != engine.ClassTransient
+		}
+	}
+	return l.index[key], l.index != nil
+}
+
+func (l *listing[L]) fillIfWorthwhile(ctx context.Context) error {
+	if l.worthwhile == 0 {
+		size, err := l.size(ctx)
+		if err != nil {
+			return err
+		}
+		l.worthwhile = int((size+pageSize-1)/pageSize) + 1
+	}
+	if len(l.asked) < l.worthwhile {
+		return nil
+	}
+	return l.fill(ctx)
+}
+
+func (l *listing[L]) fill(ctx context.Context) error {
+	if err := l.cursor.finish(ctx); err != nil {
+		return err
+	}
+	l.index = make(map[string]*engine.Object[L], len(l.cursor.objects))
+	for _, object := range l.cursor.objects {
+		l.index[l.key(object.Live)] = object
+	}
+	return nil
+}
+
+// all returns every object in the list that this run has not written.
+func (l *listing[L]) all(ctx context.Context) ([]*engine.Object[L], error) {
+	if err := l.turn.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer l.turn.Release(1)
+	if err := l.fill(ctx); err != nil {
+		return nil, err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var objects []*engine.Object[L]
+	for _, object := range l.cursor.objects {
+		if !l.written[l.key(object.Live)] {
+			objects = append(objects, object)
+		}
+	}
+	return objects, nil
+}

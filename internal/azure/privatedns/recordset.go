@@ -1,0 +1,183 @@
+package privatedns
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
+
+	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// RecordSetSpec is what is wanted of a record set.
+type RecordSetSpec struct {
+	RecordSetID
+	TTL      int64
+	Records  []string
+	Metadata map[string]string
+}
+
+// Declares implements [engine.Spec].
+func (s RecordSetSpec) Declares() []string { return Metadata.Declares(s.Metadata) }
+
+// RecordSet is a record set as Azure holds it.
+type RecordSet struct {
+	ID             RecordSetID
+	TTL            int64
+	Records        []string
+	Metadata       map[string]string
+	AutoRegistered bool
+	// wire is written back as it is where the records do not change, so that TXT keeps its splits.
+	wire armprivatedns.RecordSetProperties
+}
+
+func readRecordSet(id RecordSetID, wire armprivatedns.RecordSet) (*engine.Object[RecordSet], error) {
+	p := deref(wire.Properties)
+	metadata, facts, err := readTags(id.ImportID(), wire.Etag, p.Metadata)
+	if err != nil {
+		return nil, err
+	}
+	live := RecordSet{ID: id, TTL: deref(p.TTL), Records: decode(p), Metadata: metadata, AutoRegistered: deref(p.IsAutoRegistered), wire: p}
+	if live.AutoRegistered {
+		facts.Tools = append(facts.Tools, autoRegistration)
+	}
+	return &engine.Object[RecordSet]{Facts: facts, Live: live}, nil
+}
+
+func (s *Service) getRecordSet(ctx context.Context, id RecordSetID) (*engine.Object[RecordSet], error) {
+	clients, err := s.clients(ctx, id.Zone.Subscription)
+	if err != nil {
+		return nil, err
+	}
+	response, err := clients.NewRecordSetsClient().Get(ctx, id.Zone.Group, id.Zone.Name, armprivatedns.RecordType(id.Type), id.Name, nil)
+	if err != nil {
+		return nil, err
+	}
+	return readRecordSet(id, response.RecordSet)
+}
+
+func (s *Service) putRecordSet(ctx context.Context, id RecordSetID, p armprivatedns.RecordSetProperties, when condition) (engine.Reply[RecordSet], error) {
+	clients, err := s.clients(ctx, id.Zone.Subscription)
+	if err != nil {
+		return engine.Reply[RecordSet]{}, err
+	}
+	p.Fqdn, p.IsAutoRegistered = nil, nil
+	s.view(id.Zone).records.invalidate(id.key())
+	response, err := clients.NewRecordSetsClient().CreateOrUpdate(ctx, id.Zone.Group, id.Zone.Name, armprivatedns.RecordType(id.Type), id.Name,
+		armprivatedns.RecordSet{Properties: &p}, &armprivatedns.RecordSetsClientCreateOrUpdateOptions{IfMatch: when.ifMatch, IfNoneMatch: when.ifNoneMatch})
+	if err != nil {
+		return engine.Reply[RecordSet]{}, err
+	}
+	set, err := readRecordSet(id, response.RecordSet)
+	return engine.Reply[RecordSet]{Object: set}, err
+}
+
+type recordSetDriver struct{ *Service }
+
+func (d recordSetDriver) Observe(ctx context.Context, lookup engine.Lookup[RecordSetSpec]) (*engine.Object[RecordSet], error) {
+	id := lookup.Spec.RecordSetID
+	set, err := d.view(id.Zone).records.observe(ctx, id.key(), lookup.Shared, lookup.ID != "", func() (*engine.Object[RecordSet], error) {
+		return d.getRecordSet(ctx, id)
+	})
+	if set == nil {
+		return nil, err
+	}
+	// A list spells the ID in its own way, and the resource's must not depend on how it was read.
+	spelt := *set
+	spelt.ID, spelt.Live.ID = id.ImportID(), id
+	return &spelt, nil
+}
+
+func (recordSetDriver) Diff(want RecordSetSpec, live RecordSet, declared []string) []engine.Change {
+	var changes []engine.Change
+	if want.TTL != live.TTL {
+		changes = append(changes, engine.Changed("ttl", strconv.FormatInt(live.TTL, 10), strconv.FormatInt(want.TTL, 10)))
+	}
+	if wanted, found := want.Type.Meanings(want.Records), want.Type.Meanings(live.Records); !slices.Equal(wanted, found) {
+		// Even one more value changes what the name resolves to, so it counts as overwriting.
+		changes = append(changes, engine.Changed("records", fmt.Sprintf("%q", found), fmt.Sprintf("%q", wanted)))
+	}
+	return append(changes, Metadata.Diff(want.Metadata, live.Metadata, declared)...)
+}
+
+func (d recordSetDriver) Create(ctx context.Context, want RecordSetSpec, marker engine.Marker) (engine.Reply[RecordSet], error) {
+	p, err := want.Type.encode(want.Records)
+	if err == nil {
+		p.Metadata, err = marked(want.Metadata, marker)
+	}
+	if err != nil {
+		return engine.Reply[RecordSet]{}, err
+	}
+	p.TTL = &want.TTL
+	reply, err := d.putRecordSet(ctx, want.RecordSetID, p, ifAbsent)
+	if class, _ := engine.Classify(err); class == engine.ClassContended {
+		return reply, fmt.Errorf("%w. A CNAME cannot share its name with any other type: remove the other record set, or use another name", err)
+	}
+	return reply, createError(err, "zone "+want.Zone.String())
+}
+
+func (d recordSetDriver) Update(ctx context.Context, write engine.Write[RecordSetSpec, RecordSet]) (engine.Reply[RecordSet], error) {
+	want, live := write.Spec, write.Object.Live
+	var err error
+	p := live.wire
+	if !want.Type.Same(want.Records, live.Records) {
+		p, err = want.Type.encode(want.Records)
+	}
+	if err == nil {
+		p.Metadata, err = marked(Metadata.Merge(want.Metadata, live.Metadata, write.Declared), write.Marker)
+	}
+	if err != nil {
+		return engine.Reply[RecordSet]{}, err
+	}
+	p.TTL = &want.TTL
+	reply, err := d.putRecordSet(ctx, want.RecordSetID, p, ifUnchanged(write.Object.Facts))
+	return reply, updateError(err)
+}
+
+func (d recordSetDriver) Release(ctx context.Context, set *engine.Object[RecordSet], _ string) (engine.Reply[RecordSet], error) {
+	p := set.Live.wire
+	p.Metadata = released(set.Live.Metadata)
+	reply, err := d.putRecordSet(ctx, set.Live.ID, p, ifUnchanged(set.Facts))
+	return reply, updateError(err)
+}
+
+func (d recordSetDriver) Delete(ctx context.Context, want RecordSetSpec, set *engine.Object[RecordSet]) (engine.Reply[RecordSet], error) {
+	clients, err := d.clients(ctx, want.Zone.Subscription)
+	if err != nil {
+		return engine.Reply[RecordSet]{}, err
+	}
+	d.view(want.Zone).records.invalidate(want.key())
+	_, err = clients.NewRecordSetsClient().Delete(ctx, want.Zone.Group, want.Zone.Name, armprivatedns.RecordType(want.Type), want.Name,
+		&armprivatedns.RecordSetsClientDeleteOptions{IfMatch: &set.Version})
+	if err != nil && !azure.NotFound(err) {
+		return engine.Reply[RecordSet]{}, err
+	}
+	return engine.Reply[RecordSet]{Gone: true}, nil
+}
+
+// Advise warns of adopting an unmarked record set that Cluster API Azure may have made.
+func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, want RecordSetSpec, _ *engine.Object[RecordSet]) ([]engine.Notice, error) {
+	if decision.Action != engine.ActionAdopt || decision.Standing != engine.Unmarked {
+		return nil, nil
+	}
+	zone, err := d.knownZone(ctx, want.Zone)
+	if azure.Forbidden(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(zone.Tools, func(tool string) bool { return strings.HasPrefix(tool, capzTool) })
+	if at < 0 {
+		return nil, nil
+	}
+	return []engine.Notice{{
+		Summary: "Record set may belong to Cluster API Azure",
+		Detail: fmt.Sprintf("%s is in a zone owned by %q. Cluster API Azure does not mark its record sets, so it may have made this one, "+
+			"and would go on writing to it or delete it with the cluster.\n"+
+			`If it did, set if_exists = "use" instead, or pause the cluster before you adopt it.`, want, zone.Tools[at]),
+	}}, nil
+}

@@ -1,0 +1,124 @@
+// Package privatedns holds the drivers for Azure Private DNS: zones, virtual network links and record sets.
+package privatedns
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
+
+	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// Every zone and link is in this location.
+const location = "global"
+
+// Service is Private DNS for one run. Its drivers share what they have read.
+type Service struct {
+	connection *azure.Connection
+
+	mu        sync.Mutex
+	factories map[string]*armprivatedns.ClientFactory
+	views     map[string]*zoneView
+}
+
+// NewService makes no request.
+func NewService(connection *azure.Connection) *Service {
+	return &Service{connection: connection, factories: map[string]*armprivatedns.ClientFactory{}, views: map[string]*zoneView{}}
+}
+
+// Zones returns the engine's kind for zones.
+func (s *Service) Zones() engine.Kind[ZoneSpec, Zone] {
+	return engine.Kind[ZoneSpec, Zone]{Noun: "private DNS zone", Driver: zoneDriver{s}}
+}
+
+// Links returns the engine's kind for virtual network links.
+func (s *Service) Links() engine.Kind[LinkSpec, Link] {
+	return engine.Kind[LinkSpec, Link]{Noun: "virtual network link", Driver: linkDriver{s}}
+}
+
+// RecordSets returns the engine's kind for record sets, whose conditional writes fail at once.
+func (s *Service) RecordSets() engine.Kind[RecordSetSpec, RecordSet] {
+	return engine.Kind[RecordSetSpec, RecordSet]{Noun: "record set", Driver: recordSetDriver{s}, BlindCreate: true, BlindDelete: true}
+}
+
+// Subscription returns the provider's subscription.
+func (s *Service) Subscription() (string, error) { return s.connection.Subscription() }
+
+// clients is given no subscription only when the provider has none, which is what it then reports.
+func (s *Service) clients(ctx context.Context, subscription string) (*armprivatedns.ClientFactory, error) {
+	if subscription == "" {
+		if _, err := s.Subscription(); err != nil {
+			return nil, err
+		}
+	}
+	options, err := s.connection.ClientOptions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.factories[subscription] == nil {
+		if s.factories[subscription], err = armprivatedns.NewClientFactory(subscription, nil, options); err != nil {
+			return nil, err
+		}
+	}
+	return s.factories[subscription], nil
+}
+
+// phaseOf reads the provisioning state of a zone or link.
+func phaseOf(state *armprivatedns.ProvisioningState) (engine.Phase, string) {
+	status := "provisioning state is " + string(deref(state))
+	switch strings.ToLower(string(deref(state))) {
+	case "succeeded", "":
+		return engine.Ready, "ready"
+	case "deleting":
+		return engine.Terminating, status
+	case "failed", "canceled":
+		return engine.Failed, status
+	default:
+		return engine.Busy, status
+	}
+}
+
+// absentIfNotFound turns the one error that means absence into the nil that a driver returns for it.
+func absentIfNotFound[L any](object *engine.Object[L], err error) (*engine.Object[L], error) {
+	if azure.NotFound(err) {
+		return nil, nil //nolint:nilnil // An absent object is nil.
+	}
+	return object, err
+}
+
+// updateError makes the engine look again at an object that went while it was being written.
+func updateError(err error) error {
+	if azure.NotFound(err) {
+		return engine.Stale(err)
+	}
+	return err
+}
+
+// createError says what is missing when there is nothing to create the object in.
+func createError(err error, parent string) error {
+	if azure.ParentNotFound(err) {
+		return fmt.Errorf("%s does not exist: create it first, or correct its name (%w)", parent, err)
+	}
+	return err
+}
+
+// deleteReply takes a missing parent for a delete that is complete.
+func deleteReply[L any](operation engine.Operation, err error) (engine.Reply[L], error) {
+	if azure.NotFound(err) {
+		return engine.Reply[L]{Gone: true}, nil
+	}
+	return engine.Reply[L]{Operation: operation}, err
+}
+
+// condition is the precondition of a write: the etag that was seen, or that there is no object.
+type condition struct{ ifMatch, ifNoneMatch *string }
+
+var ifAbsent = condition{ifNoneMatch: new("*")}
+
+func ifUnchanged(facts engine.Facts) condition { return condition{ifMatch: &facts.Version} }

@@ -1,0 +1,147 @@
+package privatedns
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// Tags is the map on zones and links, and Metadata the one on record sets.
+var (
+	Tags     = engine.Tags{Field: "tags", FoldKeys: true}
+	Metadata = engine.Tags{Field: "metadata", FoldKeys: true}
+)
+
+const (
+	// MaxTags is how many tags can be declared: Private DNS keeps 15, and one is the marker.
+	MaxTags        = 14
+	maxKeyLength   = 512
+	maxValueLength = 256
+
+	capzKey  = "sigs.k8s.io_cluster-api-provider-azure_cluster_"
+	capzTool = "capz:"
+	// autoRegistration is the owner of the records that Azure keeps for a network's machines.
+	autoRegistration = "auto-registration"
+)
+
+var (
+	keptKey         = regexp.MustCompile(`^[A-Za-z._-][A-Za-z0-9._-]*$`)
+	endpointCreator = regexp.MustCompile(`(?i)^created by private endpoint (\S+)`)
+)
+
+// CheckTag reports why Azure would refuse or drop an entry, or why it is not the user's to declare.
+func CheckTag(key, value string) error {
+	switch tool, marks := toolOf(key, value); {
+	case engine.Reserved(key):
+		return fmt.Errorf("%q is the provider's own key: use another", key)
+	case marks:
+		return fmt.Errorf("%q would mark the object as belonging to %s: leave it out", key, tool)
+	case !keptKey.MatchString(key) || len(key) > maxKeyLength:
+		return fmt.Errorf("the key %q is one that Private DNS discards or refuses: use up to %d letters, digits and ._- with no digit first",
+			key, maxKeyLength)
+	case utf8.RuneCountInString(value) > maxValueLength:
+		return fmt.Errorf("the value of %q is longer than %d characters", key, maxValueLength)
+	}
+	return nil
+}
+
+// CheckTagKeys reports why the keys cannot all be on one object.
+func CheckTagKeys(keys []string) error {
+	if len(keys) > MaxTags {
+		return fmt.Errorf("%d entries leave no room for %s, since Private DNS keeps %d: use at most %d", len(keys), engine.MarkerKey, MaxTags+1, MaxTags)
+	}
+	seen := map[string]string{}
+	for _, key := range slices.Sorted(slices.Values(keys)) {
+		if other, twice := seen[strings.ToLower(key)]; twice {
+			return fmt.Errorf("%q and %q are one key to Azure, which ignores letter case: keep one", other, key)
+		}
+		seen[strings.ToLower(key)] = key
+	}
+	return nil
+}
+
+// toolOf returns the tool whose mark of ownership the entry is, by the name that previous_owners takes.
+func toolOf(key, value string) (string, bool) {
+	key = strings.ToLower(key)
+	if cluster, ok := strings.CutPrefix(key, capzKey); ok && value == "owned" {
+		return capzTool + cluster, true
+	}
+	if key != "creator" {
+		return "", false
+	}
+	if found := endpointCreator.FindStringSubmatch(value); found != nil {
+		return "private-endpoint:" + found[1], true
+	}
+	return "", false
+}
+
+// Unmarked returns the entries that are neither the provider's own nor another tool's mark.
+func Unmarked(tags map[string]string) map[string]string {
+	plain := maps.Clone(tags)
+	maps.DeleteFunc(plain, func(key, value string) bool {
+		_, marks := toolOf(key, value)
+		return marks || engine.Reserved(key)
+	})
+	return plain
+}
+
+// readTags returns an object's tags, and what they and its etag tell the engine.
+func readTags(id string, etag *string, wire map[string]*string) (map[string]string, engine.Facts, error) {
+	facts := engine.Facts{ID: id, Version: deref(etag)}
+	if facts.Version == "" {
+		// Whatever sent this, it would read as an object that nobody owns.
+		return nil, facts, engine.Transient(errors.New("the answer does not describe the object"))
+	}
+	tags := make(map[string]string, len(wire))
+	for _, key := range slices.Sorted(maps.Keys(wire)) {
+		value := deref(wire[key])
+		tags[key] = value
+		if tool, marks := toolOf(key, value); marks {
+			facts.Tools = append(facts.Tools, tool)
+		} else if strings.EqualFold(key, engine.MarkerKey) {
+			facts.Markers = append(facts.Markers, value)
+		} else if strings.EqualFold(key, engine.PauseKey) {
+			facts.PauseMark = true
+		}
+	}
+	return tags, facts, nil
+}
+
+// marked returns the whole map to write, with marker as its only mark of ownership.
+func marked(tags map[string]string, marker engine.Marker) (map[string]*string, error) {
+	wire := released(tags)
+	maps.DeleteFunc(wire, func(key string, value *string) bool {
+		_, marks := toolOf(key, *value)
+		return marks
+	})
+	wire[engine.MarkerKey] = new(marker.String())
+	if len(wire) > MaxTags+1 {
+		return nil, fmt.Errorf("with what others have added and the marker, it would have %d tags (%s), and Private DNS keeps %d: remove some",
+			len(wire), strings.Join(slices.Sorted(maps.Keys(wire)), ", "), MaxTags+1)
+	}
+	return wire, nil
+}
+
+// released returns the whole map to write, without the marker.
+func released(tags map[string]string) map[string]*string {
+	wire := make(map[string]*string, len(tags)+1)
+	for key, value := range tags {
+		if !strings.EqualFold(key, engine.MarkerKey) {
+			wire[key] = &value
+		}
+	}
+	return wire
+}
+
+func deref[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
+	}
+	return value
+}

@@ -1,0 +1,148 @@
+package privatedns
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
+
+	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// ZoneSpec is what is wanted of a zone.
+type ZoneSpec struct {
+	ZoneID
+	Tags map[string]string
+	// SOA is nil when the SOA is of no interest, which saves reading it.
+	SOA *SOASettings
+	// ForceDestroy lets a delete take the zone's record sets with it.
+	ForceDestroy bool
+}
+
+// Declares implements [engine.Spec].
+func (s ZoneSpec) Declares() []string { return Tags.Declares(s.Tags) }
+
+// Zone is a zone as Azure holds it.
+type Zone struct {
+	ID   ZoneID
+	Tags map[string]string
+	// SOA is nil unless it was asked for and the zone has one yet.
+	SOA *SOA
+	// RecordSets counts the SOA too.
+	RecordSets, Links int64
+}
+
+func readZone(id ZoneID, wire armprivatedns.PrivateZone) (*engine.Object[Zone], error) {
+	tags, facts, err := readTags(id.ImportID(), wire.Etag, wire.Tags)
+	if err != nil {
+		return nil, err
+	}
+	p := deref(wire.Properties)
+	facts.Phase, facts.Status = phaseOf(p.ProvisioningState)
+	live := Zone{ID: id, Tags: tags, RecordSets: deref(p.NumberOfRecordSets), Links: deref(p.NumberOfVirtualNetworkLinks)}
+	return &engine.Object[Zone]{Facts: facts, Live: live}, nil
+}
+
+func (s *Service) getZone(ctx context.Context, id ZoneID) (*engine.Object[Zone], error) {
+	clients, err := s.clients(ctx, id.Subscription)
+	if err != nil {
+		return nil, err
+	}
+	response, err := clients.NewPrivateZonesClient().Get(ctx, id.Group, id.Name, nil)
+	if err != nil {
+		return nil, err
+	}
+	zone, err := readZone(id, response.PrivateZone)
+	if err == nil {
+		s.view(id).saw(*zone)
+	}
+	return zone, err
+}
+
+type zoneDriver struct{ *Service }
+
+func (d zoneDriver) Observe(ctx context.Context, lookup engine.Lookup[ZoneSpec]) (*engine.Object[Zone], error) {
+	zone, err := absentIfNotFound(d.getZone(ctx, lookup.Spec.ZoneID))
+	if zone == nil || lookup.Spec.SOA == nil {
+		return zone, err
+	}
+	zone.Live.SOA, err = d.getSOA(ctx, lookup.Spec.ZoneID)
+	switch {
+	case !azure.NotFound(err):
+		return zone, err
+	case zone.Phase == engine.Ready:
+		return nil, engine.Transient(errors.New("the zone shows, but its SOA does not"))
+	default:
+		return zone, nil
+	}
+}
+
+func (zoneDriver) Diff(want ZoneSpec, live Zone, declared []string) []engine.Change {
+	return append(Tags.Diff(want.Tags, live.Tags, declared), diffSOA(want.SOA, live.SOA)...)
+}
+
+func (d zoneDriver) Create(ctx context.Context, want ZoneSpec, marker engine.Marker) (engine.Reply[Zone], error) {
+	tags, err := marked(want.Tags, marker)
+	if err != nil {
+		return engine.Reply[Zone]{}, err
+	}
+	d.forget(want.ZoneID)
+	reply, err := d.put(ctx, want.ZoneID, tags, ifAbsent)
+	return reply, createError(err, "resource group "+want.Group)
+}
+
+// Update writes the zone or its SOA, whichever is due first, so the SOA changes only in a zone that is ours.
+func (d zoneDriver) Update(ctx context.Context, write engine.Write[ZoneSpec, Zone]) (engine.Reply[Zone], error) {
+	want, zone := write.Spec, write.Object
+	held := slices.Equal(zone.Markers, []string{write.Marker.String()}) && len(zone.Tools) == 0
+	settled := held && zone.Phase == engine.Ready && len(Tags.Diff(want.Tags, zone.Live.Tags, write.Declared)) == 0
+	if settled && len(diffSOA(want.SOA, zone.Live.SOA)) > 0 {
+		return engine.Reply[Zone]{}, updateError(d.putSOA(ctx, want.ZoneID, *want.SOA, zone.Live.SOA))
+	}
+	tags, err := marked(Tags.Merge(want.Tags, zone.Live.Tags, write.Declared), write.Marker)
+	if err != nil {
+		return engine.Reply[Zone]{}, err
+	}
+	reply, err := d.put(ctx, want.ZoneID, tags, ifUnchanged(zone.Facts))
+	return reply, updateError(err)
+}
+
+func (d zoneDriver) Release(ctx context.Context, zone *engine.Object[Zone], _ string) (engine.Reply[Zone], error) {
+	reply, err := d.put(ctx, zone.Live.ID, released(zone.Live.Tags), ifUnchanged(zone.Facts))
+	return reply, updateError(err)
+}
+
+func (d zoneDriver) put(ctx context.Context, id ZoneID, tags map[string]*string, when condition) (engine.Reply[Zone], error) {
+	clients, err := d.clients(ctx, id.Subscription)
+	if err != nil {
+		return engine.Reply[Zone]{}, err
+	}
+	operation, err := azure.Begin(ctx, func(ctx context.Context) (*runtime.Poller[armprivatedns.PrivateZonesClientCreateOrUpdateResponse], error) {
+		return clients.NewPrivateZonesClient().BeginCreateOrUpdate(ctx, id.Group, id.Name,
+			armprivatedns.PrivateZone{Location: new(location), Tags: tags},
+			&armprivatedns.PrivateZonesClientBeginCreateOrUpdateOptions{IfMatch: when.ifMatch, IfNoneMatch: when.ifNoneMatch})
+	})
+	return engine.Reply[Zone]{Operation: operation}, err
+}
+
+func (d zoneDriver) Delete(ctx context.Context, want ZoneSpec, zone *engine.Object[Zone]) (engine.Reply[Zone], error) {
+	if zone.Phase == engine.Terminating {
+		return engine.Reply[Zone]{}, nil
+	}
+	clients, err := d.clients(ctx, want.Subscription)
+	if err != nil {
+		return engine.Reply[Zone]{}, err
+	}
+	// A zone whose create failed may have no lists. Any other is not deleted until they have been read.
+	if err := d.checkEmpty(ctx, want, zone); err != nil && (zone.Phase != engine.Failed || !azure.NotFound(err)) {
+		return engine.Reply[Zone]{}, updateError(err)
+	}
+	d.forget(want.ZoneID)
+	return deleteReply[Zone](azure.Begin(ctx, func(ctx context.Context) (*runtime.Poller[armprivatedns.PrivateZonesClientDeleteResponse], error) {
+		return clients.NewPrivateZonesClient().BeginDelete(ctx, want.Group, want.Name,
+			&armprivatedns.PrivateZonesClientBeginDeleteOptions{IfMatch: &zone.Version})
+	}))
+}

@@ -1,0 +1,136 @@
+package dns
+
+import (
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/provider/adapter"
+)
+
+type settingsModel struct {
+	SubscriptionID            types.String `tfsdk:"subscription_id"`
+	TenantID                  types.String `tfsdk:"tenant_id"`
+	ClientID                  types.String `tfsdk:"client_id"`
+	ClientSecret              types.String `tfsdk:"client_secret"`
+	ClientSecretFilePath      types.String `tfsdk:"client_secret_file_path"`
+	ClientCertificate         types.String `tfsdk:"client_certificate"`
+	ClientCertificatePath     types.String `tfsdk:"client_certificate_path"`
+	ClientCertificatePassword types.String `tfsdk:"client_certificate_password"`
+	UseOIDC                   types.Bool   `tfsdk:"use_oidc"`
+	OIDCToken                 types.String `tfsdk:"oidc_token"`
+	OIDCTokenFilePath         types.String `tfsdk:"oidc_token_file_path"`
+	OIDCRequestURL            types.String `tfsdk:"oidc_request_url"`
+	OIDCRequestToken          types.String `tfsdk:"oidc_request_token"`
+	ServiceConnectionID       types.String `tfsdk:"ado_pipeline_service_connection_id"`
+	UseWorkloadIdentity       types.Bool   `tfsdk:"use_aks_workload_identity"`
+	UseMSI                    types.Bool   `tfsdk:"use_msi"`
+	UseCLI                    types.Bool   `tfsdk:"use_cli"`
+	Environment               types.String `tfsdk:"environment"`
+	MetadataHost              types.String `tfsdk:"metadata_host"`
+	CAFile                    types.String `tfsdk:"ca_file"`
+	DefaultTags               types.Map    `tfsdk:"default_tags"`
+}
+
+// variables lists the environment variables that stand in for an argument, where they are not just
+// ARM_ and its name.
+var variables = map[string][]string{
+	"metadata_host":                      {"ARM_METADATA_HOSTNAME"},
+	"oidc_request_url":                   {"ARM_OIDC_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_URL", "SYSTEM_OIDCREQUESTURI"},
+	"oidc_request_token":                 {"ARM_OIDC_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN", "SYSTEM_ACCESSTOKEN"},
+	"ado_pipeline_service_connection_id": {"ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID", "ARM_OIDC_AZURE_SERVICE_CONNECTION_ID"},
+}
+
+func variablesOf(argument string) []string {
+	if names, ok := variables[argument]; ok {
+		return names
+	}
+	return []string{"ARM_" + strings.ToUpper(argument)}
+}
+
+func (m settingsModel) resolve() azure.Settings {
+	text := func(value types.String, name string) string { return adapter.Setting(value, variablesOf(name)...) }
+	on := func(value types.Bool, name string, fallback bool) bool {
+		return adapter.Switch(value, fallback, variablesOf(name)...)
+	}
+	s := azure.Settings{
+		SubscriptionID:            text(m.SubscriptionID, "subscription_id"),
+		TenantID:                  text(m.TenantID, "tenant_id"),
+		ClientID:                  text(m.ClientID, "client_id"),
+		ClientSecret:              text(m.ClientSecret, "client_secret"),
+		ClientSecretFilePath:      text(m.ClientSecretFilePath, "client_secret_file_path"),
+		ClientCertificate:         text(m.ClientCertificate, "client_certificate"),
+		ClientCertificatePath:     text(m.ClientCertificatePath, "client_certificate_path"),
+		ClientCertificatePassword: text(m.ClientCertificatePassword, "client_certificate_password"),
+		UseOIDC:                   on(m.UseOIDC, "use_oidc", false),
+		OIDCToken:                 text(m.OIDCToken, "oidc_token"),
+		OIDCTokenFilePath:         text(m.OIDCTokenFilePath, "oidc_token_file_path"),
+		OIDCRequestURL:            text(m.OIDCRequestURL, "oidc_request_url"),
+		OIDCRequestToken:          text(m.OIDCRequestToken, "oidc_request_token"),
+		ServiceConnectionID:       text(m.ServiceConnectionID, "ado_pipeline_service_connection_id"),
+		UseMSI:                    on(m.UseMSI, "use_msi", false),
+		UseCLI:                    on(m.UseCLI, "use_cli", true),
+		Environment:               text(m.Environment, "environment"),
+		MetadataHost:              text(m.MetadataHost, "metadata_host"),
+		CAFile:                    text(m.CAFile, "ca_file"),
+	}
+	if on(m.UseWorkloadIdentity, "use_aks_workload_identity", false) {
+		s.UseOIDC = true
+		s.TenantID = adapter.Setting(types.StringValue(s.TenantID), "AZURE_TENANT_ID")
+		s.ClientID = adapter.Setting(types.StringValue(s.ClientID), "AZURE_CLIENT_ID")
+		s.OIDCTokenFilePath = adapter.Setting(types.StringValue(s.OIDCTokenFilePath), "AZURE_FEDERATED_TOKEN_FILE")
+	}
+	return s
+}
+
+func settingsBlock() schema.SingleNestedBlock {
+	attributes := map[string]schema.Attribute{
+		"default_tags": schema.MapAttribute{
+			MarkdownDescription: "Tags for every zone and link. A resource's own `tags` win. Record sets do not get them.",
+			ElementType:         types.StringType, Optional: true, Validators: []validator.Map{tagRules{}},
+		},
+	}
+	describe := func(name, description string) string {
+		return description + " Defaults to `" + strings.Join(variablesOf(name), "`, then `") + "`."
+	}
+	text := func(name, description string, validators ...validator.String) {
+		attributes[name] = schema.StringAttribute{MarkdownDescription: describe(name, description), Optional: true, Validators: validators}
+	}
+	secret := func(name, description string) {
+		attributes[name] = schema.StringAttribute{MarkdownDescription: describe(name, description), Optional: true, Sensitive: true}
+	}
+	toggle := func(name, description string) {
+		attributes[name] = schema.BoolAttribute{MarkdownDescription: describe(name, description), Optional: true}
+	}
+
+	text("subscription_id", "The subscription of zones that do not name their own. Links and record sets go by their `zone_id`.")
+	text("tenant_id", "The Microsoft Entra tenant to sign in to.")
+	text("client_id", "The application to sign in as, or a user-assigned managed identity.")
+	secret("client_secret", "The application's secret.")
+	text("client_secret_file_path", "A file that holds `client_secret`.")
+	secret("client_certificate", "The application's certificate and key, as PKCS #12 or PEM, in base64.")
+	text("client_certificate_path", "A PKCS #12 or PEM file that holds the application's certificate and key.")
+	secret("client_certificate_password", "The password of a PKCS #12 certificate.")
+	toggle("use_oidc", "Signs in with a federated OIDC token.")
+	secret("oidc_token", "The OIDC token.")
+	text("oidc_token_file_path", "A file that holds `oidc_token`. It is read again at each sign-in.")
+	text("oidc_request_url", "Where GitHub Actions or Azure Pipelines hands out OIDC tokens.")
+	secret("oidc_request_token", "The bearer token for `oidc_request_url`.")
+	text("ado_pipeline_service_connection_id", "The service connection whose OIDC token Azure Pipelines is asked for.")
+	toggle("use_aks_workload_identity", "Signs in with the tenant, client and token file that AKS gives a pod in its `AZURE_*` variables.")
+	toggle("use_msi", "Signs in with a managed identity. No metadata address is contacted unless this is on.")
+	toggle("use_cli", "Signs in through the Azure CLI when no other credential is set. On unless turned off.")
+	text("environment", "The cloud: `"+strings.Join(azure.Environments(), "`, `")+"`. It is `public` unless set.",
+		stringvalidator.OneOfCaseInsensitive(azure.Environments()...))
+	text("metadata_host", "The host that describes a custom cloud at `/metadata/endpoints`. It overrides `environment`.")
+	text("ca_file", "A PEM file of certificate authorities to trust beside the system's.")
+
+	return schema.SingleNestedBlock{
+		MarkdownDescription: "How to reach Azure, with the names and variables that azurerm uses. Nothing here is needed or read until a private DNS resource is used.",
+		Attributes:          attributes,
+	}
+}
