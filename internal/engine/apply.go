@@ -23,9 +23,9 @@ func (r *run[S, L]) apply(ctx context.Context) (Result[L], error) {
 	if err := r.loop(ctx, r.converge); err != nil {
 		return r.result(), err
 	}
-	switch r.decision.Action {
-	case ActionHold:
-	case ActionTrack:
+	switch {
+	case r.decision.Action == ActionHold:
+	case r.decision.Action == ActionTrack && r.decision.Standing != Held:
 		r.record.Imported = false
 	default:
 		r.record.Declared = union(r.request.Spec.Declares(), nil)
@@ -48,6 +48,9 @@ func (r *run[S, L]) salvage(ctx context.Context) Result[L] {
 
 // converge takes one step towards what is wanted. It returns nil when there is none left.
 func (r *run[S, L]) converge(ctx context.Context) error {
+	if r.withdrawn != nil && r.object == nil {
+		return r.withdrawn
+	}
 	if err := r.settleRivalry(ctx); err != nil {
 		return err
 	}
@@ -74,6 +77,10 @@ func (r *run[S, L]) converge(ctx context.Context) error {
 		return r.refusal()
 	case ActionRecreate:
 		return r.seeOut(ctx)
+	case ActionReprobe, ActionWithdraw:
+		return r.removeProbe(ctx)
+	case ActionSuspend:
+		return r.suspend(ctx)
 	default:
 		if r.object == nil {
 			return r.create(ctx)
@@ -148,7 +155,7 @@ func (r *run[S, L]) update(ctx context.Context) error {
 	}
 	write := Write[S, L]{
 		Spec: r.request.Spec, Declared: r.record.Declared, Object: r.object,
-		Marker: r.markerToWrite(), Changes: r.decision.Changes,
+		Marker: r.markerToWrite(), Changes: r.decision.Changes, Engage: r.decision.Action == ActionEngage,
 	}
 	summary := r.summarise(write)
 	if err := r.checkProgress(ctx, summary); err != nil {

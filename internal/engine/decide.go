@@ -68,6 +68,14 @@ const (
 	ActionDetach Action = "detach"
 	// ActionLeave drops an object that is not ours from state.
 	ActionLeave Action = "leave"
+	// ActionEngage lets the operator manage the resource behind a probe.
+	ActionEngage Action = "engage"
+	// ActionReprobe removes the probe that a dead run left, and then creates it.
+	ActionReprobe Action = "reprobe"
+	// ActionWithdraw removes our probe, and then fails for the decision's Reason.
+	ActionWithdraw Action = "withdraw"
+	// ActionSuspend stops an object's operator. It is the one write that a pause makes.
+	ActionSuspend Action = "suspend"
 	// ActionRefuse fails, for the decision's Reason.
 	ActionRefuse Action = "refuse"
 )
@@ -82,17 +90,19 @@ type Reason string
 
 // The reasons for a refusal.
 const (
-	ReasonExists       Reason = "the object exists and is not ours"
-	ReasonForeign      Reason = "the object is another owner's"
-	ReasonOtherClaim   Reason = "another resource of our owner holds the object"
-	ReasonMarkerLost   Reason = "the object has lost its marker and has changed"
-	ReasonImmutable    Reason = "an immutable field differs"
-	ReasonPaused       Reason = "the resource is paused"
-	ReasonPauseMark    Reason = "the object carries the pause mark"
-	ReasonDeclaredMore Reason = "two resources in this run create the object"
-	ReasonAmbiguous    Reason = "several objects have the name"
-	ReasonOwnerChanged Reason = "the object has changed owner since the plan"
-	ReasonVanished     Reason = "the object has been deleted since the plan"
+	ReasonExists         Reason = "the object exists and is not ours"
+	ReasonForeign        Reason = "the object is another owner's"
+	ReasonOtherClaim     Reason = "another resource of our owner holds the object"
+	ReasonMarkerLost     Reason = "the object has lost its marker and has changed"
+	ReasonImmutable      Reason = "an immutable field differs"
+	ReasonPaused         Reason = "the resource is paused"
+	ReasonPauseMark      Reason = "the object carries the pause mark"
+	ReasonDeclaredMore   Reason = "two resources in this run create the object"
+	ReasonAmbiguous      Reason = "several objects have the name"
+	ReasonOwnerChanged   Reason = "the object has changed owner since the plan"
+	ReasonBackingExists  Reason = "the resource behind the object exists and is not ours"
+	ReasonBackingForeign Reason = "the resource behind the object is another owner's"
+	ReasonVanished       Reason = "the object has been deleted since the plan"
 )
 
 // Situation is all that a decision depends on.
@@ -117,12 +127,16 @@ type Decision struct {
 	// Owner is whose the object is, or the text of a malformed marker.
 	Owner   string
 	Changes []Change
+	// Backing names the resource that a probe has found, and BackingOwner is whose it is.
+	Backing, BackingOwner string
 }
 
 // Decide is the lifecycle table.
 func Decide(s Situation) Decision {
-	d := Decision{Changes: s.Changes}
+	var d Decision
 	d.Standing, d.Owner = s.Owners.Judge(s.Object, s.Record.Claim, s.Record.NextClaim)
+	s.Changes = s.withUnpause(d.Standing)
+	d.Changes = s.Changes
 	switch s.Intent {
 	case IntentCreate:
 		d.Action, d.Reason = s.create(d.Standing)
@@ -131,7 +145,7 @@ func Decide(s Situation) Decision {
 	case IntentDestroy:
 		d.Action, d.Reason = s.destroy(d.Standing)
 	}
-	return d
+	return s.decideBacking(d)
 }
 
 func (s Situation) create(standing Standing) (Action, Reason) {

@@ -101,6 +101,8 @@ type Write[S Spec, L any] struct {
 	Marker   Marker
 	// Changes is the result of Diff, less the removals that the plan did not show.
 	Changes []Change
+	// Engage turns a probe into an object that manages the resource behind it (see [Backing]).
+	Engage bool
 }
 
 // Reply is what a write learned. When it is empty, the engine observes the object again.

@@ -45,6 +45,8 @@ type Facts struct {
 	Provisional bool
 	// Parts identifies the pieces that a Change may remove (see [Change.Part]).
 	Parts []string
+	// Backing is the resource that an operator keeps behind the object, if there is one.
+	Backing Backing
 }
 
 // Object is one observation.

@@ -38,6 +38,8 @@ type run[S Spec, L any] struct {
 	createdAt time.Time
 	// deleted is the object as it was when the backend last accepted our delete.
 	deleted *Facts
+	// withdrawn is the refusal to end with once our probe is gone.
+	withdrawn error
 	// lastWrite and repeats notice a backend that accepts a write and does not keep it.
 	lastWrite string
 	repeats   int

@@ -180,7 +180,7 @@ func driftOf(object *engine.Facts, decision engine.Decision) []string {
 // leftAlone reports whether the next apply would leave the object's differences as they are. State then
 // holds the configuration, and the differences show in drift.
 func leftAlone(decision engine.Decision) bool {
-	return decision.Action == engine.ActionTrack || decision.Action == engine.ActionHold ||
+	return decision.Action == engine.ActionTrack || decision.Action == engine.ActionHold || decision.Action == engine.ActionSuspend ||
 		decision.Action == engine.ActionRefuse && decision.Standing != engine.Held
 }
 

@@ -86,6 +86,8 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 		if drift := driftOf(factsOf(result.Object), decision); p.settled() && (len(drift) > 0 || p.kept.PauseMark) {
 			p.session.warn(p.diags, words.leftAlone(p.kept.PauseMark, drift))
 		}
+	case engine.ActionSuspend:
+		p.session.warn(p.diags, words.suspends())
 	case engine.ActionUpdate:
 		// The attributes show the whole of an ordinary update.
 		if p.settled() && (p.state.Paused.ValueBool() || p.kept.Pending) {
@@ -106,7 +108,7 @@ func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, r
 	switch decision.Action {
 	case engine.ActionRefuse:
 		p.session.warn(p.diags, words.refusal(intent, &engine.RefusedError{Decision: decision}).ahead())
-	case engine.ActionAdopt, engine.ActionRestore, engine.ActionResume:
+	case engine.ActionAdopt, engine.ActionRestore, engine.ActionResume, engine.ActionEngage:
 		p.session.warn(p.diags, words.writes(decision, result.Object.Status))
 	case engine.ActionRecreate:
 		p.session.warn(p.diags, words.recreate("is being deleted"))

@@ -43,6 +43,13 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 		}
 		return w.notice("belongs to another owner", "%s is %s, and this provider's owner is %q.\n%s", w.name, w.whose(decision), w.owner,
 			ways(wayUse, w.wayTakeOver(intent, decision.Owner)))
+	case engine.ReasonBackingExists:
+		return w.notice("stands for a resource that already exists",
+			"%s stands for the %s, which is there already and was left as it is.\n%s", w.name, decision.Backing, ways(wayUse, wayAdopt))
+	case engine.ReasonBackingForeign:
+		return w.notice("stands for another owner's resource",
+			"%s stands for the %s, which is owned by %q and was left as it is.\n%s", w.name, decision.Backing, decision.BackingOwner,
+			ways(wayUse, fmt.Sprintf(`add %q to previous_owners, and set if_exists = "adopt", to take it over`, decision.BackingOwner)))
 	case engine.ReasonOtherClaim:
 		return w.notice("is held by another resource", "%s is %s. Another resource or state with the same owner has taken it.\n%s",
 			w.name, w.whose(decision), ways(wayUse, wayAdopt))

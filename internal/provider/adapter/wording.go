@@ -120,6 +120,10 @@ func (w wording) stateOnly(decision engine.Decision) engine.Notice {
 	return w.notice("will not be changed", "%s %s, so this update changes only the state.", w.name, why)
 }
 
+func (w wording) suspends() engine.Notice {
+	return w.notice("will be paused", "The apply tells the operator of %s to stop acting on it, and writes nothing else.", w.name)
+}
+
 func (w wording) recreate(fate string) engine.Notice {
 	return w.notice("will be created again", "%s %s. The apply makes it anew once it is gone.", w.name, fate)
 }
