@@ -10,6 +10,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"terraform-provider-reconcile/internal/engine"
 )
 
 // Manager is the provider's name in managedFields and in managed-by labels.
@@ -93,4 +95,15 @@ func (c *Client) Delete(ctx context.Context, kind Kind, object *Object) error {
 	defer c.recent.forget()
 	conditions := &metav1.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}
 	return explain(resource.Delete(ctx, ref.Name, metav1.DeleteOptions{Preconditions: conditions}), ref)
+}
+
+// Answer returns a function that turns the result of a write into a driver's reply.
+func Answer[L any](observe func(*Object) (*engine.Object[L], error)) func(*Object, error) (engine.Reply[L], error) {
+	return func(written *Object, err error) (engine.Reply[L], error) {
+		var reply engine.Reply[L]
+		if err == nil {
+			reply.Object, err = observe(written)
+		}
+		return reply, err
+	}
 }

@@ -35,4 +35,7 @@ func (f *family) Configure(ctx context.Context, block types.Object, host adapter
 
 func (f *family) AddTo(surface *adapter.Surface) {
 	f.drPolicy().AddTo(surface)
+	f.asoResource().AddTo(surface)
+	f.nameResolver().AddTo(surface)
+	f.nameResolverSource().AddTo(surface)
 }

@@ -2,6 +2,7 @@ package kubernetes
 
 import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	listschema "github.com/hashicorp/terraform-plugin-framework/list/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -35,4 +36,10 @@ func checkLabels(at path.Path, labels types.Map, check func(key, value string) e
 
 func visibleLabels(prior types.Map, object *kube.Object, declared []string, imported bool) types.Map {
 	return adapter.StringMapValue(prior, kube.Labels.Visible(adapter.StringMap(prior), kube.Declarable(object.GetLabels()), declared, imported))
+}
+
+func namespaceFilter() listschema.StringAttribute {
+	return listschema.StringAttribute{
+		MarkdownDescription: "Lists only this namespace. All are listed by default.", Optional: true, Validators: checked(kube.CheckNamespace),
+	}
 }

@@ -35,3 +35,7 @@ func optional(text string) types.String {
 	}
 	return types.StringValue(text)
 }
+
+func stringList(texts []string) types.List {
+	return types.ListValueMust(types.StringType, stringValues(texts))
+}

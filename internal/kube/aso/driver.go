@@ -1,0 +1,186 @@
+package aso
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube"
+)
+
+type (
+	object = engine.Object[Live]
+	reply  = engine.Reply[Live]
+)
+
+type driver struct{ client *kube.Client }
+
+var _ interface {
+	engine.Scoper
+	engine.Suspender[Live]
+} = driver{}
+
+// Kind returns the driver for a cluster.
+func Kind(client *kube.Client) engine.Kind[Spec, Live] {
+	return engine.Kind[Spec, Live]{Noun: "ASO object", Driver: driver{client}}
+}
+
+// List returns the objects of a kind, in one namespace or in all.
+func List(client *kube.Client, groupKind schema.GroupKind, namespace string, retry engine.RetryFunc) ([]*engine.Object[Live], error) {
+	var kind kube.Kind
+	if err := retry(func(ctx context.Context) (err error) {
+		kind, err = driver{client}.resolve(ctx, groupKind.WithVersion(""))
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return kube.Survey(client, kind.In(namespace), retry, observe)
+}
+
+// resolve finds a kind on the server. Without a version it takes the newest that is meant for users.
+func (d driver) resolve(ctx context.Context, gvk schema.GroupVersionKind) (kube.Kind, error) {
+	kind := kube.Kind{
+		Resource: gvk.GroupVersion().WithResource(""), Name: gvk.Kind,
+		ProvidedBy: "Azure Service Operator, whose crdPattern must include it",
+	}
+	if gvk.Version != "" {
+		return d.client.Resolve(ctx, kind)
+	}
+	versions, err := d.client.Versions(ctx, kind)
+	if err != nil {
+		return kind, err
+	}
+	rank := func(version string) int {
+		return 2*strings.Count(version, "storage") + strings.Count(version, "preview")
+	}
+	slices.SortFunc(versions, func(a, b string) int { return cmp.Or(rank(a)-rank(b), strings.Compare(b, a)) })
+	for _, version := range versions {
+		found, err := d.resolve(ctx, gvk.GroupKind().WithVersion(version))
+		if _, missing := errors.AsType[*kube.MissingCRDError](err); !missing {
+			return found, err
+		}
+	}
+	return kind, &kube.MissingCRDError{Kind: kind}
+}
+
+func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Scope(ctx) }
+
+func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*object, error) {
+	want := lookup.Spec
+	kind, err := d.resolve(ctx, want.Kind.WithVersion(want.Manifest.Version))
+	if err != nil {
+		return nil, err
+	}
+	found, err := d.client.Find(ctx, kind.Named(want.Namespace, want.Name), lookup.Shared)
+	if found == nil || err != nil {
+		return nil, err
+	}
+	return observe(found)
+}
+
+func (driver) Diff(want Spec, live Live, declared []string) []engine.Change {
+	_, changes := want.over(live, declared)
+	return changes
+}
+
+func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (reply, error) {
+	kind, err := d.resolve(ctx, want.Kind.WithVersion(want.Manifest.Version))
+	if err != nil {
+		return reply{}, err
+	}
+	probe, _ := want.over(Live{Object: kind.Named(want.Namespace, want.Name).Blank()}, nil)
+	kube.Claim(probe, marker)
+	kube.SetAnnotation(probe, policyAnnotation, policySkip)
+	kube.SetAnnotation(probe, probeAnnotation, "true")
+	kube.SetAnnotation(probe, fieldsAnnotation, spell(want.Declares()))
+	return answer(d.client.Create(ctx, kind, probe))
+}
+
+func (d driver) Update(ctx context.Context, write engine.Write[Spec, Live]) (reply, error) {
+	live := write.Object.Live
+	return d.patch(ctx, live, func(edited *kube.Object) {
+		merged, _ := write.Spec.over(live, write.Declared)
+		*edited = *merged.DeepCopy()
+		kube.Claim(edited, write.Marker)
+		if live.annotation(fieldsAnnotation) != "" {
+			kube.SetAnnotation(edited, fieldsAnnotation, spell(write.Spec.Declares()))
+		}
+
+		policy := live.unpausedPolicy()
+		switch {
+		case write.Engage:
+			policy = policyManage
+			keepTags(edited, live.status.Tags)
+		case target(edited) != target(live.Object):
+			// Nothing is known of the Azure resource that the object now stands for.
+			policy = policySkip
+			if live.draft() {
+				kube.SetAnnotation(edited, probeAnnotation, "true")
+			}
+		}
+		if policy != live.Policy() {
+			kube.SetAnnotation(edited, policyAnnotation, policy)
+		}
+		if policy != policySkip {
+			kube.SetAnnotation(edited, probeAnnotation, "")
+		}
+		kube.SetAnnotation(edited, pausedAnnotation, "")
+		kube.SetAnnotation(edited, capzPausedAnnotation, "")
+	})
+}
+
+// keepTags copies into the spec the tags that only Azure has, which the operator's first write would
+// otherwise remove. Azure ignores the letter case of keys.
+func keepTags(edited *kube.Object, azure map[string]string) {
+	kept := maps.Clone(azure)
+	wanted, _, _ := unstructured.NestedStringMap(edited.Object, "spec", "tags")
+	for key := range wanted {
+		maps.DeleteFunc(kept, func(other, _ string) bool { return strings.EqualFold(key, other) })
+	}
+	maps.DeleteFunc(kept, isMark)
+	for key, value := range kept {
+		_ = unstructured.SetNestedField(edited.Object, value, "spec", "tags", key) // It fails only where tags is no object.
+	}
+}
+
+func (d driver) Suspend(ctx context.Context, found *object) (reply, error) {
+	return d.patch(ctx, found.Live, func(edited *kube.Object) {
+		kube.SetAnnotation(edited, pausedAnnotation, found.Live.unpausedPolicy())
+		kube.SetAnnotation(edited, policyAnnotation, policySkip)
+	})
+}
+
+// Release leaves the policy, so the operator goes on as before.
+func (d driver) Release(ctx context.Context, found *object, marker string) (reply, error) {
+	return d.patch(ctx, found.Live, func(edited *kube.Object) {
+		kube.Disclaim(edited, marker)
+		for _, key := range []string{probeAnnotation, fieldsAnnotation, pausedAnnotation} {
+			kube.SetAnnotation(edited, key, "")
+		}
+	})
+}
+
+func (d driver) Delete(ctx context.Context, _ Spec, found *object) (reply, error) {
+	kind, err := d.resolve(ctx, found.Live.Object.GroupVersionKind())
+	if err != nil {
+		return reply{}, err
+	}
+	return reply{}, d.client.Delete(ctx, kind, found.Live.Object)
+}
+
+func (d driver) patch(ctx context.Context, live Live, edit func(*kube.Object)) (reply, error) {
+	kind, err := d.resolve(ctx, live.Object.GroupVersionKind())
+	if err != nil {
+		return reply{}, err
+	}
+	return answer(d.client.Patch(ctx, kind, live.Object, edit))
+}
+
+var answer = kube.Answer(observe)

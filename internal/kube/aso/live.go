@@ -1,0 +1,133 @@
+package aso
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube"
+)
+
+const (
+	operatorPrefix       = "serviceoperator.azure.com/"
+	policyAnnotation     = operatorPrefix + "reconcile-policy"
+	credentialAnnotation = operatorPrefix + "credential-from"
+
+	// The operator takes any policy that it does not know, or none, as manage.
+	policyManage = "manage"
+	policySkip   = "skip"
+
+	// pausedAnnotation holds the policy from before a pause, as capzPausedAnnotation does for Cluster API Azure.
+	pausedAnnotation     = kube.Prefix + "policy-before-pause"
+	capzPausedAnnotation = "sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy"
+	// probeAnnotation is on an object from Create until it is engaged.
+	probeAnnotation = kube.Prefix + "probe"
+	// fieldsAnnotation lists the fields that were set. A create that fails leaves no state to list them
+	// in, and taking one out again may be the cure.
+	fieldsAnnotation = kube.Prefix + "fields"
+
+	capzTagPrefix = "sigs.k8s.io_cluster-api-provider-azure_cluster_"
+)
+
+// Live is a live object.
+type Live struct {
+	Object *kube.Object
+	status status
+}
+
+type status struct {
+	Conditions kube.Conditions `json:"conditions"`
+	// ID and Tags are the Azure resource's, as the operator last saw it.
+	ID   string            `json:"id"`
+	Tags map[string]string `json:"tags"`
+}
+
+func observe(found *kube.Object) (*engine.Object[Live], error) {
+	decoded, err := kube.Decode[struct {
+		Status status `json:"status"`
+	}](found)
+	if err != nil {
+		return nil, err
+	}
+	live := Live{Object: found, status: decoded.Status}
+	address := Address{Kind: found.GroupVersionKind().GroupKind(), Namespace: found.GetNamespace(), Name: found.GetName()}
+	facts := kube.Facts(address.ImportID(), found)
+	ready := live.status.Conditions.Current("Ready", found.GetGeneration())
+	switch {
+	case facts.Phase == engine.Terminating:
+		if ready != nil && !ready.True() {
+			facts.Status += "; " + ready.String()
+		}
+	case ready == nil:
+		facts.Phase, facts.Status = engine.Pending, "Azure Service Operator has not reported on this generation yet"
+	case ready.True():
+	case ready.Severity == "Error":
+		facts.Phase, facts.Status = engine.Failed, ready.String()
+	default:
+		facts.Phase, facts.Status = engine.Pending, ready.String()
+	}
+	facts.Backing = live.backing(ready)
+	return &engine.Object[Live]{Facts: facts, Live: live}, nil
+}
+
+func (l Live) backing(ready *kube.Condition) engine.Backing {
+	backing := engine.Backing{Name: strings.TrimSpace("Azure resource " + l.status.ID), Draft: l.draft()}
+	switch {
+	case l.unpausedPolicy() != policySkip:
+		backing.State, backing.Suspended = engine.BackingEngaged, l.Policy() == policySkip
+	case ready.True():
+		backing.State = engine.BackingFound
+		for _, key := range slices.Sorted(maps.Keys(l.status.Tags)) {
+			if value := l.status.Tags[key]; strings.EqualFold(key, engine.MarkerKey) {
+				backing.Markers = append(backing.Markers, value)
+			} else if isMark(key, value) {
+				backing.Tools = append(backing.Tools, "capz:"+strings.TrimPrefix(key, capzTagPrefix))
+			}
+		}
+	case ready != nil && ready.Reason == "AzureResourceNotFound":
+		backing.State = engine.BackingAbsent
+	default:
+		backing.State = engine.BackingUnknown
+	}
+	return backing
+}
+
+// isMark reports whether an Azure tag says whose its resource is.
+func isMark(key, value string) bool {
+	return strings.EqualFold(key, engine.MarkerKey) || strings.HasPrefix(key, capzTagPrefix) && value == "owned"
+}
+
+func (l Live) draft() bool {
+	return l.annotation(probeAnnotation) != "" && l.Policy() == policySkip || l.annotation(fieldsAnnotation) != "" && l.status.ID == ""
+}
+
+func (l Live) annotation(key string) string { return l.Object.GetAnnotations()[key] }
+
+// Policy is the reconcile policy in force.
+func (l Live) Policy() string { return cmp.Or(l.annotation(policyAnnotation), policyManage) }
+
+func (l Live) unpausedPolicy() string {
+	if l.Policy() != policySkip {
+		return l.Policy()
+	}
+	if before, paused := l.Object.GetAnnotations()[capzPausedAnnotation]; paused {
+		return cmp.Or(before, policyManage)
+	}
+	return cmp.Or(l.annotation(pausedAnnotation), policySkip)
+}
+
+// Credential names the secret that the operator signs in with, or is empty for its default.
+func (l Live) Credential() string { return l.annotation(credentialAnnotation) }
+
+// AzureID is empty until the operator has seen the Azure resource.
+func (l Live) AzureID() string { return l.status.ID }
+
+// Status is the object's whole status, in JSON.
+func (l Live) Status() string {
+	if l.Object.Object["status"] == nil {
+		return "{}"
+	}
+	return spell(l.Object.Object["status"])
+}

@@ -1,0 +1,50 @@
+package aso
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube"
+)
+
+// Spec is a wanted object.
+type Spec struct {
+	Address
+	// Manifest is the zero value after an import.
+	Manifest   Manifest
+	Credential string
+}
+
+// Declares implements engine.Spec.
+func (s Spec) Declares() []string { return pointers("", s.fields()) }
+
+func (s Spec) fields() tree {
+	fields := &kube.Object{Object: runtime.DeepCopyJSON(s.Manifest.fields)}
+	kube.SetAnnotation(fields, credentialAnnotation, s.Credential)
+	return fields.Object
+}
+
+// over returns what a live object should become, and how that differs.
+func (s Spec) over(live Live, declared []string) (*kube.Object, []engine.Change) {
+	if s.Manifest.fields == nil {
+		return live.Object, nil
+	}
+	var noted []string
+	if live.draft() && json.Unmarshal([]byte(live.annotation(fieldsAnnotation)), &noted) == nil {
+		declared = slices.Concat(declared, noted)
+	}
+	merged, changes := merge(s.fields(), live.Object.Object, declared)
+	return &kube.Object{Object: runtime.DeepCopyJSON(merged)}, changes
+}
+
+// target says which Azure resource an object stands for.
+func target(object *kube.Object) string {
+	name, _, _ := unstructured.NestedString(object.Object, "spec", "azureName")
+	owner, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "owner")
+	return spell([]any{cmp.Or(name, object.GetName()), owner})
+}

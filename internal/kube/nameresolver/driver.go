@@ -1,0 +1,117 @@
+package nameresolver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube"
+)
+
+// ovnNamespace is where OVN-Kubernetes keeps the resolvers of its egress firewalls.
+const ovnNamespace = "openshift-ovn-kubernetes"
+
+type (
+	object = engine.Object[Resolver]
+	reply  = engine.Reply[Resolver]
+)
+
+type driver struct{ client *kube.Client }
+
+var _ interface {
+	engine.Scoper
+	engine.Advisor[Spec, Resolver]
+} = driver{}
+
+// Kind returns the driver for a cluster.
+func Kind(client *kube.Client) engine.Kind[Spec, Resolver] {
+	return engine.Kind[Spec, Resolver]{Noun: "DNS name resolver", Driver: driver{client}}
+}
+
+// List returns the resolvers of one namespace, or of all.
+func List(client *kube.Client, namespace string, retry engine.RetryFunc) ([]*engine.Object[Resolver], error) {
+	return kube.Survey(client, resolvers.In(namespace), retry, observe)
+}
+
+// ErrNoResolver says that no resolver has the DNS name that was asked for.
+var ErrNoResolver = errors.New("no DNSNameResolver has that DNS name")
+
+// Find makes one attempt to find the resolver of a DNS name. The namespace and name narrow the search if they are set.
+func Find(ctx context.Context, client *kube.Client, want Spec) (*engine.Object[Resolver], error) {
+	all, err := List(client, want.Namespace, func(attempt func(context.Context) error) error { return attempt(ctx) })
+	if err != nil {
+		return nil, err
+	}
+	all = slices.DeleteFunc(all, func(found *object) bool {
+		return !SameName(found.Live.DNSName, want.DNSName) || found.Phase == engine.Terminating ||
+			want.Name != "" && want.Name != found.Live.Object.GetName()
+	})
+	switch len(all) {
+	case 0:
+		return nil, ErrNoResolver
+	case 1:
+		return all[0], nil
+	}
+	ids := make([]string, len(all))
+	for i, found := range all {
+		ids[i] = found.ID
+	}
+	return nil, fmt.Errorf("%d resolvers have that DNS name (%s): choose one with namespace and name", len(ids), strings.Join(ids, ", "))
+}
+
+func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Scope(ctx) }
+
+func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*object, error) {
+	found, err := d.client.Find(ctx, resolvers.Named(lookup.Spec.Namespace, lookup.Spec.Name), lookup.Shared)
+	if found == nil || err != nil {
+		return nil, err
+	}
+	return observe(found)
+}
+
+func (driver) Diff(want Spec, live Resolver, declared []string) []engine.Change {
+	changes := kube.Labels.Diff(want.Labels, live.Object.GetLabels(), declared)
+	if !SameName(want.DNSName, live.DNSName) {
+		changes = append(changes, engine.Fixed("dns_name", live.DNSName, Canonical(want.DNSName)))
+	}
+	return changes
+}
+
+func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (reply, error) {
+	resolver := resolvers.Named(want.Namespace, want.Name).Blank()
+	resolver.Object["spec"] = map[string]any{"name": Canonical(want.DNSName)}
+	resolver.SetLabels(want.Labels)
+	kube.Claim(resolver, marker)
+	return answer(d.client.Create(ctx, resolvers, resolver))
+}
+
+func (d driver) Update(ctx context.Context, write engine.Write[Spec, Resolver]) (reply, error) {
+	return answer(d.client.Patch(ctx, resolvers, write.Object.Live.Object, func(resolver *kube.Object) {
+		resolver.SetLabels(kube.Labels.Merge(write.Spec.Labels, resolver.GetLabels(), write.Declared))
+		kube.Claim(resolver, write.Marker)
+	}))
+}
+
+func (d driver) Release(ctx context.Context, found *object, marker string) (reply, error) {
+	return answer(d.client.Patch(ctx, resolvers, found.Live.Object, func(resolver *kube.Object) { kube.Disclaim(resolver, marker) }))
+}
+
+func (d driver) Delete(ctx context.Context, _ Spec, found *object) (reply, error) {
+	return reply{}, d.client.Delete(ctx, resolvers, found.Live.Object)
+}
+
+func (driver) Advise(_ context.Context, decision engine.Decision, want Spec, _ *object) ([]engine.Notice, error) {
+	if want.Namespace != ovnNamespace || decision.Action != engine.ActionCreate {
+		return nil, nil
+	}
+	return []engine.Notice{{
+		Summary: "OVN-Kubernetes will delete this DNS name resolver",
+		Detail: fmt.Sprintf("%s is in the namespace where OVN-Kubernetes deletes every resolver that no EgressFirewall asks for. "+
+			"Name the host in an EgressFirewall, and read its resolver with the data source.", want.Name),
+	}}, nil
+}
+
+var answer = kube.Answer(observe)
