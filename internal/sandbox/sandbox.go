@@ -16,6 +16,7 @@ import (
 	"terraform-provider-reconcile/internal/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/sandbox/pki"
 	"terraform-provider-reconcile/internal/sandbox/proxy"
+	"terraform-provider-reconcile/internal/sandbox/standin"
 	"terraform-provider-reconcile/internal/sandbox/toolbox"
 )
 
@@ -30,6 +31,8 @@ type Config struct {
 	// Lenient leaves out a backend that does not start, where otherwise Start fails.
 	Lenient bool
 	Azure   azuresim.Switches
+	// Operators runs stand-ins for the Kubernetes operators.
+	Operators bool
 	// Provider is the binary that `init` finds, if any.
 	Provider string
 	Peers    []toolbox.Peer
@@ -44,6 +47,7 @@ type Sandbox struct {
 	requestLog *os.File
 	proxy      *proxy.Proxy
 	front      *Front
+	operators  *standin.Group
 	shared     Shared
 	env        []string
 }
@@ -69,6 +73,9 @@ func Start(ctx context.Context, config Config) (*Sandbox, error) {
 
 // Stop ends the backends and removes their files.
 func (s *Sandbox) Stop() {
+	if s.operators != nil {
+		s.operators.Stop()
+	}
 	s.proxy.Close()
 	_ = s.requestLog.Close()
 	s.servers.Stop()
@@ -216,6 +223,13 @@ func (s *Sandbox) startKubernetes(ctx context.Context) ([]string, error) {
 	server, err := s.servers.StartKubernetes(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if s.config.Operators {
+		admin, err := server.Admin()
+		if err != nil {
+			return nil, err
+		}
+		s.operators = standin.StartAll(admin.Interface)
 	}
 	s.shared.Kubernetes = server
 	access, err := s.front.Kubernetes(server)

@@ -42,6 +42,7 @@ func parseArgs(args []string, out io.Writer) (config sandbox.Config, command []s
 			config.Peers, err = choose(list, toolbox.Peers(), func(p toolbox.Peer) string { return strings.TrimPrefix(p.Name, "terraform-provider-") })
 			return err
 		})
+	flags.BoolVar(&config.Operators, "operators", false, "run stand-ins for Ramen, Azure Service Operator and the DNS name resolver")
 	azureFlags(flags, &config.Azure)
 
 	if len(args) > 0 && args[0] == "run" {

@@ -89,9 +89,18 @@ func (s session) wantNothingLeft(t *testing.T, status int) {
 	}
 }
 
-func TestNothingOutlivesAKilledSandbox(t *testing.T) {
+// useTheHub fails unless the command's kubectl, its kubeconfig and the stand-ins all work.
+const useTheHub = `case $SANDBOX_BACKENDS in *kubernetes*)
+	echo '{"apiVersion": "ramendr.openshift.io/v1alpha1", "kind": "DRPolicy", "metadata": {"name": "east-west"},
+		"spec": {"drClusters": ["east", "west"], "schedulingInterval": "5m"}}' | kubectl create --filename -
+	kubectl wait --for condition=Validated drpolicy/east-west
+	grep '"method":"POST","path":"/apis/ramendr.openshift.io/v1alpha1/drpolicies","status":201' "$SANDBOX_REQUEST_LOG"
+esac
+`
+
+func TestAWorkingSandboxLeavesNothingWhenKilled(t *testing.T) {
 	t.Parallel()
-	s := startSession(t, nil, "--", "sh", "-c", stubborn)
+	s := startSession(t, nil, "-operators", "--", "sh", "-ec", useTheHub+stubborn)
 	backends := s.await(t, "running with")
 	running := strings.Join(s.processes(), "\n")
 	for program, backend := range map[string]string{"etcd": "kubernetes", "kube-apiserver": "kubernetes", "keystone": "openstack", "neutron": "openstack"} {
