@@ -162,7 +162,7 @@ func (s Situation) create(standing Standing) (Action, Reason) {
 		return ActionTrack, ""
 	case standing == Held:
 		return s.converge()
-	case standing == Unmarked && s.Object.Vacant:
+	case standing == Unmarked && s.vacant():
 		return ActionCreate, ""
 	case s.Policy.IfExists == IfExistsUse:
 		return ActionTrack, ""
@@ -175,6 +175,11 @@ func (s Situation) create(standing Standing) (Action, Reason) {
 	default:
 		return ActionRefuse, ReasonExists
 	}
+}
+
+func (s Situation) vacant() bool {
+	parent, _ := s.Owners.Judge(&Facts{Markers: s.Object.ParentMarkers})
+	return s.Object.Vacant && parent < PreviousOwner
 }
 
 func (s Situation) keep(standing Standing) (Action, Reason) {

@@ -40,6 +40,9 @@ type Facts struct {
 
 	// Vacant says that an unmarked object holds nothing that anyone made, so Create may treat it as absent.
 	Vacant bool
+	// ParentMarkers are the markers on the object that this one is part of. Nothing within another
+	// owner's object counts as vacant.
+	ParentMarkers []string
 	// Provisional says that the marker is still in the stand-in place where Create put it. Update
 	// makes it final.
 	Provisional bool
