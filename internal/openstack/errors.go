@@ -1,0 +1,131 @@
+package openstack
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gophercloud/gophercloud/v2"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/transport"
+)
+
+// Error is a refusal in Neutron's or Keystone's own words. A page from a gateway is never one,
+// whatever its status.
+type Error struct {
+	Service string
+	Status  int
+	// Type is Neutron's name for the fault, such as "SecurityGroupNotFound".
+	Type    string
+	Message string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s answered %d %s: %s", e.Service, e.Status, cmp.Or(e.Type, http.StatusText(e.Status)), e.Message)
+}
+
+// HasType reports whether err is a refusal of one of the types.
+func HasType(err error, types ...string) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && slices.Contains(types, refusal.Type)
+}
+
+// HasStatus reports whether err is a refusal with one of the statuses.
+func HasStatus(err error, statuses ...int) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && slices.Contains(statuses, refusal.Status)
+}
+
+// A service that has never given a proper answer is given up after this many tries, spread over at
+// least this long.
+const (
+	fewTries = 5
+	patience = 3 * time.Second
+)
+
+// service classes the failures of Keystone or Neutron.
+type service struct {
+	name string
+	// advice says which setting to check if something else answers in the service's place.
+	advice string
+
+	mu       sync.Mutex
+	proven   bool
+	tries    int
+	firstTry time.Time
+}
+
+func (s *service) prove() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.proven = true
+}
+
+// doubt classes a failure that is a passing fault in a service that works, and otherwise a wrong setting.
+func (s *service) doubt(err error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tries++; s.tries == 1 {
+		s.firstTry = time.Now()
+	}
+	if !s.proven && s.tries >= fewTries && time.Since(s.firstTry) >= patience {
+		return fmt.Errorf("%w; %s", err, s.advice)
+	}
+	return engine.Transient(err)
+}
+
+// garbled is the error for a reply that reports success and is not what was asked for.
+func (s *service) garbled(cause error) error {
+	return s.doubt(fmt.Errorf("the reply is not one of %s's (%w)", s.name, cause))
+}
+
+// classify classes an error from gophercloud.
+func (s *service) classify(err error) error {
+	if unanswered := transport.Unanswered(err); unanswered != nil {
+		return unanswered
+	}
+	reply, ok := errors.AsType[gophercloud.ErrUnexpectedResponseCode](err)
+	if !ok {
+		return s.garbled(err)
+	}
+	if refusal := s.refusal(reply); refusal != nil {
+		if refusal.Status != http.StatusUnauthorized {
+			s.prove()
+		}
+		return transport.ByStatus(refusal, reply.Actual, reply.ResponseHeader)
+	}
+
+	err = fmt.Errorf("%s answered %d %s, and not in %s's words", reply.URL, reply.Actual, http.StatusText(reply.Actual), s.name)
+	if location := reply.ResponseHeader.Get("Location"); location != "" {
+		err = fmt.Errorf("%s redirects to %s, where credentials are not sent", reply.URL, location)
+	}
+	classed := transport.ByStatus(err, reply.Actual, reply.ResponseHeader)
+	if class, _ := engine.Classify(classed); class == engine.ClassTransient || reply.Actual == http.StatusRequestEntityTooLarge {
+		return classed
+	}
+	return s.doubt(err)
+}
+
+func (s *service) refusal(reply gophercloud.ErrUnexpectedResponseCode) *Error {
+	type fault struct {
+		Type    string `json:"type"`
+		Message string `json:"message"`
+	}
+	var body struct {
+		Neutron  *fault `json:"NeutronError"`
+		Keystone *fault `json:"error"`
+	}
+	err := json.Unmarshal(reply.Body, &body)
+	found := cmp.Or(body.Neutron, body.Keystone)
+	if err != nil || found == nil {
+		return nil
+	}
+	return &Error{Service: s.name, Status: reply.Actual, Type: found.Type, Message: strings.TrimRight(found.Message, ". \n")}
+}

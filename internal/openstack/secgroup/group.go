@@ -1,0 +1,209 @@
+package secgroup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/openstack"
+)
+
+// GroupSpec is a wanted group. Its rules are a [RuleSetSpec]'s business.
+type GroupSpec struct {
+	Name        string
+	Description string
+	Stateless   bool
+	Tags        []string
+}
+
+func (s GroupSpec) String() string { return cmp.Or(s.Name, "the imported group") }
+
+// ImportID implements [engine.Spec]. Neutron assigns the ID.
+func (GroupSpec) ImportID() string { return "" }
+
+// Declares implements [engine.Spec].
+func (s GroupSpec) Declares() []string { return s.Tags }
+
+// Group is a group as Neutron holds it, with the provider's marks left out of its description and tags.
+type Group struct {
+	GroupSpec
+	Project string
+	wire    wireGroup
+}
+
+// Groups drives security groups.
+type Groups struct{ neutron }
+
+// NewGroups returns the driver.
+func NewGroups(connection *openstack.Connection) Groups { return Groups{neutron{connection}} }
+
+// Kind returns the driver as the engine takes it.
+func (d Groups) Kind() engine.Kind[GroupSpec, Group] {
+	return engine.Kind[GroupSpec, Group]{Noun: "security group", Driver: d}
+}
+
+func observeGroup(wire wireGroup) *engine.Object[Group] {
+	live := Group{Project: wire.Project, wire: wire, GroupSpec: GroupSpec{
+		Name: wire.Name, Description: wire.Description, Stateless: wire.Stateful != nil && !*wire.Stateful,
+		Tags: slices.DeleteFunc(slices.Sorted(slices.Values(wire.Tags)), reserved),
+	}}
+	facts := engine.Facts{
+		ID: wire.ID, Version: wire.version(), PauseMark: paused(wire.Tags),
+		Markers: markers(append([]string{wire.Description}, wire.Tags...), groupMark),
+	}
+	if _, facts.Provisional = groupMark.cut(wire.Description); facts.Provisional {
+		live.Description, facts.Status = "", "created, and not yet tagged"
+	}
+	return &engine.Object[Group]{Facts: facts, Live: live}
+}
+
+// Observe implements [engine.Driver].
+func (d Groups) Observe(ctx context.Context, lookup engine.Lookup[GroupSpec]) (*engine.Object[Group], error) {
+	if lookup.ID != "" {
+		group, err := d.group(ctx, lookup.ID, groupFields)
+		if group == nil {
+			return nil, err
+		}
+		return observeGroup(*group), nil
+	}
+	if err := CheckName(lookup.Spec.Name); err != nil {
+		return nil, fmt.Errorf("cannot look for that name: %w", err)
+	}
+	found, err := d.List(ctx, lookup.Spec.Name)
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	found[0].Namesakes = found[1:]
+	return found[0], nil
+}
+
+// List returns the project's groups, or those of one name.
+func (d Groups) List(ctx context.Context, name string) ([]*engine.Object[Group], error) {
+	groups, err := d.groups(ctx, name, groupFields)
+	return observeAll(groups, observeGroup), err
+}
+
+// Diff implements [engine.Driver].
+func (Groups) Diff(want GroupSpec, live Group, declared []string) []engine.Change {
+	var changes []engine.Change
+	if want.Name != live.Name {
+		change := engine.Changed("name", strconv.Quote(live.Name), strconv.Quote(want.Name))
+		change.Immutable = live.Name == defaultGroup
+		changes = append(changes, change)
+	}
+	if want.Description != live.Description {
+		change := engine.Changed("description", strconv.Quote(live.Description), strconv.Quote(want.Description))
+		change.Overwrites = live.Description != ""
+		changes = append(changes, change)
+	}
+	if want.Stateless != live.Stateless {
+		changes = append(changes, engine.Changed("stateful", strconv.FormatBool(!live.Stateless), strconv.FormatBool(!want.Stateless)))
+	}
+	added, removed := diffTags(want, live, declared)
+	for _, tag := range added {
+		changes = append(changes, engine.Added("tags", strconv.Quote(tag)))
+	}
+	for _, tag := range removed {
+		changes = append(changes, engine.Removed("tags", strconv.Quote(tag)))
+	}
+	return changes
+}
+
+// defaultGroup is the name of the group that Neutron keeps in every project.
+const defaultGroup = "default"
+
+func diffTags(want GroupSpec, live Group, declared []string) (added, removed []string) {
+	added = slices.DeleteFunc(slices.Clone(want.Tags), func(tag string) bool { return slices.Contains(live.Tags, tag) })
+	removed = slices.DeleteFunc(slices.Clone(live.Tags), func(tag string) bool {
+		return slices.Contains(want.Tags, tag) || !slices.Contains(declared, tag)
+	})
+	return added, removed
+}
+
+// Create implements [engine.Driver]. Neutron takes no tags with a new group, so the marker starts out as
+// its description. The reply is left empty so that the engine looks for namesakes made at the same time.
+func (d Groups) Create(ctx context.Context, want GroupSpec, marker engine.Marker) (engine.Reply[Group], error) {
+	edit := groupEdit{Name: &want.Name, Description: new(groupMark.tag(marker.String()))}
+	if want.Stateless {
+		edit.Stateful = new(false)
+	}
+	err := d.connection.Do(ctx, openstack.Request{Method: http.MethodPost, Path: []string{groupsPath}, Member: groupMember, Body: edit})
+	if openstack.HasType(err, overQuota) {
+		err = engine.Contended(fmt.Errorf("%w; a new group takes one of the project's groups and two of its rules", err))
+	}
+	return engine.Reply[Group]{}, err
+}
+
+// Update implements [engine.Driver].
+func (d Groups) Update(ctx context.Context, write engine.Write[GroupSpec, Group]) (engine.Reply[Group], error) {
+	var reply engine.Reply[Group]
+	object, marker := write.Object, write.Marker.String()
+	tags, revision := object.Live.wire.Tags, object.Live.wire.Revision
+	if !slices.Contains(markers(tags, groupMark), marker) {
+		err := d.addTags(ctx, object.ID, groupMark.tag(marker))
+		if err != nil || !slices.Contains(object.Markers, marker) {
+			return reply, err
+		}
+		// Our own tag has moved the revision on.
+		revision = nil
+	}
+
+	if edit := editFor(write.Spec, object); edit != (groupEdit{}) {
+		edited, err := d.edit(ctx, object.ID, edit, revision)
+		if err != nil {
+			return reply, err
+		}
+		reply.Object = observeGroup(edited)
+	}
+	added, removed := diffTags(write.Spec, object.Live, write.Declared)
+	removed = append(groupMark.tagsOf(tags, isNot(marker)), removed...)
+	if len(added)+len(removed) == 0 {
+		return reply, nil
+	}
+	if err := d.removeTags(ctx, object.ID, removed...); err != nil {
+		return engine.Reply[Group]{}, err
+	}
+	return engine.Reply[Group]{}, d.addTags(ctx, object.ID, added...)
+}
+
+// editFor holds only what differs: the default group refuses its own name.
+func editFor(want GroupSpec, object *engine.Object[Group]) groupEdit {
+	var edit groupEdit
+	if want.Name != object.Live.Name {
+		edit.Name = &want.Name
+	}
+	if want.Description != object.Live.Description || object.Provisional {
+		edit.Description = &want.Description
+	}
+	if want.Stateless != object.Live.Stateless {
+		edit.Stateful = new(!want.Stateless)
+	}
+	return edit
+}
+
+func (d Groups) edit(ctx context.Context, id string, edit groupEdit, revision *int) (wireGroup, error) {
+	var edited wireGroup
+	err := d.connection.Do(ctx, openstack.Request{
+		Method: http.MethodPut, Path: []string{groupsPath, id}, Member: groupMember, Body: edit, Into: &edited, Revision: revision,
+	})
+	if openstack.HasType(err, groupInUse) {
+		err = fmt.Errorf("stateful cannot change while the group is on %s", strings.TrimSpace(d.describePorts(ctx, id)))
+	}
+	return edited, staleIfGone(err)
+}
+
+// Release implements [engine.Driver].
+func (d Groups) Release(ctx context.Context, object *engine.Object[Group], marker string) (engine.Reply[Group], error) {
+	wire := object.Live.wire
+	if value, ok := groupMark.cut(wire.Description); ok && value == marker {
+		if _, err := d.edit(ctx, object.ID, groupEdit{Description: new("")}, wire.Revision); err != nil {
+			return engine.Reply[Group]{}, err
+		}
+	}
+	return engine.Reply[Group]{}, d.removeTags(ctx, object.ID, groupMark.tagsOf(wire.Tags, is(marker))...)
+}

@@ -1,0 +1,163 @@
+package secgroup
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"net/netip"
+	"strconv"
+	"strings"
+)
+
+const (
+	ingress = "ingress"
+	egress  = "egress"
+	ipv4    = "IPv4"
+	ipv6    = "IPv6"
+
+	// unset stands for an ICMP type or code that is not given, which differs from 0.
+	unset     = -1
+	firstPort = 1
+	lastPort  = 65535
+)
+
+// Rule is the canonical form of a rule: two rules allow the same traffic in the same way exactly when
+// they are equal. Plans, refreshes and writes all compare rules by it.
+type Rule struct {
+	egress, ipv6 bool
+	protocol     protocol
+	// low and high are ports, with 1 to 65535 for no range, or else an ICMP type and code.
+	low, high int
+	// prefix has no host bits. It is the zero value beside a group, and /0 for every address.
+	prefix              netip.Prefix
+	group, addressGroup string
+}
+
+// IPv6 reports the rule's ethertype.
+func (r Rule) IPv6() bool { return r.ipv6 }
+
+// Fields returns the canonical spelling.
+func (r Rule) Fields() Fields {
+	f := Fields{
+		Direction: ingress, Ethertype: ipv4, Protocol: string(r.protocol),
+		RemoteGroup: r.group, RemoteAddressGroup: r.addressGroup,
+	}
+	if r.egress {
+		f[Direction] = egress
+	}
+	if r.ipv6 {
+		f[Ethertype] = ipv6
+	}
+	if r.low != unset {
+		f[PortMin] = strconv.Itoa(r.low)
+	}
+	if r.high != unset {
+		f[PortMax] = strconv.Itoa(r.high)
+	}
+	if r.prefix.IsValid() {
+		f[RemotePrefix] = r.prefix.String()
+	}
+	return f
+}
+
+// Spells reports whether text is a way to write one of this rule's fields.
+func (r Rule) Spells(field Field, text string) bool {
+	f := r.Fields()
+	if f[field] == text {
+		return true
+	}
+	f[field] = text
+	other, problems := Parse(f)
+	return other == r && problems.Valid()
+}
+
+func (r Rule) everyPort() bool { return r.low == firstPort && r.high == lastPort }
+
+func (r Rule) everyAddress() bool { return r.prefix.Bits() == 0 }
+
+// isDefault reports whether this is one of the two rules that Neutron gives a new group.
+func (r Rule) isDefault() bool { return r.egress && r.protocol == anyProtocol && r.everyAddress() }
+
+// String describes the rule: "ingress IPv4 tcp 443 from 10.0.0.0/8".
+func (r Rule) String() string {
+	f := r.Fields()
+	remote := f[RemotePrefix]
+	if r.group != "" {
+		remote = "group " + r.group
+	} else if r.addressGroup != "" {
+		remote = "address group " + r.addressGroup
+	}
+	return f[Direction] + " " + f[Ethertype] + " " + r.traffic() + " " + r.preposition() + " " + remote
+}
+
+func (r Rule) traffic() string {
+	name, low, high := string(r.protocol), strconv.Itoa(r.low), strconv.Itoa(r.high)
+	switch {
+	case r.everyPort() || r.low == unset:
+		return name
+	case r.protocol.isICMP() && r.high == unset:
+		return name + " type " + low
+	case r.protocol.isICMP():
+		return name + " type " + low + " code " + high
+	case r.low == r.high:
+		return name + " " + low
+	default:
+		return name + " " + low + "-" + high
+	}
+}
+
+func (r Rule) preposition() string {
+	if r.egress {
+		return "to"
+	}
+	return "from"
+}
+
+// Name suggests a name for a rule of the given group, as an HCL identifier: "ingress_tcp_443_from_10_0_0_0_8".
+// Two rules may get the same one.
+func (r Rule) Name(groupID string) string {
+	const shortID = 8
+	f := r.Fields()
+	remote := f[RemotePrefix]
+	switch {
+	case r.group != "" && r.group == groupID:
+		remote = "self"
+	case r.group != "":
+		remote = "group " + r.group[:min(shortID, len(r.group))]
+	case r.addressGroup != "":
+		remote = "address group " + r.addressGroup[:min(shortID, len(r.addressGroup))]
+	case r.everyAddress():
+		remote = "anywhere"
+	}
+	name := f[Direction] + " " + r.traffic() + " " + r.preposition() + " " + remote
+	if r.ipv6 && r.prefix.Bits() <= 0 {
+		name += " ipv6"
+	}
+	return strings.Join(strings.FieldsFunc(name, func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') }), "_")
+}
+
+// Key stands for the rule in private state, where thousands may be kept. It is a stored format.
+func (r Rule) Key() string {
+	f := r.Fields()
+	sum := sha256.Sum256([]byte(strings.Join(f[:], ",")))
+	return base64.RawURLEncoding.EncodeToString(sum[:9])
+}
+
+// overlaps reports whether some packet could match both rules. A group's members are not known, so
+// it may overlap any remote.
+func (r Rule) overlaps(other Rule) bool {
+	switch {
+	case r.egress != other.egress || r.ipv6 != other.ipv6:
+		return false
+	case r.prefix.IsValid() && other.prefix.IsValid() && !r.prefix.Overlaps(other.prefix):
+		return false
+	case r.protocol.mayMatchAll() || other.protocol.mayMatchAll():
+		return true
+	case r.protocol != other.protocol:
+		return false
+	case r.protocol.isICMP():
+		meet := func(a, b int) bool { return a == unset || b == unset || a == b }
+		return meet(r.low, other.low) && meet(r.high, other.high)
+	default:
+		return r.low <= other.high && other.low <= r.high
+	}
+}

@@ -1,0 +1,87 @@
+package securitygroup
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/openstack/secgroup"
+	"terraform-provider-reconcile/internal/provider/adapter"
+)
+
+type groupDataModel struct {
+	groupModel
+	ID         types.String `tfsdk:"id"`
+	Owner      types.String `tfsdk:"owner"`
+	RulesOwner types.String `tfsdk:"rules_owner"`
+	Rules      types.Map    `tfsdk:"rules"`
+}
+
+func (f *family) groupDataSource() *adapter.DataSource[groupDataModel] {
+	output := func(description string) schema.StringAttribute {
+		return schema.StringAttribute{MarkdownDescription: description, Computed: true}
+	}
+	return &adapter.DataSource[groupDataModel]{
+		Name: "security_group", Noun: "security group",
+		Schema: schema.Schema{
+			MarkdownDescription: "Reads an OpenStack security group and all its rules, whoever owns them.",
+			Attributes: map[string]schema.Attribute{
+				"id": schema.StringAttribute{
+					MarkdownDescription: "The group's UUID. Give this or `name`.", Optional: true, Computed: true,
+					Validators: []validator.String{adapter.Check(checkID), stringvalidator.ExactlyOneOf(path.MatchRoot("name"))},
+				},
+				"name": schema.StringAttribute{
+					MarkdownDescription: "The group's name, which only one group in the project may have.", Optional: true, Computed: true,
+					Validators: []validator.String{adapter.Check(secgroup.CheckName)},
+				},
+				"description": output("The group's description."),
+				"project_id":  output("The project that the group is in."),
+				"owner":       output("Whose the group is, or null if it is unmarked."),
+				"rules_owner": output("Whose the group's rule set is, or null if it is unmarked."),
+				"stateful":    schema.BoolAttribute{MarkdownDescription: "Whether replies to allowed traffic are allowed.", Computed: true},
+				"tags": schema.SetAttribute{
+					MarkdownDescription: "Every tag but the provider's own marks.", ElementType: types.StringType, Computed: true,
+				},
+				"rules": schema.MapNestedAttribute{
+					MarkdownDescription: "The rules in their canonical spelling, under the names that an import gives them.",
+					Computed:            true,
+					NestedObject:        schema.NestedAttributeObject{Attributes: adapter.Outputs(ruleAttributes, &diag.Diagnostics{})},
+				},
+			},
+		},
+		Subject: func(config groupDataModel) string { return cmp.Or(config.Name.ValueString(), config.ID.ValueString()) },
+		Read:    f.readGroup,
+	}
+}
+
+func (f *family) readGroup(ctx context.Context, e *engine.Engine, config groupDataModel) (groupDataModel, error) {
+	groups := engine.Reconciler[secgroup.GroupSpec, secgroup.Group]{Engine: e, Kind: secgroup.NewGroups(f.connection).Kind()}
+	group, err := groups.Find(ctx, secgroup.GroupSpec{Name: config.Name.ValueString()}, canonicalID(config.ID.ValueString()))
+	if group == nil {
+		return config, cmp.Or(err, adapter.ErrNotFound)
+	}
+	sets := engine.Reconciler[secgroup.RuleSetSpec, secgroup.RuleSet]{Engine: e, Kind: secgroup.NewRuleSets(f.connection).Kind()}
+	set, err := sets.Find(ctx, secgroup.RuleSetSpec{GroupID: group.ID}, group.ID)
+	if set == nil {
+		return config, cmp.Or(err, adapter.ErrNotFound)
+	}
+
+	live := group.Live
+	return groupDataModel{
+		groupModel: groupModel{
+			Name: types.StringValue(live.Name), Description: types.StringValue(live.Description), Stateful: types.BoolValue(!live.Stateless),
+			Tags: tagSet(live.Tags), ProjectID: types.StringValue(live.Project),
+		},
+		ID:         adapter.SameMeaning(sameID).Keep(config.ID, group.ID),
+		Owner:      adapter.OwnerValue(e.Owners().Judge(&group.Facts)),
+		RulesOwner: adapter.OwnerValue(e.Owners().Judge(&set.Facts)),
+		Rules:      refreshRules(types.MapNull(ruleType), set, func(secgroup.Rule) bool { return true }),
+	}, nil
+}
