@@ -17,6 +17,9 @@ type subject struct {
 }
 
 var subjects = []subject{
+	{"private_dns_zone", sandboxtest.Azure, acctest.NewZone},
+	{"private_dns_vnet_link", sandboxtest.Azure, acctest.NewLink},
+	{"private_dns_record_set", sandboxtest.Azure, acctest.NewRecordSet},
 	{"dr_policy", sandboxtest.Kubernetes, acctest.NewDRPolicy},
 }
 
