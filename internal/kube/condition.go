@@ -26,6 +26,16 @@ func (c Conditions) Current(conditionType string, generation int64) *Condition {
 	return nil
 }
 
+// CurrentCondition is [Conditions.Current] for an object's status.conditions.
+func CurrentCondition(object *Object, conditionType string) (*Condition, error) {
+	decoded, err := Decode[struct {
+		Status struct {
+			Conditions Conditions `json:"conditions"`
+		} `json:"status"`
+	}](object)
+	return decoded.Status.Conditions.Current(conditionType, object.GetGeneration()), err
+}
+
 // True reports whether the condition is there and holds.
 func (c *Condition) True() bool { return c != nil && c.Status == "True" }
 

@@ -117,8 +117,8 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Live]) (rep
 		switch {
 		case write.Engage:
 			policy = policyManage
-			keepTags(edited, live.status.Tags)
-		case target(edited) != target(live.Object):
+			keepTags(edited, live.status.tags)
+		case target(edited) != target(live.Object), live.draft() && edited.GetAnnotations()[credentialAnnotation] != live.Credential():
 			// Nothing is known of the Azure resource that the object now stands for.
 			policy = policySkip
 			if live.draft() {

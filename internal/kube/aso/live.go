@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 )
@@ -38,23 +40,24 @@ type Live struct {
 }
 
 type status struct {
-	Conditions kube.Conditions `json:"conditions"`
-	// ID and Tags are the Azure resource's, as the operator last saw it.
-	ID   string            `json:"id"`
-	Tags map[string]string `json:"tags"`
+	// ready is nil until the operator has reported on the current generation.
+	ready *kube.Condition
+	// id and tags are the Azure resource's, as the operator last saw it.
+	id   string
+	tags map[string]string
 }
 
 func observe(found *kube.Object) (*engine.Object[Live], error) {
-	decoded, err := kube.Decode[struct {
-		Status status `json:"status"`
-	}](found)
+	ready, err := kube.CurrentCondition(found, "Ready")
 	if err != nil {
 		return nil, err
 	}
-	live := Live{Object: found, status: decoded.Status}
+	live := Live{Object: found, status: status{ready: ready}}
+	// A few kinds mean something else by these names.
+	live.status.id, _, _ = unstructured.NestedString(found.Object, "status", "id")
+	live.status.tags, _, _ = unstructured.NestedStringMap(found.Object, "status", "tags")
 	address := Address{Kind: found.GroupVersionKind().GroupKind(), Namespace: found.GetNamespace(), Name: found.GetName()}
 	facts := kube.Facts(address.ImportID(), found)
-	ready := live.status.Conditions.Current("Ready", found.GetGeneration())
 	switch {
 	case facts.Phase == engine.Terminating:
 		if ready != nil && !ready.True() {
@@ -73,14 +76,14 @@ func observe(found *kube.Object) (*engine.Object[Live], error) {
 }
 
 func (l Live) backing(ready *kube.Condition) engine.Backing {
-	backing := engine.Backing{Name: strings.TrimSpace("Azure resource " + l.status.ID), Draft: l.draft()}
+	backing := engine.Backing{Name: strings.TrimSpace("Azure resource " + l.status.id), Draft: l.draft()}
 	switch {
 	case l.unpausedPolicy() != policySkip:
 		backing.State, backing.Suspended = engine.BackingEngaged, l.Policy() == policySkip
 	case ready.True():
 		backing.State = engine.BackingFound
-		for _, key := range slices.Sorted(maps.Keys(l.status.Tags)) {
-			if value := l.status.Tags[key]; strings.EqualFold(key, engine.MarkerKey) {
+		for _, key := range slices.Sorted(maps.Keys(l.status.tags)) {
+			if value := l.status.tags[key]; strings.EqualFold(key, engine.MarkerKey) {
 				backing.Markers = append(backing.Markers, value)
 			} else if isMark(key, value) {
 				backing.Tools = append(backing.Tools, "capz:"+strings.TrimPrefix(key, capzTagPrefix))
@@ -100,7 +103,9 @@ func isMark(key, value string) bool {
 }
 
 func (l Live) draft() bool {
-	return l.annotation(probeAnnotation) != "" && l.Policy() == policySkip || l.annotation(fieldsAnnotation) != "" && l.status.ID == ""
+	probing := l.annotation(probeAnnotation) != "" && l.Policy() == policySkip
+	unmade := l.annotation(fieldsAnnotation) != "" && l.status.id == "" && !l.status.ready.True()
+	return probing || unmade
 }
 
 func (l Live) annotation(key string) string { return l.Object.GetAnnotations()[key] }
@@ -122,7 +127,7 @@ func (l Live) unpausedPolicy() string {
 func (l Live) Credential() string { return l.annotation(credentialAnnotation) }
 
 // AzureID is empty until the operator has seen the Azure resource.
-func (l Live) AzureID() string { return l.status.ID }
+func (l Live) AzureID() string { return l.status.id }
 
 // Status is the object's whole status, in JSON.
 func (l Live) Status() string {

@@ -1,6 +1,7 @@
 package drpolicy
 
 import (
+	"errors"
 	"slices"
 
 	"terraform-provider-reconcile/internal/engine"
@@ -18,14 +19,11 @@ type Policy struct {
 }
 
 func decode(object *kube.Object) (Policy, error) {
-	type wire struct {
-		Spec   Content `json:"spec"`
-		Status struct {
-			Conditions kube.Conditions `json:"conditions"`
-		} `json:"status"`
-	}
-	decoded, err := kube.Decode[wire](object)
-	return Policy{Content: decoded.Spec, validated: decoded.Status.Conditions.Current("Validated", object.GetGeneration()), Object: object}, err
+	decoded, specErr := kube.Decode[struct {
+		Spec Content `json:"spec"`
+	}](object)
+	validated, statusErr := kube.CurrentCondition(object, "Validated")
+	return Policy{Content: decoded.Spec, Object: object, validated: validated}, errors.Join(specErr, statusErr)
 }
 
 // Roles says who looks after the policy's cluster roles at present.

@@ -73,12 +73,8 @@ func (z ASOZone) AwaitAnswer() {
 }
 
 func readyCondition(zone *unstructured.Unstructured) *kube.Condition {
-	decoded, _ := kube.Decode[struct {
-		Status struct {
-			Conditions kube.Conditions `json:"conditions"`
-		} `json:"status"`
-	}](zone)
-	return decoded.Status.Conditions.Current("Ready", zone.GetGeneration())
+	ready, _ := kube.CurrentCondition(zone, "Ready")
+	return ready
 }
 
 // Fill implements Object.
