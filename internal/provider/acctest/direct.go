@@ -84,6 +84,11 @@ func (d *Direct) PlanDestroy() Plan {
 	return d.plan(d.t.Context(), s, s.null())
 }
 
+// ForcedDestroy is a plan to destroy that the provider has not been asked about.
+func (d *Direct) ForcedDestroy() Plan {
+	return Plan{Outcome: Outcome{Action: Delete}, prior: d.stored}
+}
+
 func (d *Direct) plan(ctx context.Context, s *session, config tftypes.Value) Plan {
 	prior := d.refresh(ctx, s, d.stored)
 	if s.Errors != "" {

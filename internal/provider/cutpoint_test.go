@@ -1,0 +1,140 @@
+package provider_test
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"testing"
+
+	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/sandbox/proxy"
+)
+
+// journey is one change that a run makes. It must reach its end however often it is cut short.
+type journey struct {
+	name string
+	// start sets the scene and returns the resource, as it is in state before the run.
+	start func(*stage) *acctest.Direct
+	// content and extra are the configuration. Without content, the run destroys.
+	content acctest.Content
+	extra   []string
+}
+
+var journeys = []journey{
+	{name: "create", content: first, start: (*stage).direct},
+	{name: "adopt", content: second, extra: []string{adopt}, start: func(s *stage) *acctest.Direct {
+		s.Plant(first, "")
+		return s.direct()
+	}},
+	{name: "take over", content: second, start: func(s *stage) *acctest.Direct {
+		s.Plant(first, "team-b.k3v7q2m4xa")
+		resource := s.applied(first, use)
+		s.takingOverFrom("team-b")
+		resource.Settings = s.settings
+		return resource
+	}},
+	{name: "update", content: second, start: func(s *stage) *acctest.Direct { return s.applied(first) }},
+	{name: "destroy", start: func(s *stage) *acctest.Direct { return s.applied(first) }},
+}
+
+func (j journey) plan(s *stage, resource *acctest.Direct) acctest.Plan {
+	if j.content == "" {
+		return resource.PlanDestroy()
+	}
+	return resource.Plan(append([]string{s.Arguments(j.content)}, j.extra...)...)
+}
+
+// finish runs the journey to its end, checks the backend, and clears the stage.
+func (j journey) finish(s *stage, resource *acctest.Direct) {
+	s.t.Helper()
+	resource.ApplyPlan(s.t.Context(), j.plan(s, resource)).OK(s.t)
+	if j.content == "" {
+		s.check(s.gone())
+		return
+	}
+	s.wantHeld(resource, j.content, j.extra...)
+	s.Remove()
+}
+
+// cut is a way for a run to end at a request.
+type cut struct {
+	// acted says that the server acts and the reply is lost. Otherwise it never sees the request.
+	acted bool
+	// killed says that state learns nothing of the run. Otherwise it is interrupted, and saves what it can.
+	killed bool
+}
+
+func (c cut) String() string {
+	return fmt.Sprintf("acted=%t killed=%t", c.acted, c.killed)
+}
+
+// TestEveryCutPointIsRecovered ends a run at each of its requests in turn. The next run, with the same
+// configuration, must finish the job.
+func TestEveryCutPointIsRecovered(t *testing.T) {
+	t.Parallel()
+	sweeps := map[string]func(*testing.T, *stage){}
+	for _, j := range journeys {
+		sweeps[j.name] = j.sweep
+	}
+	forEachSubject(t, sweeps)
+}
+
+func (j journey) sweep(t *testing.T, s *stage) {
+	defer s.plantBystanders()()
+	tried := 0
+	for n := 1; ; n++ {
+		reached, write := j.cutAt(s, n, cut{killed: true})
+		if !reached {
+			break
+		}
+		// Losing the answer to a read leaves the backend as not asking does.
+		cuts := []cut{{acted: true}}
+		if write {
+			cuts = append(cuts, cut{acted: true, killed: true}, cut{})
+		}
+		for _, c := range cuts {
+			j.cutAt(s, n, c)
+		}
+		tried += 1 + len(cuts)
+	}
+	if tried == 0 {
+		t.Error("the run made no request")
+	}
+	t.Logf("cut points: %d", tried)
+}
+
+// cutAt cuts the journey at its nth request and then finishes it. It reports whether there was such a
+// request, and whether that was a write.
+func (j journey) cutAt(s *stage, n int, c cut) (reached, write bool) {
+	resource := j.start(s)
+	plan, before := j.plan(s, resource), *resource
+	plan.OK(s.t)
+
+	ctx, end := context.WithCancel(s.t.Context())
+	defer end()
+	var request atomic.Pointer[proxy.Request]
+	remove := s.env.Intercept(proxy.At(n, func(req *proxy.Request, next proxy.Next) *proxy.Response {
+		if c.acted {
+			next()
+		}
+		request.Store(req)
+		end()
+		return nil
+	}))
+	outcome := resource.ApplyPlan(ctx, plan)
+	remove()
+
+	at := request.Load()
+	if at == nil {
+		outcome.OK(s.t)
+	} else if c.killed {
+		*resource = before
+	}
+	defer func() {
+		if s.t.Failed() && at != nil {
+			s.t.Logf("the run was cut at request %d, %s %s (%v), and said:\n%s", n, at.Method, at.Path, c, outcome.Errors)
+		}
+	}()
+	j.finish(s, resource)
+	return at != nil, at != nil && at.IsWrite()
+}
