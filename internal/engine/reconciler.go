@@ -38,7 +38,8 @@ func (r Reconciler[S, L]) Create(ctx context.Context, request Request[S]) (Resul
 	run := r.start(IntentCreate, request)
 	claim := run.record.NextClaim
 	r.Engine.setIssued(claim, true)
-	if r.Kind.BlindCreate {
+	// Under use and adopt the object is expected to be there, and use must not so much as try a write.
+	if r.Kind.BlindCreate && request.Policy.IfExists != IfExistsUse && request.Policy.IfExists != IfExistsAdopt {
 		run.expect(nil)
 	}
 	result, err := run.apply(ctx)

@@ -37,8 +37,13 @@ func oneInFiveFails(t *testing.T, s *stage) {
 	var faults []proxy.Hook
 	for _, fault := range proxy.TransientFaults() {
 		faults = append(faults, func(req *proxy.Request, next proxy.Next) *proxy.Response {
+			response := fault(req, next)
+			if !req.API && response != nil && response.Status == http.StatusUnauthorized {
+				// Signing in takes no token, so none can have expired.
+				return next()
+			}
 			injected.Add(1)
-			return fault(req, next)
+			return response
 		})
 	}
 	for seed := range uint64(rounds(2)) {
@@ -85,7 +90,7 @@ func hangEndsAtTimeout(t *testing.T, s *stage) {
 	writes := func(hook proxy.Hook) proxy.Hook { return proxy.When((*proxy.Request).IsWrite, hook) }
 	defer s.env.Intercept(writes(proxy.First(1, proxy.Status(http.StatusServiceUnavailable))))()
 	defer s.env.Intercept(writes(proxy.Hang))()
-	acctest.WantText(t, resource.ApplyPlan(t.Context(), plan).Errors, "Timed out trying to update", "Last cause", "503", "timeouts block")
+	acctest.WantText(t, resource.ApplyPlan(t.Context(), plan).Errors, "Timed out trying to update", "Last cause", "injected fault", "timeouts block")
 }
 
 // The engine observes between two writes, so a write that directly follows its own failure is an SDK's retry.
@@ -117,7 +122,7 @@ func timedOutCreateResumes(t *testing.T, s *stage) {
 	wrote, stop := context.WithCancel(t.Context())
 	defer stop()
 	remove := s.env.Intercept(func(req *proxy.Request, next proxy.Next) *proxy.Response {
-		if wrote.Err() == nil && req.IsWrite() {
+		if wrote.Err() == nil && req.IsWrite() && !req.Query.Has("dryRun") {
 			next()
 			stop()
 		}

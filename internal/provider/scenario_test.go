@@ -3,8 +3,11 @@ package provider_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-testing/config"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/knownvalue"
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
@@ -39,6 +42,10 @@ func TestScenarios(t *testing.T) {
 func createUpdateRepairDestroy(t *testing.T, s *stage) {
 	defer s.plantBystanders()()
 	var made acctest.Snapshot
+	// The last step's arguments are known only once the object has been removed.
+	file := filepath.Join(t.TempDir(), "main.tf")
+	writeConfig := func() { s.check(os.WriteFile(file, []byte(s.config(second)), 0o600)) }
+	writeConfig()
 	inPlace := func() error {
 		if now := s.Inspect(); now.Birth != made.Birth || now.Marker != made.Marker {
 			return fmt.Errorf("the object was %+v and is now %+v", made, now)
@@ -61,8 +68,8 @@ func createUpdateRepairDestroy(t *testing.T, s *stage) {
 			Config:    s.config(second), ConfigPlanChecks: s.plans(plancheck.ResourceActionUpdate), Check: s.held(second, inPlace),
 		},
 		resource.TestStep{
-			PreConfig: s.Remove,
-			Config:    s.config(second), ConfigPlanChecks: s.plans(plancheck.ResourceActionCreate), Check: s.held(second),
+			PreConfig:  func() { s.Remove(); writeConfig() },
+			ConfigFile: config.StaticFile(file), ConfigPlanChecks: s.plans(plancheck.ResourceActionCreate), Check: s.held(second),
 		},
 	)
 }
@@ -70,12 +77,12 @@ func createUpdateRepairDestroy(t *testing.T, s *stage) {
 func importAndAdopt(t *testing.T, s *stage) {
 	s.Plant(first, "")
 	planted := s.Inspect()
-	config := s.config(first) + fmt.Sprintf("import {\n  to = %s\n  id = %q\n}\n", s.address, s.ImportID())
+	importing := s.config(first) + fmt.Sprintf("import {\n  to = %s\n  id = %q\n}\n", s.address, s.ImportID())
 	s.run(t, s.gone,
-		resource.TestStep{Config: config, PlanOnly: true, ExpectNonEmptyPlan: true},
+		resource.TestStep{Config: importing, PlanOnly: true, ExpectNonEmptyPlan: true},
 		resource.TestStep{
 			PreConfig: func() { s.check(s.is(planted)) },
-			Config:    config,
+			Config:    importing,
 			ConfigPlanChecks: acctest.Plans(s.address, plancheck.ResourceActionUpdate,
 				plancheck.ExpectKnownValue(s.address, tfjsonpath.New("managed"), knownvalue.Bool(true))),
 			Check: s.held(first, s.bornAs(&planted)),
@@ -180,15 +187,15 @@ func pauseUnpauseDetach(t *testing.T, s *stage) {
 }
 
 func createBeforeDestroy(t *testing.T, s *stage) {
-	config := func(trigger int) string {
+	triggered := func(trigger int) string {
 		return s.config(first, "lifecycle {\n  create_before_destroy = true\n  replace_triggered_by = [terraform_data.trigger]\n}") +
 			acctest.ResourceBlock("terraform_data", "trigger", fmt.Sprintf("input = %d", trigger))
 	}
 	var made acctest.Snapshot
 	s.run(t, s.gone,
-		resource.TestStep{Config: config(1), Check: s.held(first, func() error { made = s.Inspect(); return nil })},
+		resource.TestStep{Config: triggered(1), Check: s.held(first, func() error { made = s.Inspect(); return nil })},
 		resource.TestStep{
-			Config: config(2), ConfigPlanChecks: s.plans(plancheck.ResourceActionCreateBeforeDestroy),
+			Config: triggered(2), ConfigPlanChecks: s.plans(plancheck.ResourceActionCreateBeforeDestroy),
 			Check: s.held(first, s.bornAs(&made), func() error {
 				if s.Inspect().Marker == made.Marker {
 					return errors.New("the new instance has the old one's claim")

@@ -14,18 +14,25 @@ type subject struct {
 	name    string
 	backend sandboxtest.Option
 	object  func(*testing.T, *sandboxtest.Env) acctest.Object
+	// pauseWrites is how many writes it takes to pause the object.
+	pauseWrites int
 }
 
 var subjects = []subject{
-	{"private_dns_zone", sandboxtest.Azure, acctest.NewZone},
-	{"private_dns_vnet_link", sandboxtest.Azure, acctest.NewLink},
-	{"private_dns_record_set", sandboxtest.Azure, acctest.NewRecordSet},
-	{"dr_policy", sandboxtest.Kubernetes, acctest.NewDRPolicy},
+	{name: "private_dns_zone", backend: sandboxtest.Azure, object: acctest.NewZone},
+	{name: "private_dns_vnet_link", backend: sandboxtest.Azure, object: acctest.NewLink},
+	{name: "private_dns_record_set", backend: sandboxtest.Azure, object: acctest.NewRecordSet},
+	{name: "security_group", backend: sandboxtest.OpenStack, object: acctest.NewSecurityGroup},
+	{name: "security_group_rules", backend: sandboxtest.OpenStack, object: acctest.NewSecurityGroupRules},
+	{name: "dr_policy", backend: sandboxtest.Kubernetes, object: acctest.NewDRPolicy},
+	{name: "aso_resource", backend: sandboxtest.Kubernetes, object: acctest.NewASOResource, pauseWrites: 1},
+	{name: "dns_name_resolver", backend: sandboxtest.Kubernetes, object: acctest.NewNameResolver},
 }
 
 // stage is one object on its backend, with a resource for it.
 type stage struct {
 	acctest.Object
+	subject
 	t        *testing.T
 	env      *sandboxtest.Env
 	typeName string
@@ -42,7 +49,7 @@ func (s subject) stageIn(t *testing.T, env *sandboxtest.Env) *stage {
 	t.Helper()
 	typeName := "reconcile_" + s.name
 	return &stage{
-		Object: s.object(t, env), t: t, env: env, typeName: typeName, address: typeName + ".test",
+		Object: s.object(t, env), subject: s, t: t, env: env, typeName: typeName, address: typeName + ".test",
 		settings: acctest.SettingsFor(env, acctest.Owner),
 	}
 }

@@ -69,11 +69,16 @@ func importOnlyReads(t *testing.T, s *stage) {
 func pauseIsExplained(t *testing.T, s *stage) {
 	resource := s.applied(first)
 	s.env.ResetRequests()
+	resource.Apply(s.Arguments(first), paused).OK(t)
 	acctest.WantText(t, resource.Apply(s.Arguments(second), paused).OK(t).Warnings, "changes only the state")
 	acctest.WantText(t, resource.Plan(s.Arguments(second), paused).Did(t, acctest.NoOp).Warnings, "left alone", "want")
 	acctest.WantText(t, resource.PlanDestroy().Errors, "cannot be destroyed while it is paused")
 	acctest.WantText(t, resource.ApplyPlan(t.Context(), resource.ForcedDestroy()).Errors, "cannot be destroyed while it is paused")
-	s.wantNoWrites()
+	// Stopping an operator is the one write that a pause makes.
+	if writes := s.env.Writes(); len(writes) != s.pauseWrites {
+		t.Fatalf("want %d writes, got %v", s.pauseWrites, writes)
+	}
+	s.check(s.holds(first, resource.Attribute("claim")))
 
 	acctest.WantText(t, resource.Apply(s.Arguments(second)).Did(t, acctest.Update).Warnings, "will be changed", "mends these differences")
 	s.wantHeld(resource, second)
@@ -100,15 +105,16 @@ func pauseMarkStopsWrites(t *testing.T, s *stage) {
 
 func pausedObjectIsDeleted(t *testing.T, s *stage) {
 	resource := s.applied(first)
-	resource.Apply(s.Arguments(first), paused).OK(t)
+	arguments := s.Arguments(first)
+	resource.Apply(arguments, paused).OK(t)
 	s.Remove()
-	resource.Apply(s.Arguments(first), paused).Did(t, acctest.NoOp)
+	resource.Apply(arguments, paused).Did(t, acctest.NoOp)
 	if resource.Attribute("drift") == "" {
 		t.Error("the deletion is not in drift")
 	}
 	s.check(s.gone())
-	resource.Apply(s.Arguments(first), adopt).Did(t, acctest.Update)
-	s.wantHeld(resource, first, adopt)
+	resource.Apply(s.Arguments(first)).OK(t)
+	s.wantHeld(resource, first)
 }
 
 func useCreatesAnAbsentObject(t *testing.T, s *stage) {

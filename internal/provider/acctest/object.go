@@ -28,7 +28,7 @@ type Object interface {
 	SetMarker(marker string)
 	// SetPauseMark adds or removes the pause mark.
 	SetPauseMark(on bool)
-	// Remove deletes the object for good.
+	// Remove deletes the object for good. If that takes its parent, Arguments names a new one afterwards.
 	Remove()
 
 	// Inspect reads the object.

@@ -125,9 +125,9 @@ func NewSecurityGroupRules(t *testing.T, env *sandboxtest.Env) Object {
 	return newSecurityGroupRules(NeutronOf(t, env))
 }
 
-func newSecurityGroupRules(n Neutron) securityGroupRules {
+func newSecurityGroupRules(n Neutron) *securityGroupRules {
 	name := sandboxtest.UniqueName("rules")
-	return securityGroupRules{
+	return &securityGroupRules{
 		marked:  marked{Neutron: n, name: name, prefixes: []string{"reconcile_rules_owner=", "reconcile_rules_unfinished="}},
 		groupID: n.CreateGroup(name),
 	}
@@ -135,7 +135,7 @@ func newSecurityGroupRules(n Neutron) securityGroupRules {
 
 var contentPorts = map[Content]int{First: 443, Second: 8443}
 
-func (s securityGroupRules) Arguments(content Content) string {
+func (s *securityGroupRules) Arguments(content Content) string {
 	return fmt.Sprintf(`security_group_id = %q
 rules = {
   ssh = { direction = "ingress", protocol = "tcp", port_range_min = 22, remote_ip_prefix = "10.0.0.0/8" }
@@ -144,28 +144,28 @@ rules = {
 `, s.groupID, contentPorts[content])
 }
 
-func (s securityGroupRules) ImportID() string { return s.groupID }
+func (s *securityGroupRules) ImportID() string { return s.groupID }
 
-func (s securityGroupRules) Plant(content Content, marker string) {
+func (s *securityGroupRules) Plant(content Content, marker string) {
 	s.t.Helper()
 	s.Fill(content)
 	s.SetMarker(marker)
 }
 
-func (s securityGroupRules) Fill(content Content) {
+func (s *securityGroupRules) Fill(content Content) {
 	s.t.Helper()
 	s.DeleteRules(s.Group(s.groupID).Rules...)
 	s.AddRules(s.groupID, TCP(22, "10.0.0.0/8"), TCP(contentPorts[content], "10.0.0.0/8"))
 }
 
-// Remove leaves the group, so that the same arguments can make the set again.
-func (s securityGroupRules) Remove() {
+// Remove deletes the group, the only way in which a rule set goes, and makes another for the next set.
+func (s *securityGroupRules) Remove() {
 	s.t.Helper()
-	s.DeleteRules(s.Group(s.groupID).Rules...)
-	s.SetMarker("")
+	s.marked.Remove()
+	s.groupID = s.CreateGroup(s.name)
 }
 
-func (s securityGroupRules) Inspect() Snapshot {
+func (s *securityGroupRules) Inspect() Snapshot {
 	s.t.Helper()
 	group := s.Group(s.groupID)
 	lines, marker := group.RuleLines(), s.marker(group.Tags)
@@ -187,7 +187,7 @@ func (s securityGroupRules) Inspect() Snapshot {
 	return snapshot
 }
 
-func (s securityGroupRules) PlantBystander(marker string) Object {
+func (s *securityGroupRules) PlantBystander(marker string) Object {
 	s.t.Helper()
 	other := newSecurityGroupRules(s.Neutron)
 	other.Plant(First, marker)

@@ -84,7 +84,7 @@ func (p *planner[M, S, L]) promiseOwnership() {
 }
 
 func (p *planner[M, S, L]) destroy(ctx context.Context) {
-	if !p.kept.Absent && !p.refusePaused(ctx, "destroyed") {
+	if !p.refusePaused(ctx, "destroyed") {
 		p.warnOfDestroy(ctx)
 	}
 }
@@ -92,7 +92,8 @@ func (p *planner[M, S, L]) destroy(ctx context.Context) {
 // refusePaused reports an error if the object is paused and the plan would remove it.
 func (p *planner[M, S, L]) refusePaused(ctx context.Context, fate string) bool {
 	byMark := p.kept.PauseMark && p.state.Managed.ValueBool()
-	if !p.state.Paused.ValueBool() && !p.plan.Paused.ValueBool() && !byMark {
+	// A pause no longer protects an object that is gone.
+	if (!p.state.Paused.ValueBool() || p.kept.Absent) && !p.plan.Paused.ValueBool() && !byMark {
 		return false
 	}
 	if words, ok := p.words(ctx); ok {
