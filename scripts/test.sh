@@ -6,16 +6,21 @@ cd "$(dirname "$0")/.."
 pattern=$1
 shift
 
-# The race detector compiles every dependency a second time, so it leaves out the tests that drive the CLI.
-without_race='/internal/(provider|cmd)(/|$)|^[^/]*$'
+# The race detector compiles every dependency a second time. So unless RACE=all, it leaves out the test binaries
+# that link the API server's libraries or Terraform's.
+too_costly=' (sigs\.k8s\.io/controller-runtime|github\.com/hashicorp/terraform-plugin-go)/'
 if [[ $(go env CGO_ENABLED) != 1 ]]; then
 	echo "Testing without the race detector, which needs a C compiler."
-	without_race=.
+	too_costly=.
+elif [[ ${RACE:-} == all ]]; then
+	too_costly='^$'
 fi
 # The recordings of real Azure are not in the repository.
 may_skip='/azuresim","Test":"TestAnswersMatchRecordingsOfAzure"'
 
-packages=$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' "$@")
+# A line for each test binary: PACKAGE.test DEPENDENCY...
+binaries=$(go list -test -f '{{.ImportPath}} {{join .Deps " "}}' "$@" | sed -n '/^[^ ]*\.test /p')
+packages() { grep -E "$@" <<<"$binaries" | sed 's/\.test .*//' || true; }
 gotestsum=$(go tool -C internal/tools -n gotestsum)
 events=$(mktemp -d)
 trap 'rm -rf "$events"' EXIT
@@ -31,8 +36,8 @@ run() {
 	"$gotestsum" --format "${GOTESTSUM_FORMAT:-testname}" --jsonfile "$events/$name.json" -- \
 		-count=1 -vet=off -timeout=25m -parallel="$(($(getconf _NPROCESSORS_ONLN) * 2))" -run "$pattern" "$@" $packages || status=1
 }
-run race-detector "$(grep -Ev "$without_race" <<<"$packages" || true)" -race
-run acceptance "$(grep -E "$without_race" <<<"$packages" || true)"
+run race-detector "$(packages -v "$too_costly")" -race
+run acceptance "$(packages "$too_costly")"
 
 results() { find "$events" -name '*.json' -exec cat {} + | grep -E "\"Action\":\"$1\",.*\"Test\":" || true; }
 passed=$(results pass | grep -c . || true)

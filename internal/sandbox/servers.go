@@ -99,7 +99,7 @@ func MakeHub(ctx context.Context, server *apiserver.Server) error {
 	if err != nil {
 		return err
 	}
-	if err := admin.InstallCRDs(ctx, crds); err != nil {
+	if err := server.InstallCRDs(crds); err != nil {
 		return err
 	}
 	for _, cluster := range []string{"east", "west", "north"} {

@@ -91,7 +91,7 @@ func TestABackendThatCannotBeHadIsLeftOutUnlessItIsRequired(t *testing.T) {
 		cmd.Env = append(cmd.Env, "PATH="+bin, "CI="+ci, "SANDBOX_CACHE="+t.TempDir())
 		return cmd
 	}
-	wantOutcome(t, run(""), 0, "[azure]", "leaving out openstack", "no apt-get", "leaving out kubernetes: etcd ended while starting")
+	wantOutcome(t, run(""), 0, "[azure]", "leaving out openstack", "no apt-get", "leaving out kubernetes", "etcd: 3.5.0")
 	wantOutcome(t, run("true"), statusFailed)
 	wantOutcome(t, run("", "-backends", "openstack"), statusFailed, "no apt-get")
 }

@@ -3,13 +3,10 @@ package apiserver
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/dynamic"
@@ -30,38 +27,6 @@ func (a Admin) create(ctx context.Context, plural, manifest string) (*unstructur
 		return nil, fmt.Errorf("creating %s %s: %w", object.GetKind(), object.GetName(), err)
 	}
 	return created, nil
-}
-
-// InstallCRDs creates the CRD in each file of dir, and waits until all are served.
-func (a Admin) InstallCRDs(ctx context.Context, dir string) error {
-	files, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	var resources []schema.GroupVersionResource
-	for _, file := range files {
-		manifest, err := os.ReadFile(filepath.Join(dir, file.Name()))
-		if err != nil {
-			return err
-		}
-		crd, err := a.create(ctx, "customresourcedefinitions", string(manifest))
-		if err != nil {
-			return err
-		}
-		versions, _, _ := unstructured.NestedStringSlice(crd.Object, "status", "storedVersions")
-		for _, version := range versions {
-			resources = append(resources, schema.ParseGroupResource(crd.GetName()).WithVersion(version))
-		}
-	}
-	for _, resource := range resources {
-		if err := eventually(ctx, func() error {
-			_, err := a.Resource(resource).List(ctx, metav1.ListOptions{})
-			return err
-		}); err != nil {
-			return fmt.Errorf("waiting for %s: %w", resource.GroupResource(), err)
-		}
-	}
-	return nil
 }
 
 // AddNamespace creates a namespace.

@@ -1,22 +1,24 @@
-// Package apiserver runs a real etcd and kube-apiserver on loopback. No controller runs, so nothing collects
-// garbage or finishes the deletion of a namespace.
-//
-// It does not use envtest, whose servers outlive a killed parent, and which would double what has to be compiled.
+// Package apiserver runs a real etcd and kube-apiserver on loopback, through envtest. No controller runs, so nothing
+// collects garbage or finishes the deletion of a namespace.
 package apiserver
 
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
 
+	"github.com/go-logr/logr"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"terraform-provider-reconcile/internal/sandbox/pki"
 	"terraform-provider-reconcile/internal/sandbox/process"
 )
 
@@ -32,49 +34,50 @@ type Programs struct{ Etcd, APIServer string }
 
 // Start runs both servers in group, with their files in dir.
 func Start(ctx context.Context, group *process.Group, programs Programs, dir string) (*Server, error) {
-	ports, err := process.FreePorts(ctx, 3)
-	if err != nil {
-		return nil, err
-	}
-	etcdURL, peerURL := fmt.Sprintf("http://127.0.0.1:%d", ports[0]), fmt.Sprintf("http://127.0.0.1:%d", ports[1])
-	if err := group.Serve(ctx, process.Server{
-		Name: "etcd", Dir: dir, ReadyURL: etcdURL + "/health",
-		Env: []string{"ETCD_UNSUPPORTED_ARCH=" + runtime.GOARCH},
-		Command: []string{
-			programs.Etcd, "--data-dir=etcd", "--unsafe-no-fsync",
-			"--listen-client-urls=" + etcdURL, "--advertise-client-urls=" + etcdURL,
-			"--listen-peer-urls=" + peerURL, "--initial-advertise-peer-urls=" + peerURL, "--initial-cluster=default=" + peerURL,
-		},
-	}); err != nil {
+	s := &Server{CAFile: filepath.Join(dir, "ca.pem"), AdminToken: rand.Text()}
+	tokens := filepath.Join(dir, "tokens.csv")
+	tokensErr := os.WriteFile(tokens, []byte(s.AdminToken+",admin,admin,system:masters\n"), 0o600)
+	// Left to itself, envtest would let the servers outlive a parent that is killed.
+	etcd, etcdErr := group.NewLauncher(dir, programs.Etcd, "ETCD_UNSUPPORTED_ARCH="+runtime.GOARCH)
+	server, serverErr := group.NewLauncher(dir, programs.APIServer)
+	ports, portsErr := process.FreePorts(ctx, 2)
+	if err := errors.Join(tokensErr, etcdErr, serverErr, portsErr); err != nil {
 		return nil, err
 	}
 
-	cert, err := pki.New(dir)
-	if err != nil {
-		return nil, err
-	}
-	transport, err := pki.Trusting(cert.CertFile)
-	if err != nil {
-		return nil, err
-	}
-	s := &Server{URL: fmt.Sprintf("https://127.0.0.1:%d", ports[2]), CAFile: cert.CertFile, AdminToken: rand.Text()}
-	if err := os.WriteFile(filepath.Join(dir, "tokens.csv"), []byte(s.AdminToken+",admin,admin,system:masters\n"), 0o600); err != nil {
-		return nil, err
-	}
-	return s, group.Serve(ctx, process.Server{
-		Name: "kube-apiserver", Dir: dir, ReadyURL: s.URL + "/readyz", Transport: transport,
-		Command: []string{
-			programs.APIServer, "--etcd-servers=" + etcdURL,
-			"--bind-address=127.0.0.1", "--secure-port=" + strconv.Itoa(ports[2]),
-			"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", // the reconciler refuses a loopback address
-			"--tls-cert-file=" + cert.CertFile, "--tls-private-key-file=" + cert.KeyFile,
-			"--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
-			"--service-account-issuer=" + s.URL,
-			"--service-account-key-file=" + cert.KeyFile, "--service-account-signing-key-file=" + cert.KeyFile,
-			"--service-cluster-ip-range=10.0.0.0/24", "--disable-admission-plugins=ServiceAccount",
-			"--enable-priority-and-fairness=false",
+	plane := envtest.ControlPlane{
+		Etcd: &envtest.Etcd{
+			Path: etcd.Path, Out: etcd.Stdout, DataDir: filepath.Join(dir, "data"), StartTimeout: process.StartTimeout,
+			URL: &url.URL{Scheme: "http", Host: "127.0.0.1:" + strconv.Itoa(ports[0])},
 		},
-	})
+		APIServer: &envtest.APIServer{Path: server.Path, Out: server.Stdout, CertDir: dir, StartTimeout: process.StartTimeout},
+	}
+	plane.APIServer.ListenAddr = envtest.ListenAddr{Address: "127.0.0.1", Port: strconv.Itoa(ports[1])}
+	plane.APIServer.Configure().
+		Set("advertise-address", "127.0.0.1").
+		Set("endpoint-reconciler-type", "none"). // the reconciler refuses a loopback address
+		Set("token-auth-file", tokens).          // a client certificate cannot pass the proxy
+		Set("enable-priority-and-fairness", "false")
+
+	started := make(chan error, 1)
+	go func() { started <- plane.Start() }()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case err := <-started:
+		if err != nil {
+			return nil, fmt.Errorf("%w\netcd: %s\nkube-apiserver: %s", err, etcd.LogTail(), server.LogTail())
+		}
+	}
+	s.URL = "https://" + plane.APIServer.HostPort()
+	return s, os.WriteFile(s.CAFile, plane.APIServer.CA, 0o600)
+}
+
+// InstallCRDs creates the CRDs in dir, and waits until all are served.
+func (s *Server) InstallCRDs(dir string) error {
+	log.SetLogger(logr.Discard()) // or envtest prints a stack trace about the lack of one
+	_, err := envtest.InstallCRDs(s.Config(), envtest.CRDInstallOptions{Paths: []string{dir}, ErrorIfPathMissing: true, MaxTime: process.StartTimeout})
+	return err
 }
 
 // Config connects straight to the server as its administrator, with no rate limit.

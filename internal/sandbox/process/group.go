@@ -3,6 +3,7 @@ package process
 
 import (
 	"io"
+	"os"
 	"os/exec"
 	"sync"
 	"syscall"
@@ -54,7 +55,11 @@ func (w *watchdog) dismiss() {
 }
 
 // Group is a process group that dies with this process, descendants included.
-type Group struct{ leader *watchdog }
+type Group struct {
+	leader *watchdog
+	// Launchers read lifeline, which ends when holdfast is closed.
+	lifeline, holdfast *os.File
+}
 
 // NewGroup starts an empty group. The caller must Kill it.
 func NewGroup() (*Group, error) {
@@ -62,7 +67,12 @@ func NewGroup() (*Group, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Group{leader}, nil
+	g := &Group{leader: leader}
+	if g.lifeline, g.holdfast, err = os.Pipe(); err != nil {
+		leader.dismiss()
+		return nil, err
+	}
+	return g, nil
 }
 
 // Start starts cmd in the group.
@@ -77,4 +87,7 @@ func (g *Group) Signal(sig syscall.Signal) error {
 }
 
 // Kill ends every process in the group. It may be repeated.
-func (g *Group) Kill() { g.leader.fire() }
+func (g *Group) Kill() {
+	_ = g.holdfast.Close()
+	g.leader.fire()
+}

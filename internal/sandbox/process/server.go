@@ -14,17 +14,16 @@ import (
 	"time"
 )
 
-const startTimeout = 3 * time.Minute
+// StartTimeout is how long a server may take to start.
+const StartTimeout = 3 * time.Minute
 
 // Server describes a program that serves HTTP.
 type Server struct {
-	Name    string
-	Command []string
-	Dir     string   // its working directory and home, which also gets NAME.log
-	Env     []string // it inherits nothing but PATH
-
-	ReadyURL  string            // answers 200 once it is up
-	Transport http.RoundTripper // for ReadyURL; nil for plain HTTP
+	Name     string
+	Command  []string
+	Dir      string   // its working directory and home, which also gets NAME.log
+	Env      []string // it inherits nothing but PATH
+	ReadyURL string   // answers 200 once it is up
 }
 
 // Serve starts s in the group and waits until it is ready. An error quotes the end of its log.
@@ -47,7 +46,7 @@ func (g *Group) Serve(ctx context.Context, s Server) error {
 		close(exited)
 	}()
 
-	deadline := time.After(startTimeout)
+	deadline := time.After(StartTimeout)
 	for !s.ready(ctx) {
 		select {
 		case <-ctx.Done():
@@ -55,7 +54,7 @@ func (g *Group) Serve(ctx context.Context, s Server) error {
 		case <-exited:
 			return fmt.Errorf("%s ended while starting (%s):\n%s", s.Name, cmd.ProcessState, tail(log.Name()))
 		case <-deadline:
-			return fmt.Errorf("%s was not ready after %s:\n%s", s.Name, startTimeout, tail(log.Name()))
+			return fmt.Errorf("%s was not ready after %s:\n%s", s.Name, StartTimeout, tail(log.Name()))
 		case <-time.After(100 * time.Millisecond):
 		}
 	}
@@ -67,7 +66,7 @@ func (s Server) ready(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	resp, err := (&http.Client{Transport: s.Transport, Timeout: 5 * time.Second}).Do(req)
+	resp, err := (&http.Client{Timeout: 5 * time.Second}).Do(req)
 	if err != nil {
 		return false
 	}
@@ -77,8 +76,8 @@ func (s Server) ready(ctx context.Context) bool {
 
 func tail(file string) string {
 	text, err := os.ReadFile(file)
-	if err != nil {
-		return err.Error()
+	if err != nil || len(text) == 0 {
+		return "(no output)"
 	}
 	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
 	return strings.Join(lines[max(0, len(lines)-15):], "\n")
