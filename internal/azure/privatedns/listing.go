@@ -13,7 +13,7 @@ import (
 
 // The most that a zone can hold.
 const (
-	maxRecordSets = 25000
+	MaxRecordSets = 25000
 	maxLinks      = 1000
 )
 
@@ -45,7 +45,7 @@ func (s *Service) view(id ZoneID) *zoneView {
 			}
 		}
 		s.views[key] = &zoneView{
-			records: newListing(s.recordSetPages(id, ""), size(func(z Zone) int64 { return z.RecordSets }, maxRecordSets),
+			records: newListing(s.recordSetPages(id, ""), size(func(z Zone) int64 { return z.RecordSets }, MaxRecordSets),
 				func(set RecordSet) string { return set.ID.key() }),
 			links: newListing(s.linkPages(id), size(func(z Zone) int64 { return z.Links }, maxLinks),
 				func(link Link) string { return link.ID.key() }),

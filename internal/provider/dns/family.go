@@ -46,9 +46,14 @@ func (f *family) Configure(ctx context.Context, block types.Object, host adapter
 		// Tags that are not known yet do not stand in the way of connecting.
 		settings.Unknown = settings.Unknown || value.IsUnknown() && name != "default_tags"
 	}
-	f.service, f.defaultTags = privatedns.NewService(azure.NewConnection(settings)), model.DefaultTags
-	if block.IsUnknown() {
+	f.service = privatedns.NewService(azure.NewConnection(settings))
+	switch {
+	case block.IsUnknown():
 		f.defaultTags = types.MapUnknown(types.StringType)
+	case block.IsNull():
+		f.defaultTags = types.MapNull(types.StringType)
+	default:
+		f.defaultTags = model.DefaultTags
 	}
 	f.refreshed.Clear()
 	return diags
@@ -59,4 +64,5 @@ func (f *family) AddTo(surface *adapter.Surface) {
 	f.addZoneDataSource(surface)
 	f.link().AddTo(surface)
 	f.recordSet().AddTo(surface)
+	surface.Functions = append(surface.Functions, newParseZoneFile)
 }

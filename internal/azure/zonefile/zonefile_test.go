@@ -1,0 +1,179 @@
+package zonefile_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"terraform-provider-reconcile/internal/azure/privatedns"
+	"terraform-provider-reconcile/internal/azure/zonefile"
+)
+
+const zone = "corp.internal"
+
+type sets = map[string]zonefile.RecordSet
+
+func set(key string, ttl int64, records ...string) zonefile.RecordSet {
+	name, kind, _ := strings.Cut(key, "/")
+	return zonefile.RecordSet{Name: name, Type: privatedns.Type(kind), TTL: ttl, Records: records}
+}
+
+func expect(t *testing.T, text string, want ...zonefile.RecordSet) {
+	t.Helper()
+	got, err := zonefile.Parse(text, zone)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wanted := sets{}
+	for _, s := range want {
+		wanted[s.Name+"/"+string(s.Type)] = s
+	}
+	if diff := cmp.Diff(wanted, got); diff != "" {
+		t.Errorf("record sets (-want +got):\n%s", diff)
+	}
+}
+
+func handKept(t testing.TB) string {
+	t.Helper()
+	text, err := os.ReadFile("testdata/corp.internal.zone")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
+	text := handKept(t)
+	for name, variant := range map[string]string{
+		"as it is":              text,
+		"CRLF with a BOM":       "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"),
+		"CR":                    strings.ReplaceAll(text, "\n", "\r"),
+		"no final newline":      strings.TrimSpace(text),
+		"blank lines and tabs":  strings.ReplaceAll(text, "\n", "\t\n \n"),
+		"lower-case directives": strings.NewReplacer("$TTL", "$ttl", "$ORIGIN", "$origin", "$GENERATE", "$generate").Replace(text),
+	} {
+		t.Run(name, func(t *testing.T) {
+			expect(t, variant,
+				set("@/MX", 3600, "10 mail.corp.internal", "20 backup.example.net"),
+				set("@/TXT", 3600, "v=spf1 mx -all"),
+				set("api/A", 60, "10.0.0.4", "10.0.0.5"),
+				set("api/AAAA", 3600, "fd00::4"),
+				set("mail/A", 3600, "10.0.0.25"),
+				set("www/CNAME", 3600, "corp.internal"),
+				set("*.apps/A", 3600, "10.0.1.1"),
+				set("_sip._tcp/SRV", 3600, "1 5 5060 api.corp.internal"),
+				set("note/TXT", 3600, `say "hi"; C:\tmp café über`),
+				set("25.lab/PTR", 3600, "mail.corp.internal"),
+				set("node1.lab/A", 3600, "10.0.2.1"),
+				set("node2.lab/A", 3600, "10.0.2.2"))
+		})
+	}
+}
+
+func TestNamesInAnAzureExportAreWholeWithoutTheirFinalDot(t *testing.T) {
+	expect(t, `; 	Exported zone file from Azure Private DNS
+$TTL 10
+$ORIGIN corp.internal
+@ 3600 IN SOA azureprivatedns.net azureprivatedns-host.microsoft.com (
+	1 3600 300 2419200 10
+)
+
+  300 IN MX 10 mail.example.net
+www 300 IN CNAME api.corp.internal
+old 300 IN CNAME api.corp.internal.
+`, set("@/MX", 300, "10 mail.example.net"), set("www/CNAME", 300, "api.corp.internal"), set("old/CNAME", 300, "api.corp.internal"))
+}
+
+func TestARecordWithoutATTLGetsTheOneThatBINDWouldGiveIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		text string
+		ttl  int64
+	}{
+		"$TTL":               {"$TTL 2m\n@ 60 NS x.\na A 10.0.0.1", 120},
+		"the last one given": {"@ 60 NS x.\na IN A 10.0.0.1", 60},
+		"the SOA's minimum":  {"@ SOA x. y. 1 2 3 4 45\na A 10.0.0.1", 45},
+		"none at all":        {"a A 10.0.0.1", 3600},
+		"generated":          {"$TTL 90\n$GENERATE 1-1 a A 10.0.0.$", 90},
+		"generated, its own": {"$TTL 90\n$GENERATE 1-1 a 30 IN A 10.0.0.$", 30},
+	} {
+		t.Run(name, func(t *testing.T) { expect(t, c.text, set("a/A", c.ttl, "10.0.0.1")) })
+	}
+}
+
+func TestLongTextComesBackWhole(t *testing.T) {
+	text := strings.Repeat("é", 400)
+	expect(t, `key TXT "`+text+`"`, set("key/TXT", 3600, text))
+}
+
+var faults = map[string]string{
+	"$INCLUDE testdata/corp.internal.zone": "never followed",
+	"$GENERATE 1-1 $$INCLUDE other":        "not allowed",
+	"$WHAT 1":                              "not a directive",
+	"$TTL":                                 "one value",
+	"$TTL soon":                            "soon",
+	"a A 10.0.0.256":                       "10.0.0.256",
+	"a A 10.0.0.1 10.0.0.2":                "10.0.0.2",
+	"a A":                                  "line 3",
+	"a TXT":                                "no value",
+	"a":                                    "line 3",
+	"a 300 IN":                             "line 3",
+	"a CH A 10.0.0.1":                      "only IN",
+	"a 3000000000 A 10.0.0.1":              "TTL is over",
+	`a CAA 0 issue "ca.example"`:           `"CAA" is not a record type`,
+	"child NS ns1.example.net.":            `"NS" is not a record type`,
+	"child SOA x. y. 1 2 3 4 5":            "SOA is that of child.corp.internal",
+	"a.example.net. A 10.0.0.1":            "outside the zone",
+	"a.corp.internal A 10.0.0.1":           `write "a"`,
+	"a CNAME api.corp.internal":            "no final dot",
+	"@ CNAME a":                            "apex",
+	"first CNAME a":                        "cannot share its name",
+	`a TXT "open`:                          "quotation mark",
+	"a TXT ( \"open\"\nb A 10.0.0.1":       "never closed",
+	"a A 10.0.0.1 )":                       "never opened",
+	`a TXT "\255"`:                         "not UTF-8",
+	`a TXT "\999"`:                         "not an escape",
+	"$GENERATE 1-21 a A 10.0.0.$":          "at most 20 records",
+	"$GENERATE 1-30000 a$ A 10.0.0.1":      "at most 25000 record sets",
+	`a TXT "` + strings.Repeat("x", 4097) + `"`:      "at most 4096 bytes",
+	strings.Repeat("a", 64) + " A 10.0.0.1":          "line 3",
+	"a MX 10 mail\\032server.example.net. ; a space": "not a value of type MX",
+}
+
+func TestWhatCannotBeTakenIsRefusedByItsLine(t *testing.T) {
+	for line, want := range faults {
+		_, err := zonefile.Parse("; a comment\nfirst A 10.0.0.1\n"+line+"\nlast A 10.0.0.2\n", zone)
+		if err == nil || !strings.HasPrefix(err.Error(), "line 3: ") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60q: got %v, want line 3 and %q", line, err, want)
+		}
+	}
+}
+
+func TestAnOversizedFileIsRefused(t *testing.T) {
+	comment := ";" + strings.Repeat(" ", zonefile.MaxSize-1)
+	expect(t, comment)
+	if _, err := zonefile.Parse(comment+" ", zone); err == nil || !strings.Contains(err.Error(), "16 MiB") {
+		t.Errorf("got %v, want the limit", err)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(handKept(f))
+	for line := range faults {
+		f.Add(line)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		found, err := zonefile.Parse(text, zone)
+		if err != nil && !strings.HasPrefix(err.Error(), "line ") {
+			t.Errorf("the error names no line: %v", err)
+		}
+		for key, s := range found {
+			for _, value := range s.Records {
+				if err := s.Type.Check(value); err != nil {
+					t.Errorf("%s: %v", key, err)
+				}
+			}
+		}
+	})
+}
