@@ -3,6 +3,7 @@ package privatedns
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -67,6 +68,11 @@ func (id RecordSetID) Domain() string {
 
 func (id RecordSetID) key() string { return string(id.Type) + "/" + strings.ToLower(id.Name) }
 
+// segment is the name as it goes into a URL. The SDK escapes every other name, and not this one.
+func (id RecordSetID) segment() string {
+	return strings.ReplaceAll(url.PathEscape(id.Name), "%2A", "*")
+}
+
 // ParseZoneID reads a zone's ARM ID.
 func ParseZoneID(text string) (ZoneID, error) {
 	zone, _, err := parse(text, zoneForm)
@@ -115,7 +121,7 @@ func match(text, form string) ([]string, error) {
 			return strings.EqualFold(got, want)
 		}
 		fields = append(fields, got)
-		// The SDK escapes a segment, but would resolve "." and ".." to another object.
+		// No escaping would keep "." and ".." from addressing another object.
 		return strings.Trim(got, ".") != ""
 	})
 	if !fits {

@@ -53,7 +53,7 @@ func (s *Service) getRecordSet(ctx context.Context, id RecordSetID) (*engine.Obj
 	if err != nil {
 		return nil, err
 	}
-	response, err := clients.NewRecordSetsClient().Get(ctx, id.Zone.Group, id.Zone.Name, armprivatedns.RecordType(id.Type), id.Name, nil)
+	response, err := clients.NewRecordSetsClient().Get(ctx, id.Zone.Group, id.Zone.Name, armprivatedns.RecordType(id.Type), id.segment(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (s *Service) putRecordSet(ctx context.Context, id RecordSetID, p armprivate
 	}
 	p.Fqdn, p.IsAutoRegistered = nil, nil
 	s.view(id.Zone).records.invalidate(id.key())
-	response, err := clients.NewRecordSetsClient().CreateOrUpdate(ctx, id.Zone.Group, id.Zone.Name, armprivatedns.RecordType(id.Type), id.Name,
+	response, err := clients.NewRecordSetsClient().CreateOrUpdate(ctx, id.Zone.Group, id.Zone.Name, armprivatedns.RecordType(id.Type), id.segment(),
 		armprivatedns.RecordSet{Properties: &p}, &armprivatedns.RecordSetsClientCreateOrUpdateOptions{IfMatch: when.ifMatch, IfNoneMatch: when.ifNoneMatch})
 	if err != nil {
 		return engine.Reply[RecordSet]{}, err
@@ -151,7 +151,7 @@ func (d recordSetDriver) Delete(ctx context.Context, want RecordSetSpec, set *en
 		return engine.Reply[RecordSet]{}, err
 	}
 	d.view(want.Zone).records.invalidate(want.key())
-	_, err = clients.NewRecordSetsClient().Delete(ctx, want.Zone.Group, want.Zone.Name, armprivatedns.RecordType(want.Type), want.Name,
+	_, err = clients.NewRecordSetsClient().Delete(ctx, want.Zone.Group, want.Zone.Name, armprivatedns.RecordType(want.Type), want.segment(),
 		&armprivatedns.RecordSetsClientDeleteOptions{IfMatch: &set.Version})
 	if err != nil && !azure.NotFound(err) {
 		return engine.Reply[RecordSet]{}, err
