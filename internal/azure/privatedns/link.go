@@ -134,8 +134,8 @@ func (d linkDriver) put(ctx context.Context, id LinkID, settings LinkSettings, t
 	properties := &armprivatedns.VirtualNetworkLinkProperties{
 		VirtualNetwork: &armprivatedns.SubResource{ID: &settings.VirtualNetworkID}, RegistrationEnabled: &settings.Registration,
 	}
-	if id.Zone.PrivateLink() {
-		properties.ResolutionPolicy = new(armprivatedns.ResolutionPolicy(cmp.Or(settings.Policy, PolicyDefault)))
+	if policy := cmp.Or(settings.Policy, PolicyDefault); policy != PolicyDefault || id.Zone.PrivateLink() {
+		properties.ResolutionPolicy = new(armprivatedns.ResolutionPolicy(policy))
 	}
 	d.view(id.Zone).links.invalidate(id.key())
 	operation, err := azure.Begin(ctx, func(ctx context.Context) (*runtime.Poller[armprivatedns.VirtualNetworkLinksClientCreateOrUpdateResponse], error) {
