@@ -1,0 +1,10 @@
+list "reconcile_private_dns_vnet_link" "unmarked" {
+  provider = reconcile
+  # Terraform stops at 100 results unless it is given a limit.
+  limit = 1000
+
+  config {
+    resource_group_name = "network"
+    ownership           = "unmarked"
+  }
+}
