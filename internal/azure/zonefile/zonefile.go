@@ -38,6 +38,7 @@ var (
 	exportHeader = regexp.MustCompile(`(?i)^\s*;\s*Exported zone file from Azure`)
 	// generatedTTL finds a TTL between the name and the type of a $GENERATE.
 	generatedTTL = regexp.MustCompile(`(?i)^\s*\S+\s+\S+\s+\S+\s+(IN\s+)?\d`)
+	ttlPattern   = regexp.MustCompile(`^(\d+[SMHDW]?)+$`)
 	position     = regexp.MustCompile(`^dns: | at line: \d+:\d+$`)
 )
 
@@ -48,6 +49,10 @@ func Parse(text, zone string) (map[string]RecordSet, error) {
 		return nil, fmt.Errorf("it is %d bytes long, and the limit is 16 MiB", len(text))
 	}
 	text = newlines.Replace(strings.TrimPrefix(text, "\ufeff"))
+	if strings.TrimSpace(text) == "" {
+		// As the result of a failed export, it would plan the destruction of every record set.
+		return nil, errors.New("line 1: the file is empty; if it is meant to hold no records, put a comment in it")
+	}
 	r := reader{zone: zone, origin: zone + ".", ttl: noTTL, exported: exportHeader.MatchString(text), sets: map[string]RecordSet{}}
 	for entry, err := range entries(text) {
 		if err == nil {
@@ -90,10 +95,22 @@ func (r *reader) read(text string) error {
 		})
 	case directive[0] == '$':
 		return fmt.Errorf("%s is not a directive: use $TTL, $ORIGIN or $GENERATE", fields[0])
-	case text[0] != ' ' && text[0] != '\t':
-	case r.owner == "":
-		return errors.New("the line starts with a space, which means the name of the record before, and there is none")
 	default:
+		return r.record(text, fields)
+	}
+}
+
+func (r *reader) record(text string, fields []string) error {
+	const indented = "a line that starts with a space has the name of the record before"
+	if text[0] != ' ' && text[0] != '\t' {
+		if err := checkHeader(fields[1:]); err != nil {
+			return err
+		}
+	} else if r.owner == "" {
+		return errors.New(indented + ", and there is none")
+	} else if err := checkHeader(fields); err != nil {
+		return fmt.Errorf("%w (%s)", err, indented)
+	} else {
 		text = r.owner + text
 	}
 	return r.each(text, func(rr dns.RR) error {
@@ -102,12 +119,36 @@ func (r *reader) read(text string) error {
 	})
 }
 
+// checkHeader checks what follows a record's name. The library would take an indented www for a TTL of no weeks.
+func checkHeader(fields []string) error {
+	for i, field := range fields {
+		upper := strings.ToUpper(field)
+		_, isClass := dns.StringToClass[upper]
+		_, isType := dns.StringToType[upper]
+		switch {
+		case isClass || ttlPattern.MatchString(upper):
+		case !isType:
+			return fmt.Errorf("%q is not a TTL, a class or a record type", field)
+		case i+1 == len(fields):
+			return errNoValue
+		case strings.HasPrefix(fields[i+1], "“"):
+			return errors.New(`the value starts with a curly quotation mark: write "`)
+		default:
+			return nil
+		}
+	}
+	return errors.New("the record is incomplete: it needs a name, a type and a value")
+}
+
 // directive has the library read the directive, and learns its effect from a record that follows.
 func (r *reader) directive(name string, arguments []string) error {
 	if len(arguments) != 1 {
 		return fmt.Errorf("%s takes one value", name)
 	}
 	value := arguments[0]
+	if name == "$TTL" && !ttlPattern.MatchString(strings.ToUpper(value)) {
+		return fmt.Errorf("%q is not a TTL, such as 3600 or 1h", value)
+	}
 	if _, whole := privatedns.Relative(value, r.zone); whole && name == "$ORIGIN" {
 		// Azure's portal leaves out the dot, and nobody means the zone's name twice.
 		value += "."
@@ -136,10 +177,10 @@ func (r *reader) each(text string, use func(dns.RR) error) error {
 		}
 	}
 	if err := parser.Err(); err != nil {
-		return errors.New(position.ReplaceAllString(err.Error(), ""))
+		return fmt.Errorf("it cannot be read (%s)", position.ReplaceAllString(err.Error(), ""))
 	}
 	if r.records == before {
-		return errors.New("the record is incomplete: it needs a name, a type and a value")
+		return errors.New("it makes no record")
 	}
 	return nil
 }

@@ -115,10 +115,13 @@ var faults = map[string]string{
 	"$TTL soon":                            "soon",
 	"a A 10.0.0.256":                       "10.0.0.256",
 	"a A 10.0.0.1 10.0.0.2":                "10.0.0.2",
-	"a A":                                  "line 3",
+	"a A":                                  "no value",
 	"a TXT":                                "no value",
-	"a":                                    "line 3",
-	"a 300 IN":                             "line 3",
+	"a":                                    "incomplete",
+	"a 300 IN":                             "incomplete",
+	"  www IN A 10.0.0.1":                  `"www" is not a TTL`,
+	"a TXT “two words”":                    "curly",
+	"$TTL w":                               "not a TTL",
 	"a CH A 10.0.0.1":                      "only IN",
 	"a 3000000000 A 10.0.0.1":              "TTL is over",
 	`a CAA 0 issue "ca.example"`:           `"CAA" is not a record type`,
@@ -150,7 +153,10 @@ func TestWhatCannotBeTakenIsRefusedByItsLine(t *testing.T) {
 	}
 }
 
-func TestAnOversizedFileIsRefused(t *testing.T) {
+func TestAnEmptyOrOversizedFileIsRefused(t *testing.T) {
+	if _, err := zonefile.Parse("\ufeff\r\n", zone); err == nil || !strings.Contains(err.Error(), "empty") {
+		t.Errorf("got %v for an empty file", err)
+	}
 	comment := ";" + strings.Repeat(" ", zonefile.MaxSize-1)
 	expect(t, comment)
 	if _, err := zonefile.Parse(comment+" ", zone); err == nil || !strings.Contains(err.Error(), "16 MiB") {
