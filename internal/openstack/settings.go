@@ -85,7 +85,7 @@ func (s Settings) over(next Settings) Settings {
 		ClientCert:                  cmp.Or(s.ClientCert, next.ClientCert),
 		ClientKey:                   cmp.Or(s.ClientKey, next.ClientKey),
 		Insecure:                    cmp.Or(s.Insecure, next.Insecure),
-		authType:                    cmp.Or(s.method(), next.method()),
+		authType:                    cmp.Or(s.authType, s.method(), next.authType, next.method()),
 	}
 }
 

@@ -96,7 +96,9 @@ func (p *parser) warn(title, message string, fields ...Field) {
 func (p *parser) direction() {
 	text := p.text[Direction]
 	p.rule.egress = strings.EqualFold(text, egress)
-	if !p.rule.egress && !strings.EqualFold(text, ingress) {
+	if text == "" {
+		p.refuse(fmt.Sprintf("every rule needs one: write %q or %q", ingress, egress), Direction)
+	} else if !p.rule.egress && !strings.EqualFold(text, ingress) {
 		p.refuse(fmt.Sprintf("%q is not a direction: write %q or %q", text, ingress, egress), Direction)
 	}
 }

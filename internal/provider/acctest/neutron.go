@@ -26,6 +26,11 @@ func NeutronOf(t testing.TB, env *sandboxtest.Env) Neutron {
 	return Neutron{t: t, client: env.OpenStack.Network, project: env.OpenStack.ProjectID}
 }
 
+// NeutronAdminOf returns the project as the cloud's administrator sees it.
+func NeutronAdminOf(t testing.TB, env *sandboxtest.Env) Neutron {
+	return Neutron{t: t, client: env.OpenStack.Admin.Network, project: env.OpenStack.ProjectID}
+}
+
 // Group is a security group in Neutron's own words.
 type Group struct {
 	ID          string   `json:"id"`

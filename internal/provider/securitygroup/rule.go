@@ -26,7 +26,8 @@ var ruleAttributes = func() map[string]schema.Attribute {
 		return schema.Int64Attribute{MarkdownDescription: description, Optional: true, Computed: true}
 	}
 	return map[string]schema.Attribute{
-		secgroup.Direction.String(): schema.StringAttribute{MarkdownDescription: "`ingress` or `egress`.", Required: true},
+		// The framework takes a Required field for missing when its whole rule is unknown.
+		secgroup.Direction.String(): schema.StringAttribute{MarkdownDescription: "`ingress` or `egress`. Every rule needs one.", Optional: true},
 		secgroup.Ethertype.String(): text("`IPv4` or `IPv6`. Unset, it follows `remote_ip_prefix`, and is otherwise `IPv4`."),
 		secgroup.Protocol.String():  text("A name such as `tcp`, `udp` or `icmp`, a number from 0 to 255, or `any`, which is what unset means."),
 		secgroup.PortMin.String(): number("The first port, or the ICMP type. One port given alone means that port, and none means " +

@@ -47,7 +47,7 @@ func (f *family) ruleSet() *adapter.Kind[ruleSetModel, secgroup.RuleSetSpec, sec
 			},
 			"rules": schema.MapNestedAttribute{
 				MarkdownDescription: fmt.Sprintf("Up to %d rules, under names that only Terraform knows. "+
-					"In any of a rule's strings, `\"\"` is the same as unset.", secgroup.MaxRules),
+					"A rule that is null is left out. In any of a rule's strings, `\"\"` is the same as unset.", secgroup.MaxRules),
 				Required: true, NestedObject: schema.NestedAttributeObject{Attributes: ruleAttributes},
 			},
 		},

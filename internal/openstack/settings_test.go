@@ -1,0 +1,129 @@
+package openstack_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/applicationcredentials"
+
+	"terraform-provider-reconcile/internal/openstack"
+	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+)
+
+type source struct {
+	settings  openstack.Settings
+	variables []string
+	// files are written to one folder, and OS_CLIENT_CONFIG_FILE names clouds.yaml there.
+	files map[string]string
+}
+
+func (s source) connect(t *testing.T) *openstack.Connection {
+	t.Helper()
+	for _, variable := range s.variables {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	folder := t.TempDir()
+	t.Setenv("HOME", folder)
+	t.Setenv("OS_CLIENT_CONFIG_FILE", filepath.Join(folder, "clouds.yaml"))
+	for name, text := range s.files {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return connect(s.settings)
+}
+
+func TestEveryFormOfCredentialSignsIn(t *testing.T) {
+	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	access := env.OpenStack
+	credential, err := applicationcredentials.Create(t.Context(), access.Identity, access.UserID, applicationcredentials.CreateOpts{Name: "ci"}).Extract()
+	if err != nil {
+		t.Fatal(err)
+	}
+	authURL, token := "OS_AUTH_URL="+access.AuthURL, "OS_TOKEN="+access.Identity.Token()
+	entry := fmt.Sprintf("clouds:\n  prod:\n    region_name: %s\n    auth:\n      auth_url: %s\n      username: %s\n      project_name: %s\n",
+		access.Region, access.AuthURL, access.Username, access.ProjectName)
+	password := "      password: " + access.Password + "\n"
+
+	for name, s := range map[string]source{
+		"an openrc file": {variables: env.Environ()},
+		"names, with no domain and no version": {variables: []string{
+			"OS_AUTH_URL=" + strings.TrimSuffix(strings.TrimSuffix(access.AuthURL, "/"), "/v3"), "OS_USERNAME=" + access.Username,
+			"OS_PASSWORD=" + access.Password, "OS_TENANT_NAME=" + access.ProjectName, "OS_ENDPOINT_TYPE=publicURL",
+		}},
+		"a token":                 {variables: []string{authURL, token}},
+		"a token and its project": {variables: []string{authURL, token, "OS_USERNAME=ignored", "OS_PROJECT_ID=" + access.ProjectID}},
+		"an application credential, beside a stale password": {
+			settings:  openstack.Settings{ApplicationCredential: openstack.Named{ID: credential.ID}},
+			variables: []string{authURL, "OS_APPLICATION_CREDENTIAL_SECRET=" + credential.Secret, "OS_PASSWORD=stale", "OS_PROJECT_NAME=stale"},
+		},
+		"an application credential by name": {variables: []string{
+			authURL, "OS_AUTH_TYPE=v3applicationcredential", "OS_USERNAME=" + access.Username,
+			"OS_APPLICATION_CREDENTIAL_NAME=ci", "OS_APPLICATION_CREDENTIAL_SECRET=" + credential.Secret,
+		}},
+		"clouds.yaml, beside another cloud's variables": {
+			settings: openstack.Settings{Cloud: "prod"}, files: map[string]string{"clouds.yaml": entry + password},
+			variables: []string{"OS_CLOUD=other", "OS_PROJECT_ID=other", "OS_USER_ID=other", "OS_TOKEN=other"},
+		},
+		"clouds.yaml from Windows, and the password in a variable": {
+			files:     map[string]string{"clouds.yaml": "\ufeff" + strings.ReplaceAll(entry, "\n", "\r\n")},
+			variables: []string{"OS_CLOUD=prod", "OS_PASSWORD=" + access.Password},
+		},
+		"secure.yaml": {variables: []string{"OS_CLOUD=prod"}, files: map[string]string{
+			"clouds.yaml": entry, "secure.yaml": "clouds:\n  prod:\n    auth:\n" + password,
+		}},
+		"a profile": {variables: []string{"OS_CLOUD=prod"}, files: map[string]string{
+			"clouds.yaml":        "clouds:\n  prod:\n    profile: vendor\n    auth:\n" + password,
+			"clouds-public.yaml": strings.Replace(entry, "clouds:\n  prod:", "public-clouds:\n  vendor:", 1),
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := s.connect(t)
+			if err := use(t, c); err != nil {
+				t.Fatal(err)
+			}
+			want := "project " + access.ProjectID + " of region " + access.Region
+			if scope, err := c.Scope(t.Context()); scope != want {
+				t.Errorf("the scope is %q (%v), want %q", scope, err, want)
+			}
+		})
+	}
+}
+
+func TestABadSettingIsNamed(t *testing.T) {
+	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	authURL := "OS_AUTH_URL=" + env.OpenStack.AuthURL
+	with := func(variables ...string) source { return source{variables: append(env.Environ(), variables...)} }
+	file := func(text string) source {
+		return source{variables: []string{"OS_CLOUD=prod"}, files: map[string]string{"clouds.yaml": text}}
+	}
+	for want, s := range map[string]source{
+		"OS_AUTH_URL":                       {},
+		"must be a URL":                     with("OS_AUTH_URL=keystone:5000"),
+		"OS_PASSWORD":                       {variables: []string{authURL}},
+		"OS_USERNAME":                       {variables: []string{authURL, "OS_PASSWORD=p"}},
+		"OS_APPLICATION_CREDENTIAL_SECRET":  {variables: []string{authURL, "OS_APPLICATION_CREDENTIAL_ID=1"}},
+		"cannot be renewed":                 {variables: []string{authURL, "OS_TOKEN=expired"}},
+		"has no project":                    with("OS_PROJECT_ID=", "OS_PROJECT_NAME="),
+		"v3oidcpassword":                    with("OS_AUTH_TYPE=v3oidcpassword"),
+		"public in " + env.OpenStack.Region: with("OS_REGION_NAME=Atlantis"),
+		"OS_CACERT":                         with("OS_CACERT=~/missing.pem"),
+		"OS_CERT":                           with("OS_CERT=~/missing.pem"),
+		"cannot read clouds.yaml":           {variables: []string{"OS_CLOUD=prod"}},
+		`["dev"]`:                           file("clouds:\n  dev: {}\n"),
+		"has no address":                    file("clouds:\n  prod:\n"),
+		"line 3":                            file("clouds:\n  prod:\n    auth: hunter2\n"),
+		"unknown anchor":                    file("clouds:\n  prod:\n    auth:\n      password: *hunter2\n"),
+	} {
+		t.Run(want, func(t *testing.T) {
+			err := use(t, s.connect(t))
+			if wantError(t, err, want); strings.Contains(fmt.Sprint(err), "hunter2") {
+				t.Errorf("the error repeats what may be a password: %v", err)
+			}
+		})
+	}
+}

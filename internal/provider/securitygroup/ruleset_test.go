@@ -1,0 +1,212 @@
+package securitygroup_test
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/sandbox/proxy"
+	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+)
+
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
+const (
+	groupType = "reconcile_security_group"
+	rulesType = "reconcile_security_group_rules"
+)
+
+func ruleSet(groupID string, rules ...string) string {
+	return fmt.Sprintf("security_group_id = %q\nrules = {\n%s\n}", groupID, strings.Join(rules, "\n"))
+}
+
+func tcp(name string, port int, more ...string) string {
+	return fmt.Sprintf(`%s = { direction = "ingress", protocol = "tcp", port_range_min = %d, remote_ip_prefix = "10.0.0.0/8", %s }`,
+		name, port, strings.Join(more, ", "))
+}
+
+// fixture is a group that is nobody's, and a rule set resource that is not in state yet.
+type fixture struct {
+	*acctest.Direct
+	env     *sandboxtest.Env
+	neutron acctest.Neutron
+	id      string
+}
+
+func newFixture(t testing.TB) fixture {
+	t.Helper()
+	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	neutron := acctest.NeutronOf(t, env)
+	return fixture{acctest.NewDirect(t, acctest.SettingsFor(env, acctest.Owner), rulesType), env, neutron, neutron.CreateGroup("web")}
+}
+
+func (f fixture) ruleWrites() []proxy.Entry {
+	return slices.DeleteFunc(f.env.Writes(), func(e proxy.Entry) bool { return !strings.Contains(e.Path, "security-group-rules") })
+}
+
+// wantText ignores where the CLI breaks lines.
+func wantText(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), phrase) {
+			t.Errorf("%q is not in:\n%s", phrase, text)
+		}
+	}
+}
+
+func wantRules(t *testing.T, group acctest.Group, want ...string) {
+	t.Helper()
+	if got := group.RuleLines(); !slices.Equal(got, want) {
+		t.Errorf("%s has the rules %q, want %q", group.Name, got, want)
+	}
+}
+
+func TestOneWarningNamesTheNewRulesThatAnUnsetFieldOpens(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	rules := []string{
+		`addresses = { direction = "ingress", protocol = "tcp", port_range_min = 22 }`,
+		`both = { direction = "ingress" }`,
+		`ports = { direction = "ingress", protocol = "udp", remote_ip_prefix = "10.0.0.0/8" }`,
+		`meant = { direction = "ingress", protocol = "any", remote_ip_prefix = "::/0" }`,
+		`out = { direction = "egress" }`,
+	}
+	warnings := f.Plan(ruleSet(f.id, rules...)).Warnings
+	wantText(t, warnings, "these: - addresses: every address - both: every address and every port - ports: every port If they")
+	if n := strings.Count(warnings, "New ingress rules are open"); n != 1 {
+		t.Errorf("there are %d warnings", n)
+	}
+	f.Apply(ruleSet(f.id, rules...)).OK(t)
+	if warnings := f.Plan(ruleSet(f.id, append(rules, tcp("web", 80))...)).Did(t, acctest.Update).Warnings; warnings != "" {
+		t.Errorf("rules that exist are warned of again:\n%s", warnings)
+	}
+}
+
+func TestADescriptionIsWrittenOnceAndNeverReplacesARule(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.Apply(ruleSet(f.id, tcp("ssh", 22, `description = "first"`))).OK(t)
+	wantText(t, string(f.ruleWrites()[0].Body), `"description":"first"`)
+	f.env.ResetRequests()
+	second := ruleSet(f.id, tcp("ssh", 22, `description = "second"`))
+	wantText(t, f.Apply(second).Did(t, acctest.Update).Warnings, "Neutron cannot update a rule's description", "- ssh")
+	f.Plan(second).Did(t, acctest.NoOp)
+	if writes := f.env.Writes(); len(writes) > 0 {
+		t.Errorf("it wrote %v", writes)
+	}
+}
+
+func TestACloudThatReturnsLessThanItWasSentGivesAnEmptyPlan(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	everywhere, description := regexp.MustCompile(`"(0\.0\.0\.0|::)/0"`), regexp.MustCompile(`"description": ?"[^"]*"`)
+	f.env.Intercept(proxy.After(func(_ *proxy.Request, reply *proxy.Response) {
+		reply.Body = description.ReplaceAll(everywhere.ReplaceAll(reply.Body, []byte("null")), []byte(`"description":null`))
+	}))
+	config := ruleSet(f.id,
+		`v4 = { direction = "ingress", protocol = "tcp", remote_ip_prefix = "0.0.0.0/0", description = "all" }`,
+		`v6 = { direction = "ingress", protocol = "tcp", remote_ip_prefix = "::/0" }`)
+	f.Apply(config).OK(t)
+	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 0.0.0.0/0", "ingress IPv6 tcp ::/0")
+	f.env.ResetRequests()
+	if f.Apply(config).Did(t, acctest.NoOp); len(f.env.Writes()) > 0 {
+		t.Errorf("it wrote %v", f.env.Writes())
+	}
+}
+
+func TestImportedRulesAreAdoptedUnderOtherNamesWithNoWrite(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.neutron.AddRules(f.id, acctest.TCP(22, "10.0.0.0/8"), acctest.TCP(8080, ""))
+	f.Import(strings.ToUpper(f.id)).OK(t)
+	wantText(t, f.Attribute("rules"), "ingress_tcp_22_from_10_0_0_0_8", "ingress_tcp_8080_from_anywhere", "egress_any_to_anywhere_ipv6")
+
+	shared := []string{ruleSet(f.id, tcp("ssh", 22)), "exclusive = false"}
+	wantText(t, f.Apply(shared...).Did(t, acctest.Update).Warnings,
+		"no rule is written for them: - ingress_tcp_22_from_10_0_0_0_8 becomes ssh", "Rules only leave the state")
+	f.Plan(shared...).Did(t, acctest.NoOp)
+	if writes := f.ruleWrites(); len(writes) > 0 {
+		t.Errorf("the adoption wrote %v", writes)
+	}
+
+	// The attributes show only the switch, so a warning must name what it deletes.
+	exclusive := ruleSet(f.id, tcp("ssh", 22))
+	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "will be deleted", "ingress IPv4 tcp 8080 from 0.0.0.0/0")
+	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8")
+
+	f.neutron.AddRules(f.id, acctest.TCP(23, ""))
+	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "ingress IPv4 tcp 23 from 0.0.0.0/0")
+	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8")
+}
+
+func manyRules(count int) []string {
+	rules := make([]string, count)
+	for i := range rules {
+		rules[i] = tcp(fmt.Sprint("r", i), i+1)
+	}
+	return rules
+}
+
+func TestFiveHundredRulesTakeFewRequests(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	group := acctest.NewDirect(t, f.Settings, groupType)
+	group.Apply(`name = "large"`).OK(t)
+	id, rules := group.Attribute("id"), manyRules(500)
+	f.Apply(ruleSet(id, rules...)).OK(t)
+	if requests := f.env.Requests(); len(requests) > 20 {
+		t.Errorf("the first apply took %d requests: %v", len(requests), requests)
+	}
+
+	f.env.ResetRequests()
+	group.Plan(`name = "large"`).Did(t, acctest.NoOp)
+	f.Plan(ruleSet(id, rules...)).Did(t, acctest.NoOp)
+	if requests := f.env.Requests(); len(requests) > 2 {
+		t.Errorf("an empty plan took %v", requests)
+	}
+
+	rules[0] = tcp("r0", 60000)
+	f.Apply(ruleSet(id, rules...)).Did(t, acctest.Update)
+	writes := f.env.Writes()
+	if len(writes) != 2 || strings.Count(string(writes[0].Body), "direction") != 1 || writes[1].Method != http.MethodDelete {
+		t.Errorf("changing one rule wrote %v", writes)
+	}
+	if lines := f.neutron.Group(id).RuleLines(); len(lines) != 500 || !slices.Contains(lines, "ingress IPv4 tcp 60000 60000 10.0.0.0/8") {
+		t.Errorf("the group has %d rules, or lacks the new one", len(lines))
+	}
+}
+
+func TestMoreThanTenThousandRulesAreRefusedBeforeAnyRequest(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	wantText(t, f.Plan(ruleSet(f.id, manyRules(10_001)...)).Errors, "There are 10001 rules, and a set takes up to 10000")
+	if requests := f.env.AllRequests(); len(requests) > 0 {
+		t.Errorf("it made %v", requests)
+	}
+}
+
+// The proxy answers in Neutron's place, so that only the provider's own work is measured.
+func BenchmarkEmptyPlan(b *testing.B) {
+	for _, count := range []int{500, 5000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			f := newFixture(b)
+			held := make([]string, count)
+			for i := range held {
+				held[i] = fmt.Sprintf(`{"id":"%d","direction":"ingress","ethertype":"IPv4","protocol":"tcp",`+
+					`"port_range_min":%[1]d,"port_range_max":%[1]d,"remote_ip_prefix":"10.0.0.0/8"}`, i+1)
+			}
+			f.env.Intercept(func(*proxy.Request, proxy.Next) *proxy.Response {
+				return proxy.JSON(http.StatusOK, fmt.Sprintf(`{"security_group":{"id":%q,"security_group_rules":[%s]}}`, f.id, strings.Join(held, ",")))
+			})
+			config := []string{ruleSet(f.id, manyRules(count)...), `if_exists = "use"`}
+			f.Apply(config...).OK(b)
+			for b.Loop() {
+				f.Plan(config...).Did(b, acctest.NoOp)
+			}
+		})
+	}
+}
