@@ -1,0 +1,7 @@
+list "reconcile_security_group_rules" "unmarked" {
+  provider = reconcile
+
+  config {
+    ownership = "unmarked"
+  }
+}
