@@ -114,6 +114,20 @@ func TestAWriteIsNotHiddenByAnEarlierListing(t *testing.T) {
 	}
 }
 
+func TestUpdatesOfManyRecordSetsShareAListingToo(t *testing.T) {
+	c := newCloud(t, azuresim.Switches{})
+	c.plantHosts(50)
+	r := c.run()
+	for i := range 50 {
+		changed := inState(host(i))
+		changed.Spec.TTL = 60
+		apply(t, r.records.Update, changed)
+	}
+	if writes := len(c.Writes()); writes != 50 || len(c.Requests()) != writes+3 {
+		t.Errorf("got %v, want 50 writes and three reads", c.Requests())
+	}
+}
+
 func TestAListingGoesOnFromThePageThatFailed(t *testing.T) {
 	c := newCloud(t, azuresim.Switches{})
 	c.plantHosts(2500)

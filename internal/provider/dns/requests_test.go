@@ -1,0 +1,42 @@
+package dns_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+
+	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/sandbox/proxy"
+)
+
+func TestAZoneWithTwoHundredRecordSetsKeepsToItsRequestBudget(t *testing.T) {
+	env, w := simulated(t)
+	env.Azure.Sim.Set(azuresim.Switches{ThrottleARM: true, ThrottleGets: true})
+	w.Init(corpBlock(""), linkBlock(hubNetwork), acctest.ResourceBlock(recordType, "host", fmt.Sprintf(`
+		count   = 200
+		zone_id = %s.corp.id
+		name    = "host${count.index}"
+		type    = "A"
+		records = ["10.0.0.${count.index}"]`, zoneType)))
+	for _, step := range []struct {
+		command            []string
+		budget, recordSets int
+	}{
+		{[]string{"apply", "-auto-approve"}, 230, 201},
+		{[]string{"plan", "-detailed-exitcode"}, 12, 201},
+		{[]string{"destroy", "-auto-approve"}, 240, 0},
+	} {
+		env.ResetRequests()
+		w.Must(step.command...)
+		requests := env.Requests()
+		t.Logf("%s: %d requests", step.command[0], len(requests))
+		if len(requests) > step.budget || slices.ContainsFunc(requests, func(e proxy.Entry) bool { return e.Status == http.StatusTooManyRequests }) {
+			t.Errorf("%s made %d requests, want at most %d and no 429: %v", step.command[0], len(requests), step.budget, requests)
+		}
+		if zone, _ := env.Azure.Sim.Zone(corpID); len(zone.RecordSets) != step.recordSets {
+			t.Errorf("%s left %d record sets, want %d", step.command[0], len(zone.RecordSets), step.recordSets)
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package dns_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
+
+	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/sandbox/azuresim"
+)
+
+func TestADestroyWarnsOfOthersRecordsAndSparesThemUnlessForced(t *testing.T) {
+	env, w := simulated(t)
+	w.Init(corpBlock(""))
+	w.Env = append(w.Env, "TF_LOG_PROVIDER=info", "TF_LOG_PATH=provider.log")
+	w.Apply()
+	acctest.WantText(t, w.Read("provider.log"), "operation is still under way")
+	check(t, env.Azure.Sim.PlantRecordSets(corpID, azuresim.RecordSet{Name: "portal", Type: "A", Records: []string{"10.0.0.4"}}))
+
+	acctest.WantText(t, w.Fails("destroy", "-auto-approve"),
+		"Warning: Private DNS zone holds objects that others made", "A record set portal",
+		"Error: Could not destroy private DNS zone", "A record set portal", "force_destroy")
+	if zone, _ := env.Azure.Sim.Zone(corpID); len(zone.RecordSets) != 2 {
+		t.Fatalf("got %+v after a refused destroy", zone)
+	}
+
+	w.Write("main.tf", corpBlock("force_destroy = true"))
+	w.Apply()
+	acctest.WantText(t, w.Must("destroy", "-auto-approve"), "Warning: Destroying the zone deletes record sets that others made")
+	if left := env.Azure.Sim.Snapshot(); len(left) > 0 {
+		t.Errorf("force_destroy left %+v", left)
+	}
+}
+
+func TestADefaultTagThatDriftsIsMendedUnlessPaused(t *testing.T) {
+	env, w := simulated(t)
+	const provider = "provider \"reconcile\" {\nazure {\ndefault_tags = { env = \"prod\" }\n}\n}\n"
+	w.Init(provider, corpBlock(""), linkBlock(hubNetwork))
+	w.Apply()
+	w.Write("main.tf", provider, corpBlock("paused = true"), linkBlock(hubNetwork))
+	w.Apply()
+	zone, _ := env.Azure.Sim.Zone(corpID)
+	if zone.Links[0].Tags["env"] != "prod" {
+		t.Errorf("the link has the tags %v", zone.Links[0].Tags)
+	}
+	_, err := env.Azure.Clients.NewPrivateZonesClient().BeginUpdate(t.Context(), azuresim.ResourceGroup, zone.Name, armprivatedns.PrivateZone{
+		Tags: map[string]*string{"reconcile_owner": new(zone.Tags["reconcile_owner"]), "env": new("edited"), "cost": new("theirs")},
+	}, nil)
+	check(t, err)
+	acctest.WantText(t, w.WantEmptyPlan(), `tags.env: is "edited", want "prod"`)
+
+	w.Write("main.tf", provider, corpBlock(""), linkBlock(hubNetwork))
+	w.Apply()
+	if zone, _ = env.Azure.Sim.Zone(corpID); zone.Tags["env"] != "prod" || zone.Tags["cost"] != "theirs" {
+		t.Errorf("got %v, want the default mended and the other tag kept", zone.Tags)
+	}
+}
+
+func TestSettingsMayComeLateOrFromAWorkloadIdentity(t *testing.T) {
+	env, w := simulated(t)
+	const token = "the-pods-own-token"
+	env.Azure.Sim.RegisterFederatedToken(token)
+	w.Write("token", token)
+	w.Env = append(w.Env, "ARM_SUBSCRIPTION_ID=", "ARM_TENANT_ID=", "ARM_CLIENT_ID=", "ARM_CLIENT_SECRET=", "ARM_USE_AKS_WORKLOAD_IDENTITY=true",
+		"AZURE_TENANT_ID="+azuresim.TenantID, "AZURE_CLIENT_ID="+azuresim.ClientID, "AZURE_FEDERATED_TOKEN_FILE=token")
+	w.Init(corpBlock(""))
+	acctest.WantText(t, w.Fails("plan"), "The zone has no subscription", "ARM_SUBSCRIPTION_ID")
+
+	w.Write("main.tf", corpBlock(""), fmt.Sprintf(`
+		resource "terraform_data" "late" { input = %q }
+		provider "reconcile" {
+		  azure {
+		    subscription_id = terraform_data.late.output
+		    default_tags    = { subscription = terraform_data.late.output }
+		  }
+		}`, azuresim.SecondSubscriptionID))
+	if output := w.Apply(); strings.Contains(output, "Warning") {
+		t.Errorf("got a warning:\n%s", output)
+	}
+	if zones := env.Azure.Sim.Snapshot(); len(zones) != 1 || !strings.Contains(zones[0].ID, zones[0].Tags["subscription"]+"/resourceGroups") {
+		t.Errorf("got %+v, want a zone in the second subscription, tagged with it", zones)
+	}
+}
