@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
@@ -79,8 +80,25 @@ func (n neutron) removeTags(ctx context.Context, groupID string, tags ...string)
 
 // writeTag writes one tag. Replacing the whole list would drop those that others add meanwhile.
 func (n neutron) writeTag(ctx context.Context, method, groupID, tag string) error {
+	if strings.ContainsFunc(tag, func(c rune) bool { return c > unicode.MaxASCII }) {
+		return n.rewriteTags(ctx, groupID, tag, method == http.MethodPut)
+	}
 	// Without a format of its own, Neutron takes whatever follows the tag's last dot for one.
 	return staleIfGone(n.connection.Do(ctx, openstack.Request{Method: method, Path: []string{groupsPath, groupID, "tags", tag + ".json"}}))
+}
+
+// rewriteTags replaces the whole list, just after reading it, for a tag that a URL would garble.
+func (n neutron) rewriteTags(ctx context.Context, groupID, tag string, wanted bool) error {
+	var tags []string
+	request := openstack.Request{Method: http.MethodGet, Path: []string{groupsPath, groupID, "tags"}, Member: "tags", Into: &tags}
+	if err := n.connection.Do(ctx, request); err != nil {
+		return staleIfGone(err)
+	}
+	if tags = slices.DeleteFunc(tags, is(tag)); wanted {
+		tags = append(tags, tag)
+	}
+	request.Method, request.Body = http.MethodPut, tags
+	return staleIfGone(n.connection.Do(ctx, request))
 }
 
 // staleIfGone makes the engine look again after a write to a group that has been deleted.

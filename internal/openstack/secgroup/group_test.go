@@ -1,0 +1,133 @@
+package secgroup_test
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"testing"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/openstack/secgroup"
+	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/sandbox/proxy"
+)
+
+type groupRequest = engine.Request[secgroup.GroupSpec]
+
+func (p project) ourGroup(spec secgroup.GroupSpec) groupRequest {
+	p.t.Helper()
+	result, err := p.groups("us").Create(p.t.Context(), groupRequest{Spec: spec, Policy: engine.Policy{IfExists: engine.IfExistsAdopt}})
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return groupRequest{Spec: spec, Record: result.Record}
+}
+
+func TestAGroupChangesInPlaceAndKeepsOthersTags(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	request := p.ourGroup(secgroup.GroupSpec{Name: "web", Description: "old", Tags: []string{"dropped.json", "v1.2 ?#%", "zürich"}})
+	id := request.Record.ID
+	p.Retag(id, nil, "theirs")
+	request.Spec = secgroup.GroupSpec{Name: "www", Stateless: true, Tags: []string{"new", "v1.2 ?#%", "équipe"}}
+	if _, err := p.groups("us").Update(t.Context(), request); err != nil {
+		t.Fatal(err)
+	}
+	group := p.Group(id)
+	slices.Sort(group.Tags)
+	tags := []string{"new", "reconcile_owner=us." + request.Record.Claim, "theirs", "v1.2 ?#%", "équipe"}
+	if group.Name != "www" || group.Description != "" || group.Stateful || !slices.Equal(group.Tags, tags) {
+		t.Errorf("the group is %+v", group)
+	}
+}
+
+func TestAGroupThatWasCreatedAndNotTaggedIsResumed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	request := groupRequest{Spec: secgroup.GroupSpec{Name: "web", Description: "ours"}}
+	remove := p.Intercept(proxy.On(http.MethodPut, "", proxy.Status(http.StatusBadRequest)))
+	_, err := p.groups("us").Create(t.Context(), request)
+	wantError(t, err, "cannot add the tag")
+	remove()
+	_, err = p.groups("them").Create(t.Context(), request)
+	wantError(t, err, string(engine.ReasonForeign))
+
+	result, err := p.groups("us").Create(t.Context(), request)
+	groups := p.GroupsNamed("web")
+	if err != nil || result.Took != engine.ActionResume || len(groups) != 1 || groups[0].Description != "ours" || len(groups[0].Tags) != 1 {
+		t.Errorf("the next run took it by %q (%v), and left %+v", result.Took, err, groups)
+	}
+}
+
+func TestAGroupIsNotDestroyedWhileOthersRulesNeedIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	request := p.ourGroup(secgroup.GroupSpec{Name: "web"})
+	id := request.Record.ID
+	reference := "ingress,,,,,," + id
+	p.newSet(id).mustApply(reference)
+	p.newSet(p.CreateGroup("ours too")).mustApply(reference)
+	outside := p.AddRules(p.CreateGroup("database"), acctest.Rule{Direction: "ingress", RemoteGroup: id})[0]
+
+	_, notices, err := p.groups("us").Preview(t.Context(), engine.IntentDestroy, request)
+	if err != nil || len(notices) != 1 {
+		t.Errorf("the plan warns of %v (%v)", notices, err)
+	}
+	_, err = p.groups("us").Destroy(t.Context(), request)
+	wantError(t, err, "rule "+outside.ID+" in group database")
+	p.DeleteRules(outside)
+
+	p.Retag(id, []string{"reconcile_rules_owner="}, "reconcile_rules_owner=them.abc")
+	_, err = p.groups("us").Destroy(t.Context(), request)
+	wantError(t, err, `its rules are owned by "them"`)
+	p.Retag(id, []string{"reconcile_rules_owner="})
+
+	if _, err = p.groups("us").Destroy(t.Context(), request); err != nil || len(p.GroupsNamed("web")) > 0 {
+		t.Errorf("it was not deleted: %v", err)
+	}
+}
+
+func TestADestroyWaitsForPortsAndThenNamesThem(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	request := p.ourGroup(secgroup.GroupSpec{Name: "web"})
+	var made map[string]struct {
+		ID string `json:"id"`
+	}
+	p.Do(http.MethodPost, "networks", map[string]any{"network": map[string]any{}}, &made)
+	port := map[string]any{"name": "web-1", "network_id": made["network"].ID, "security_groups": []string{request.Record.ID}}
+	p.Do(http.MethodPost, "ports", map[string]any{"port": port}, &made)
+
+	stateless := request
+	stateless.Spec.Stateless = true
+	_, err := p.groups("us").Update(t.Context(), stateless)
+	wantError(t, err, "stateful cannot change", made["port"].ID)
+
+	ctx, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	remove := p.Intercept(proxy.On(http.MethodDelete, "", proxy.At(2, func(request *proxy.Request, next proxy.Next) *proxy.Response {
+		giveUp()
+		return proxy.Hang(request, next)
+	})))
+	_, err = p.groups("us").Destroy(ctx, request)
+	wantError(t, err, made["port"].ID+" (web-1)")
+	remove()
+
+	p.Intercept(proxy.On(http.MethodDelete, "", proxy.At(2, proxy.Before(func(*proxy.Request) {
+		p.Do(http.MethodDelete, "ports/"+made["port"].ID, nil, nil)
+	}))))
+	if _, err = p.groups("us").Destroy(t.Context(), request); err != nil || len(p.GroupsNamed("web")) > 0 {
+		t.Errorf("it was not deleted once the port had gone: %v", err)
+	}
+}
+
+func TestTheDefaultGroupCanBeAdoptedAndNotDeleted(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	request := p.ourGroup(secgroup.GroupSpec{Name: "default", Description: "closed"})
+	if description := p.Group(request.Record.ID).Description; description != "closed" {
+		t.Errorf("the description is %q", description)
+	}
+	_, err := p.groups("us").Destroy(t.Context(), request)
+	wantError(t, err, `on_destroy = "detach"`)
+}

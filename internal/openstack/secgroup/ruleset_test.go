@@ -1,0 +1,193 @@
+package secgroup_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/sandbox/proxy"
+)
+
+func TestTwoNamesShareOneRuleWhichStaysWhileEitherDoes(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	s := p.newSet(p.CreateGroup("web"))
+	s.mustApply(tcp(22), "Ingress,IPv4,6,22,22,0.0.0.0/0")
+	s.wantPorts(22)
+	p.ResetRequests()
+	s.mustApply(tcp(22))
+	if writes := p.writes(); writes != "" {
+		t.Errorf("dropping one name wrote %s", writes)
+	}
+	s.mustApply()
+	s.wantPorts()
+}
+
+func TestATightQuotaNeverCutsTrafficThatStaysAllowed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	s := p.newSet(p.CreateGroup("web"))
+	const inDefaultGroup = 4
+	p.OpenStack.SetQuota(t, -1, inDefaultGroup+2)
+
+	wantError(t, s.apply(tcp(22), tcp(80), tcp(443)), "is 6, with 6 in use", "creates 3 and deletes 2", "Raise the quota to 7")
+	if writes := p.writes(); writes != "" {
+		t.Errorf("a first apply that cannot fit wrote %s", writes)
+	}
+	s.mustApply(tcp(22), tcp(80))
+	p.ResetRequests()
+
+	wantError(t, s.apply(tcp(22), "ingress,,tcp,79,81"), "of which 0 can go first")
+	if writes := p.writes(); writes != "" {
+		t.Errorf("widening a rule with no room wrote %s", writes)
+	}
+	s.mustApply("ingress,,tcp,79,81")
+	if writes := p.writes(); writes != "DELETE POST DELETE" {
+		t.Errorf("the writes were %s, want port 80 to stay until its successor is there", writes)
+	}
+	s.wantPorts(79)
+}
+
+func TestACloudThatHidesItsQuotaStillTakesRules(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.Intercept(proxy.On(http.MethodGet, "/quotas/", proxy.Status(http.StatusForbidden)))
+	s := p.newSet(p.CreateGroup("web"))
+	s.mustApply(tcp(22))
+	s.wantPorts(22)
+}
+
+func TestASetThatIsNotExclusiveRemovesOnlyWhatItDeclared(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	s := p.newSet(p.CreateGroup("web"))
+	p.AddRules(s.id, acctest.TCP(8080, ""))
+	s.Spec.Exclusive = false
+	s.mustApply(tcp(22), tcp(80))
+	s.mustApply(tcp(22))
+	s.wantPorts(-1, -1, 22, 8080)
+	if err := s.destroy(); err != nil {
+		t.Fatal(err)
+	}
+	s.wantPorts(-1, -1, 8080)
+	if tags := p.Group(s.id).Tags; len(tags) > 0 {
+		t.Errorf("the group is left with %q", tags)
+	}
+}
+
+func TestAGroupThatAnyoneUsesGoesThroughIfExists(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	withRule, others := p.CreateGroup("with a rule"), p.CreateGroup("another owner's")
+	p.AddRules(withRule, acctest.TCP(5432, ""))
+	p.Retag(others, nil, "reconcile_owner=them.abc")
+	for _, id := range []string{withRule, others, p.GroupsNamed("default")[0].ID} {
+		s := p.newSet(id)
+		p.ResetRequests()
+		wantError(t, s.apply(tcp(22)), string(engine.ReasonExists))
+		if writes := p.writes(); writes != "" {
+			t.Errorf("a refused create wrote %s", writes)
+		}
+		s.Policy.IfExists = engine.IfExistsAdopt
+		s.mustApply(tcp(22))
+		s.wantPorts(22)
+	}
+	wantError(t, p.newSet(someID).apply(tcp(22)), "no such group")
+}
+
+func TestOnlyAnUnfinishedSetLosesItsDefaultRulesToAnotherRun(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	unfinished := p.CreateGroup("unfinished")
+	remove := p.Intercept(proxy.On(http.MethodDelete, "", proxy.Status(http.StatusBadRequest)))
+	wantError(t, p.newSet(unfinished).apply(tcp(22)), "cannot delete rule")
+	remove()
+	resumed := p.newSet(unfinished)
+	resumed.mustApply(tcp(22))
+	resumed.wantPorts(22)
+	if tags := p.Group(unfinished).Tags; !slices.Equal(tags, []string{"reconcile_rules_owner=us." + resumed.Record.Claim}) {
+		t.Errorf("the resumed set has tags %q", tags)
+	}
+
+	finished := p.newSet(p.CreateGroup("finished"))
+	finished.mustApply(tcp(22), "egress", "egress,IPv6")
+	wantError(t, p.newSet(finished.id).apply(tcp(22)), string(engine.ReasonExists))
+	finished.wantPorts(-1, -1, 22)
+}
+
+func TestAnUpdateKeepsARuleThatItsPlanCouldNotShow(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	s := p.newSet(p.CreateGroup("web"))
+	s.mustApply(tcp(22))
+	p.AddRules(s.id, acctest.TCP(8080, ""))
+	s.mustApply(tcp(80))
+	s.wantPorts(80, 8080)
+}
+
+func TestRacesWithOtherWritersAreNotFailures(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	s := p.newSet(p.CreateGroup("web"))
+	s.mustApply(tcp(22), tcp(25))
+	// Neutron stores these beside the others, as it does the copies that a race leaves.
+	p.AddRules(s.id, acctest.TCP(22, "1.2.3.4/0"), acctest.TCP(25, "1.2.3.4/0"))
+	s.refresh()
+
+	p.Intercept(proxy.On(http.MethodPost, "", proxy.First(1, proxy.ExpiredToken)))
+	p.Intercept(proxy.On(http.MethodPost, "", proxy.First(1, proxy.Before(func(*proxy.Request) { p.AddRules(s.id, acctest.TCP(80, "")) }))))
+	p.Intercept(proxy.On(http.MethodDelete, "", proxy.First(1, proxy.Before(func(request *proxy.Request) {
+		p.DeleteRules(acctest.Rule{ID: request.Path[strings.LastIndex(request.Path, "/")+1:]})
+	}))))
+	p.ResetRequests()
+	s.mustApply(tcp(22), tcp(80), tcp(443))
+	s.wantPorts(22, 22, 80, 443)
+	for _, status := range []int{http.StatusUnauthorized, http.StatusConflict, http.StatusNotFound} {
+		if !slices.ContainsFunc(p.Writes(), func(e proxy.Entry) bool { return e.Status == status }) {
+			t.Errorf("no write met a %d", status)
+		}
+	}
+}
+
+func TestAnAdministratorsRuleAndAMissingRemoteAreNamed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	s := p.newSet(p.CreateGroup("web"))
+	s.mustApply(tcp(22))
+	wantError(t, s.apply(tcp(22), "ingress,,,,,,"+someID), `rules["r1"] refers to `+someID)
+
+	admins := acctest.NeutronAdminOf(t, p.Env).AddRules(s.id, acctest.TCP(9100, ""))[0]
+	s.refresh()
+	wantError(t, s.apply(tcp(80)), admins.ID, "tcp 9100", "exclusive = false")
+	s.wantPorts(80, 9100)
+}
+
+func TestALargeSetIsSentInRequestsThatNeutronAccepts(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	s := p.newSet(p.CreateGroup("web"))
+	s.mustApply()
+	rules := make([]string, 1000)
+	for i := range rules {
+		rules[i] = tcp(i + 1)
+	}
+	// Storing them would take Neutron a minute, so the batches are counted and the last one is refused.
+	var sent, batches int
+	p.Intercept(proxy.On(http.MethodPost, "", func(request *proxy.Request, _ proxy.Next) *proxy.Response {
+		var body map[string][]acctest.Rule
+		if err := json.Unmarshal(request.Body, &body); err != nil || len(request.Body) > 112<<10 {
+			t.Errorf("a batch has %d bytes (%v)", len(request.Body), err)
+		}
+		if sent, batches = sent+len(body["security_group_rules"]), batches+1; sent < len(rules) {
+			return proxy.JSON(http.StatusCreated, "{}")
+		}
+		return proxy.Failure(proxy.OpenStack, http.StatusBadRequest, "Enough", "enough")
+	}))
+	if wantError(t, s.apply(rules...), "enough"); sent != len(rules) || batches != 2 {
+		t.Errorf("%d rules were sent in %d batches", sent, batches)
+	}
+}
