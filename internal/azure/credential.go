@@ -115,7 +115,7 @@ func (s Settings) inlineOrFile(inline, path, setting string) (string, error) {
 	if inline != "" {
 		return inline, nil
 	}
-	data, err := os.ReadFile(path) //nolint:gosec // The user names the file.
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", setting, err)
 	}

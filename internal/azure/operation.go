@@ -36,7 +36,7 @@ func (o *operation[T]) RetryAfter() time.Duration { return o.retryAfter }
 // Poll reads the outcome from the poll itself. The poller's Result would make another request, and
 // take an object that does not show yet for a failure.
 func (o *operation[T]) Poll(ctx context.Context) (bool, error) {
-	response, err := o.poller.Poll(ctx)
+	response, err := o.poller.Poll(ctx) //nolint:bodyclose // The SDK has read and closed it.
 	if NotFound(err) {
 		return true, engine.Stale(fmt.Errorf("the operation is no longer known: %s", err.Error()))
 	} else if err != nil {

@@ -133,7 +133,7 @@ func (p dnsPlace) check(err error) {
 // awaitARM sees a long-running write out. The SDK's own loop would sleep for a second at least.
 func awaitARM[T any](poller *runtime.Poller[T], err error) error {
 	for ; err == nil && !poller.Done(); time.Sleep(time.Millisecond) {
-		_, err = poller.Poll(context.Background())
+		_, err = poller.Poll(context.Background()) //nolint:bodyclose // The SDK has read and closed it.
 	}
 	if err == nil {
 		_, err = poller.Result(context.Background())

@@ -105,11 +105,11 @@ func TestGeneratedConfigurationPlansNothingButAdoptions(t *testing.T) {
 	w.Init(`provider "reconcile" {}`)
 	if sandboxtest.IsOpenTofu() {
 		// OpenTofu has no query, so it is given the IDs.
-		imports := fmt.Sprintf("import {\nto = %s.corp\nid = %q\n}\nimport {\nto = %s.hub\nid = %q\n}\n", zoneType, estateID, linkType, before.Links[0].ID)
+		imports := []string{fmt.Sprintf("import {\nto = %s.corp\nid = %q\n}\nimport {\nto = %s.hub\nid = %q\n}\n", zoneType, estateID, linkType, before.Links[0].ID)}
 		for i, set := range estateSets {
-			imports += fmt.Sprintf("import {\nto = %s.set%d\nid = \"%s/%s/%s\"\n}\n", recordType, i, estateID, set.Type, set.Name)
+			imports = append(imports, fmt.Sprintf("import {\nto = %s.set%d\nid = \"%s/%s/%s\"\n}\n", recordType, i, estateID, set.Type, set.Name))
 		}
-		w.Write("imports.tf", imports)
+		w.Write("imports.tf", imports...)
 		w.Must("plan", "-generate-config-out=generated.tf")
 	} else {
 		list := func(typeName, scope string) string {
