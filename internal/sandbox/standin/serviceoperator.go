@@ -19,7 +19,7 @@ import (
 const (
 	ServiceOperatorFinalizer = "serviceoperator.azure.com/finalizer"
 	PolicyAnnotation         = "serviceoperator.azure.com/reconcile-policy"
-	CredentialAnnotation     = "serviceoperator.azure.com/credential-from" //nolint:gosec // It names a secret.
+	CredentialAnnotation     = "serviceoperator.azure.com/credential-from"
 )
 
 // ResourceGroup is the one owner that a zone can have.

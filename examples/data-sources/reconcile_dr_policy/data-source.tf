@@ -1,0 +1,7 @@
+data "reconcile_dr_policy" "east_west" {
+  name = "east-west"
+}
+
+output "policy_owner" {
+  value = data.reconcile_dr_policy.east_west.owner
+}

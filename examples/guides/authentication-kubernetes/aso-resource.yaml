@@ -1,0 +1,9 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: reconcile-aso-resource
+  namespace: default
+rules:
+  - apiGroups: [network.azure.com]
+    resources: [privatednszones]
+    verbs: [get, list, create, patch, delete]

@@ -1,0 +1,8 @@
+list "reconcile_dr_policy" "unmarked" {
+  provider = reconcile
+
+  config {
+    dr_cluster = "east"
+    ownership  = "unmarked"
+  }
+}

@@ -1,0 +1,1 @@
+terraform import reconcile_aso_resource.corp PrivateDnsZone.network.azure.com/default/corp

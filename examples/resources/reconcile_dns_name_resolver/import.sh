@@ -1,0 +1,1 @@
+terraform import reconcile_dns_name_resolver.www default/www

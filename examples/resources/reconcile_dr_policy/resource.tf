@@ -1,0 +1,19 @@
+resource "reconcile_dr_policy" "east_west" {
+  name                = "east-west"
+  dr_clusters         = ["east", "west"]
+  scheduling_interval = "5m"
+  labels              = { team = "platform" }
+
+  replication_class_selector = {
+    match_labels      = { tier = "gold" }
+    match_expressions = [{ key = "region", operator = "In", values = ["eu", "us"] }]
+  }
+}
+
+# Ramen ships the roles itself, and the apply waits until it has validated the policy.
+resource "reconcile_dr_policy" "metro" {
+  name                = "metro"
+  dr_clusters         = ["east", "north"]
+  scheduling_interval = ""
+  cluster_roles       = "operator"
+}
