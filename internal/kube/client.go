@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -30,6 +31,7 @@ type Client struct {
 
 	// fixed holds what cannot change during a run, and recent the shared reads since the last write.
 	fixed, recent memo
+	written       atomic.Bool
 }
 
 type connection struct {

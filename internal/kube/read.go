@@ -67,25 +67,26 @@ func (c *Client) SharedList(ctx context.Context, ref Ref) ([]*Object, error) {
 	return remember(ctx, &c.recent, ref.key(), func() ([]*Object, error) { return c.List(ctx, ref) })
 }
 
-// Find answers an [engine.Lookup]. A shared one comes from one listing of the object's kind and
-// namespace, but only a read of the object itself says that it is absent.
-func (c *Client) Find(ctx context.Context, ref Ref, shared bool) (*Object, error) {
-	if !shared {
+// Find answers a lookup. A shared one comes from one listing of the object's kind and namespace, until
+// the run starts to write and each listing would serve only once.
+func Find[S engine.Spec](ctx context.Context, c *Client, ref Ref, lookup engine.Lookup[S]) (*Object, error) {
+	if !lookup.Shared || c.written.Load() {
 		return c.Get(ctx, ref)
 	}
 	all := ref.Kind.In(ref.Namespace)
 	byName, err := remember(ctx, &c.recent, "index of "+all.key(), func() (map[string]*Object, error) {
 		objects, err := c.SharedList(ctx, all)
-		if err != nil && !apierrors.IsForbidden(err) {
-			return nil, err
+		if apierrors.IsForbidden(err) {
+			return nil, nil
 		}
 		byName := make(map[string]*Object, len(objects))
 		for _, object := range objects {
 			byName[object.GetName()] = object
 		}
-		return byName, nil
+		return byName, err
 	})
-	if object := byName[ref.Name]; object != nil || err != nil {
+	// Only a read of the object itself may take it out of state.
+	if object := byName[ref.Name]; object != nil || err != nil || byName != nil && lookup.ID == "" {
 		return object, err
 	}
 	return c.Get(ctx, ref)

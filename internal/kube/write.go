@@ -20,7 +20,7 @@ const Manager = "terraform-provider-reconcile"
 // Create makes an object, and is Stale if it exists. An unknown field is an error, since the server
 // would otherwise drop it without a word.
 func (c *Client) Create(ctx context.Context, kind Kind, object *Object) (*Object, error) {
-	defer c.recent.forget()
+	defer c.noteWrite()
 	return c.post(ctx, kind, object, nil)
 }
 
@@ -60,7 +60,7 @@ func (c *Client) Patch(ctx context.Context, kind Kind, object *Object, edit func
 	if err != nil {
 		return nil, err
 	}
-	defer c.recent.forget()
+	defer c.noteWrite()
 	patched, err := resource.Patch(ctx, ref.Name, types.MergePatchType, patch, metav1.PatchOptions{
 		FieldManager: Manager, FieldValidation: metav1.FieldValidationStrict,
 	})
@@ -92,7 +92,7 @@ func (c *Client) Delete(ctx context.Context, kind Kind, object *Object) error {
 	if err != nil {
 		return err
 	}
-	defer c.recent.forget()
+	defer c.noteWrite()
 	conditions := &metav1.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}
 	return explain(resource.Delete(ctx, ref.Name, metav1.DeleteOptions{Preconditions: conditions}), ref)
 }

@@ -78,7 +78,7 @@ func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*objec
 	if err != nil {
 		return nil, err
 	}
-	found, err := d.client.Find(ctx, kind.Named(want.Namespace, want.Name), lookup.Shared)
+	found, err := kube.Find(ctx, d.client, kind.Named(want.Namespace, want.Name), lookup)
 	if found == nil || err != nil {
 		return nil, err
 	}

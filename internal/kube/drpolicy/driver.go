@@ -39,7 +39,7 @@ func List(client *kube.Client, retry engine.RetryFunc) ([]*engine.Object[Policy]
 func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Scope(ctx) }
 
 func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*object, error) {
-	found, err := d.client.Find(ctx, policies.Named("", lookup.Spec.Name), lookup.Shared)
+	found, err := kube.Find(ctx, d.client, policies.Named("", lookup.Spec.Name), lookup)
 	if found == nil || err != nil {
 		return nil, err
 	}
@@ -192,10 +192,8 @@ func (d driver) Delete(ctx context.Context, want Spec, found *object) (reply, er
 		return reply{}, d.client.Delete(ctx, policies, policy)
 	}
 
-	for _, cluster := range found.Live.Content.clusters() {
-		if err := d.release(ctx, cluster); err != nil {
-			return reply{}, err
-		}
+	if err := d.release(ctx, found.Live.Content.clusters()); err != nil {
+		return reply{}, fmt.Errorf("releasing its clusters' roles: %w", err)
 	}
 	_, err := d.client.Patch(ctx, policies, policy, func(policy *kube.Object) { tie(policy, false) })
 	return reply{Gone: len(policy.GetFinalizers()) == 1}, err

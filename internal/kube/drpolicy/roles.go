@@ -30,8 +30,11 @@ type roles struct {
 
 func survey(ctx context.Context, get getter, cluster string) (roles, error) {
 	work, err := get(ctx, works.Named(cluster, rolesWork))
-	if err != nil || work != nil && !madeHere(work) && !kube.Terminating(work) {
-		return roles{work: work, elsewhere: true}, err
+	if err != nil {
+		return roles{}, err
+	}
+	if work != nil && !kube.Terminating(work) && (!madeHere(work) || intact(work)) {
+		return roles{work: work, elsewhere: !madeHere(work)}, nil
 	}
 	own, err := get(ctx, works.Named(cluster, ramenWork))
 	return roles{work: work, elsewhere: own != nil && !kube.Terminating(own)}, err
@@ -67,11 +70,13 @@ func (d driver) gaps(ctx context.Context, clusters []string, shared bool) ([]eng
 
 func (d driver) rehearse(ctx context.Context, clusters []string) error {
 	for _, cluster := range clusters {
-		found, err := survey(ctx, d.client.SharedGet, cluster)
-		if err == nil && found.work == nil && !found.elsewhere {
-			err = d.client.Rehearse(ctx, works, newWork(cluster))
-		}
-		if err != nil {
+		if err := d.client.Once(ctx, "the roles of "+cluster, func() error {
+			found, err := survey(ctx, d.client.Get, cluster)
+			if err != nil || found.work != nil || found.elsewhere {
+				return err
+			}
+			return d.client.Rehearse(ctx, works, newWork(cluster))
+		}); err != nil {
 			return fmt.Errorf("cluster %s cannot be given its roles: %w", cluster, err)
 		}
 	}
@@ -80,6 +85,11 @@ func (d driver) rehearse(ctx context.Context, clusters []string) error {
 
 // acquire makes sure of a cluster's roles for a policy that exists and has the finalizer.
 func (d driver) acquire(ctx context.Context, cluster string) error {
+	done, err := d.client.Queue(ctx, works.Named(cluster, rolesWork))
+	if err != nil {
+		return err
+	}
+	defer done()
 	found, err := survey(ctx, d.client.Get, cluster)
 	switch {
 	case err != nil || found.elsewhere:
@@ -107,27 +117,46 @@ func stillLeaving(work *kube.Object) error {
 // releasePasses covers a delete, a restore and the look that finds nothing left to do.
 const releasePasses = 3
 
-// release gives up a cluster's roles for a policy that is terminating. Each write is followed by another
+// release gives up clusters' roles for a policy that is terminating. Each write is followed by another
 // look, since another tool's policy can come or go at any moment and takes no part in the protocol.
-func (d driver) release(ctx context.Context, cluster string) error {
+func (d driver) release(ctx context.Context, clusters []string) error {
 	for range releasePasses {
-		wrote, err := d.releaseStep(ctx, cluster)
-		if err != nil {
-			return fmt.Errorf("releasing the roles of cluster %s: %w", cluster, err)
-		}
-		if !wrote {
-			return nil
+		var err error
+		if clusters, err = d.releasePass(ctx, clusters); err != nil || len(clusters) == 0 {
+			return err
 		}
 	}
-	return engine.Stale(errors.New("the policies of cluster " + cluster + " keep changing"))
+	return engine.Stale(errors.New("the policies that name " + strings.Join(clusters, " and ") + " keep changing"))
 }
 
-func (d driver) releaseStep(ctx context.Context, cluster string) (wrote bool, err error) {
-	work, err := d.client.Get(ctx, works.Named(cluster, rolesWork))
-	if err != nil || work != nil && !madeHere(work) {
-		return false, err
+// releasePass returns the clusters whose works it wrote to.
+func (d driver) releasePass(ctx context.Context, clusters []string) (written []string, err error) {
+	found := make([]*kube.Object, len(clusters))
+	for i, cluster := range clusters {
+		if found[i], err = d.client.Get(ctx, works.Named(cluster, rolesWork)); err != nil {
+			return nil, err
+		}
 	}
-	needing, err := d.needing(ctx, cluster)
+	all, err := decodeAll(d.client.List(ctx, policies.In("")))
+	if err != nil {
+		return nil, err
+	}
+	for i, cluster := range clusters {
+		if wrote, err := d.settle(ctx, cluster, found[i], all); err != nil {
+			return nil, err
+		} else if wrote {
+			written = append(written, cluster)
+		}
+	}
+	return written, nil
+}
+
+// settle deletes a work that no policy needs, or restores one that is needed. all was listed after work was read.
+func (d driver) settle(ctx context.Context, cluster string, work *kube.Object, all []Policy) (wrote bool, err error) {
+	if work != nil && !madeHere(work) {
+		return false, nil
+	}
+	needing, err := d.needing(ctx, cluster, all)
 	switch {
 	case err != nil:
 		return false, err
@@ -164,12 +193,8 @@ func (d driver) restore(ctx context.Context, cluster string) (wrote bool, err er
 }
 
 // needing returns the policies that name a cluster and are live, or are terminating and still in use.
-func (d driver) needing(ctx context.Context, cluster string) ([]Policy, error) {
-	all, err := decodeAll(d.client.List(ctx, policies.In("")))
-	if err != nil {
-		return nil, err
-	}
-	all = slices.DeleteFunc(all, func(policy Policy) bool { return !slices.Contains(policy.Content.Clusters, cluster) })
+func (d driver) needing(ctx context.Context, cluster string, all []Policy) ([]Policy, error) {
+	all = slices.DeleteFunc(slices.Clone(all), func(policy Policy) bool { return !slices.Contains(policy.Content.Clusters, cluster) })
 	live := slices.DeleteFunc(slices.Clone(all), func(policy Policy) bool { return kube.Terminating(policy.Object) })
 	// The policy that is being released is one of all, and is known to be unused.
 	if len(live) > 0 || len(all) <= 1 {

@@ -65,7 +65,7 @@ func Find(ctx context.Context, client *kube.Client, want Spec) (*engine.Object[R
 func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Scope(ctx) }
 
 func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*object, error) {
-	found, err := d.client.Find(ctx, resolvers.Named(lookup.Spec.Namespace, lookup.Spec.Name), lookup.Shared)
+	found, err := kube.Find(ctx, d.client, resolvers.Named(lookup.Spec.Namespace, lookup.Spec.Name), lookup)
 	if found == nil || err != nil {
 		return nil, err
 	}

@@ -28,8 +28,9 @@ const (
 	lanes = 4
 )
 
+// These two run alone, since every release lists all the policies that other tests have made.
+
 func TestSharedRolesSurviveAnyInterleaving(t *testing.T) {
-	t.Parallel()
 	tally := interleave(t, func(*http.Request) {})
 	for _, fault := range tally.faults {
 		t.Error(fault)
@@ -41,7 +42,6 @@ func TestSharedRolesSurviveAnyInterleaving(t *testing.T) {
 }
 
 func TestInterleavingCatchesADeleteWithoutItsPrecondition(t *testing.T) {
-	t.Parallel()
 	tally := interleave(t, func(request *http.Request) {
 		if request.Method == http.MethodDelete && strings.Contains(request.URL.Path, "manifestworks") {
 			request.Body, request.ContentLength = io.NopCloser(strings.NewReader("{}")), 2

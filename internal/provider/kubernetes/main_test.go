@@ -12,9 +12,10 @@ import (
 	"terraform-provider-reconcile/internal/provider/acctest"
 	"terraform-provider-reconcile/internal/sandbox"
 	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/sandbox/standin"
 )
 
-func TestMain(m *testing.M) { sandboxtest.Main(m) }
+func TestMain(m *testing.M) { acctest.Main(m) }
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -92,4 +93,15 @@ func policyRequest(policy acctest.DRPolicy) engine.Request[drpolicy.Spec] {
 
 func newPolicy(t testing.TB, env *sandboxtest.Env) acctest.DRPolicy {
 	return acctest.DRPolicyOn(t, env, env.Kubernetes.NewNamespace(t), env.Kubernetes.NewNamespace(t))
+}
+
+func direct(t testing.TB, env *sandboxtest.Env, name string) *acctest.Direct {
+	return acctest.NewDirect(t, acctest.SettingsFor(env, acctest.Owner), "reconcile_"+name)
+}
+
+// standIns runs the operators that start asks for, for the length of the test.
+func standIns(t testing.TB, env *sandboxtest.Env, scope standin.Scope, start func(*standin.Group)) {
+	group := standin.NewGroup(env.Kubernetes.Client, scope)
+	start(group)
+	t.Cleanup(group.Stop)
 }

@@ -1,0 +1,75 @@
+package kubernetes_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/sandbox/standin"
+)
+
+func manifest(text string) string { return fmt.Sprintf("manifest = %q", text) }
+
+func TestAnASOResourceFromItsPatchesToItsPause(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	zone, resource := acctest.NewASOZone(t, env), direct(t, env, "aso_resource")
+	acctest.NewKubeObject(t, env, schema.GroupVersionResource{Version: "v1", Resource: "secrets"}, "Secret", zone.Namespace, "dns").Create("{}")
+	inYAML, credential := manifest(zone.Manifest(soundSpec)), `credential_secret = "dns"`
+	const patches = `patches = [jsonencode({ spec = { tags = { tier = "gold" } } }), "spec: {tags: {team: null}}"]`
+
+	mentions(t, resource.Plan(inYAML, `patches = ["{}", "{metadata: {name: other}}"]`).Errors, "patches[1]", "metadata.name")
+	resource.Apply(inYAML, patches, credential).Did(t, acctest.Create)
+	equal(t, "credential", zone.Field("metadata", "annotations", standin.CredentialAnnotation), `"dns"`)
+	equal(t, "reconcile_policy", resource.Attribute("reconcile_policy"), "manage")
+	mentions(t, resource.Attribute("object_status"), `"tags":{"tier":"gold"}`, fmt.Sprintf(`"id":%q`, resource.Attribute("azure_id")))
+
+	inJSON := fmt.Sprintf(`manifest = jsonencode({ kind = "PrivateDnsZone", apiVersion = "network.azure.com/v1api20180901",
+  metadata = { name = "corp", namespace = %q }, spec = { tags = { team = "dns" }, owner = { name = "sandbox" }, location = "global" } })`, zone.Namespace)
+	resource.Plan(inJSON, `patches = ["spec: {tags: {tier: gold}}", "{spec: {tags: {team: ~}}}"]`, credential).Did(t, acctest.NoOp)
+	resource.Plan(strings.Replace(inYAML, "name: corp", "name: other", 1), patches, credential).Did(t, acctest.Replace)
+
+	mentions(t, resource.Apply(inYAML, patches, credential, "paused = true").Did(t, acctest.Update).Warnings, "will be paused")
+	equal(t, "reconcile_policy", resource.Attribute("reconcile_policy"), "skip")
+	equal(t, "warnings", resource.Apply(inYAML, patches, credential, "paused = true").Did(t, acctest.NoOp).Warnings, "")
+	mentions(t, resource.Apply(inYAML, patches).Did(t, acctest.Update).Warnings, "operator: is paused, want running")
+	equal(t, "reconcile_policy", resource.Attribute("reconcile_policy"), "manage")
+	equal(t, "credential", zone.Field("metadata", "annotations", standin.CredentialAnnotation), "")
+}
+
+func TestAUsedAzureResourceIsManagedOnlyOnceItIsAdopted(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	zone, resource := acctest.NewASOZone(t, env), direct(t, env, "aso_resource")
+	zone.Azure.Plant("PrivateDnsZone", zone.Name, map[string]string{"cost": "42"})
+	arguments := manifest(zone.Manifest(soundSpec))
+
+	mentions(t, resource.Apply(arguments).Errors, "already exists", "/PrivateDnsZone/corp", `if_exists = "use"`, `if_exists = "adopt"`)
+	resource.Apply(arguments, `if_exists = "use"`).Did(t, acctest.Create)
+	resource.Apply(arguments, `if_exists = "use"`).Did(t, acctest.NoOp)
+	mentions(t, resource.Attribute("status"), "used, not managed")
+	refused := resource.Apply(arguments)
+	mentions(t, refused.Warnings, "The apply will be refused")
+	mentions(t, refused.Errors, "already exists")
+	inAzure, _ := zone.InAzure()
+	equal(t, "writes to Azure", inAzure.Writes, 0)
+
+	mentions(t, resource.Apply(arguments, `if_exists = "adopt"`).Did(t, acctest.Update).Warnings, "is not managed, want adopted")
+	resource.Apply(arguments, `if_exists = "adopt"`).Did(t, acctest.NoOp)
+	inAzure, _ = zone.InAzure()
+	equal(t, "tags in Azure", fmt.Sprint(inAzure.Tags), "map[cost:42 team:dns]")
+}
+
+func TestAnImportFindsTheVersionThatServesItsKind(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	zone, resource := acctest.NewASOZone(t, env), direct(t, env, "aso_resource")
+	zone.Plant(acctest.First, "")
+	mentions(t, resource.Import(zone.Namespace+"/corp").Errors, "expected <Kind>.<group>/<namespace>/<name>")
+	resource.Import(zone.ImportID()).OK(t)
+	mentions(t, resource.Attribute("manifest"), `"apiVersion":"network.azure.com/v1api20180901"`, `"content":"first"`)
+}
