@@ -122,7 +122,7 @@ func timedOutCreateResumes(t *testing.T, s *stage) {
 	wrote, stop := context.WithCancel(t.Context())
 	defer stop()
 	remove := s.env.Intercept(func(req *proxy.Request, next proxy.Next) *proxy.Response {
-		if wrote.Err() == nil && req.IsWrite() && !req.Query.Has("dryRun") {
+		if wrote.Err() == nil && changesBackend(req) {
 			next()
 			stop()
 		}
@@ -136,6 +136,11 @@ func timedOutCreateResumes(t *testing.T, s *stage) {
 	if resource.InState() {
 		t.Fatal("the resource is in state")
 	}
-	acctest.WantText(t, resource.Apply(s.Arguments(first)).OK(t).Warnings, "was taken over from an earlier run")
+	left := s.Inspect()
+	outcome := resource.Apply(s.Arguments(first)).OK(t)
+	// An ASO object that a dead run left as a probe is made again, and not taken over.
+	if left.Copies != 1 || s.Inspect().Birth == left.Birth {
+		acctest.WantText(t, outcome.Warnings, "was taken over from an earlier run")
+	}
 	s.wantHeld(resource, first)
 }

@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,6 +28,10 @@ var subjects = []subject{
 	{name: "dr_policy", backend: sandboxtest.Kubernetes, object: acctest.NewDRPolicy},
 	{name: "aso_resource", backend: sandboxtest.Kubernetes, object: acctest.NewASOResource, pauseWrites: 1},
 	{name: "dns_name_resolver", backend: sandboxtest.Kubernetes, object: acctest.NewNameResolver},
+}
+
+func subjectNamed(name string) subject {
+	return subjects[slices.IndexFunc(subjects, func(s subject) bool { return s.name == name })]
 }
 
 // stage is one object on its backend, with a resource for it.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -40,6 +41,27 @@ func (w *Workspace) Write(name string, content ...string) {
 	if err := os.WriteFile(filepath.Join(w.Dir, name), []byte(strings.Join(content, "\n")), 0o600); err != nil {
 		w.t.Fatal(err)
 	}
+}
+
+// CopyExamples copies in the files under examples/ that match the patterns.
+func (w *Workspace) CopyExamples(patterns ...string) {
+	w.t.Helper()
+	for _, pattern := range patterns {
+		for _, file := range Examples(w.t, pattern) {
+			w.Write(filepath.Base(file), string(must(os.ReadFile(file))(w.t)))
+		}
+	}
+}
+
+// Examples returns the paths under examples/ that match a pattern. There must be one at least.
+func Examples(t testing.TB, pattern string) []string {
+	t.Helper()
+	_, source, _, _ := runtime.Caller(0)
+	files := must(filepath.Glob(filepath.Join(filepath.Dir(source), "..", "..", "..", "examples", pattern)))(t)
+	if len(files) == 0 {
+		t.Fatalf("no example matches %s", pattern)
+	}
+	return files
 }
 
 // Read returns a file's content, or nothing if there is no such file.

@@ -1,0 +1,42 @@
+list "reconcile_private_dns_zone" "found" {
+  provider = reconcile
+  config {
+    resource_group_name = var.resource_group_name
+    ownership           = "unmarked"
+  }
+}
+
+list "reconcile_private_dns_vnet_link" "found" {
+  provider = reconcile
+  config {
+    resource_group_name = var.resource_group_name
+    ownership           = "unmarked"
+  }
+}
+
+list "reconcile_private_dns_record_set" "found" {
+  provider = reconcile
+  limit    = 25000 # Terraform stops at 100 unless told otherwise.
+  config {
+    resource_group_name = var.resource_group_name
+    ownership           = "unmarked"
+  }
+}
+
+list "reconcile_security_group" "found" {
+  provider = reconcile
+  config {
+    ownership = "unmarked"
+  }
+}
+
+list "reconcile_security_group_rules" "found" {
+  provider = reconcile
+  config {
+    ownership = "unmarked"
+  }
+}
+
+variable "resource_group_name" {
+  type = string
+}

@@ -1,0 +1,4 @@
+provider "reconcile" {
+  owner           = "platform-prod"
+  previous_owners = ["platform-old"]
+}

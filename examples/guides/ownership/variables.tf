@@ -1,0 +1,7 @@
+variable "subscription_id" {
+  type = string
+}
+
+variable "resource_group_name" {
+  type = string
+}

@@ -1,0 +1,76 @@
+package provider_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/sandbox/proxy"
+	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+)
+
+func TestADNSOnlyConfigurationTouchesNoOtherBackend(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Azure, sandboxtest.OpenStack, sandboxtest.Kubernetes)
+	s := subjectNamed("private_dns_record_set").stageIn(t, env)
+	w := acctest.NewWorkspace(t, env)
+	w.Init(s.resource("test", first))
+	w.Apply()
+	s.check(s.holds(first, claimOf(s.Inspect().Marker)))
+	for _, request := range env.AllRequests() {
+		if request.Backend != proxy.Azure {
+			t.Errorf("the provider sent %v", request)
+		}
+	}
+
+	// Nor does it need their settings.
+	for i, setting := range w.Env {
+		if name, _, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "OS_") || strings.HasPrefix(name, "KUBE") {
+			w.Env[i] = name + "="
+		}
+	}
+	w.Must("destroy", "-auto-approve")
+	s.check(s.gone())
+}
+
+func TestABadConnectionNamesItsCauseAndLeavesStateAlone(t *testing.T) {
+	t.Parallel()
+	type fault struct{ setting, value, says string }
+	faults := map[string][]fault{
+		"private_dns_zone": {{"client_id", `""`, "client_id"}, {"client_secret", `"not-the-secret"`, "client_secret"}},
+		"security_group":   {{"auth_url", `""`, "auth_url"}, {"password", `"not-the-password"`, "password"}},
+		"dr_policy":        {{"config_path", `""`, "config_path"}, {"config_path", "$2\n token = \"not-the-token\"", "credentials"}},
+	}
+	onePerBackend(t, func(t *testing.T, s *stage) {
+		resource := s.applied(first)
+		claim := resource.Attribute("claim")
+		fails := func(settings acctest.Settings, says string) {
+			t.Helper()
+			resource.Settings = settings
+			acctest.WantText(t, resource.Apply(s.Arguments(second)).Errors, says)
+			fresh := acctest.NewDirect(t, settings, s.typeName)
+			acctest.WantText(t, fresh.Apply(s.Arguments(second)).Errors, says)
+			if fresh.InState() || resource.Attribute("claim") != claim {
+				t.Error("state has changed")
+			}
+		}
+		for _, f := range append(faults[s.name], fault{"owner", "null", "The provider has no owner"}) {
+			setting := regexp.MustCompile(`(?m)^(\s*` + f.setting + `\s+= )(.*)$`)
+			fails(acctest.Settings(setting.ReplaceAllString(string(s.settings), "${1}"+f.value)), f.says)
+		}
+		s.env.Close()
+		fails(s.settings, "cannot reach 127.0.0.1")
+		s.check(s.holds(first, claim))
+	})
+}
+
+func TestAnUnknownOwnerDoesNotFailThePlanOfANewResource(t *testing.T) {
+	t.Parallel()
+	s := subjectNamed("private_dns_record_set").stage(t)
+	w := acctest.NewWorkspace(t, s.env)
+	w.Init(acctest.ResourceBlock("terraform_data", "owner", `input = "`+acctest.Owner+`"`),
+		acctest.Settings("owner = terraform_data.owner.output").Block(), s.resource("test", first))
+	w.Apply()
+	s.check(s.holds(first, claimOf(s.Inspect().Marker)))
+}
