@@ -65,7 +65,12 @@ func (r *run[S, L]) converge(ctx context.Context) error {
 	}
 
 	switch r.decision.Action {
-	case ActionTrack, ActionHold:
+	case ActionHold:
+		return nil
+	case ActionTrack:
+		if r.intent == IntentCreate {
+			r.Engine.noteUsed(r.key(r.object.ID))
+		}
 		return nil
 	case ActionNone:
 		// A change of settings alone does not wait, since it may be the way out of a stuck object.

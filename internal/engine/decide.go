@@ -85,7 +85,7 @@ func (a Action) Quiet() bool {
 	return a == ActionNone || a == ActionTrack || a == ActionHold
 }
 
-// Reason is why an action is refused or held.
+// Reason is why an action is refused or held, or an object left.
 type Reason string
 
 // The reasons for a refusal.
@@ -102,6 +102,7 @@ const (
 	ReasonOwnerChanged   Reason = "the object has changed owner since the plan"
 	ReasonBackingExists  Reason = "the resource behind the object exists and is not ours"
 	ReasonBackingForeign Reason = "the resource behind the object is another owner's"
+	ReasonUsed           Reason = "a resource created in this run uses the object"
 	ReasonVanished       Reason = "the object has been deleted since the plan"
 )
 
@@ -117,6 +118,8 @@ type Situation struct {
 	Changes []Change
 	// AsApplied says that the object's content is still what the last apply left.
 	AsApplied bool
+	// Used says that a resource created in this run, such as this one's replacement, tracks the object.
+	Used bool
 }
 
 // Decision is what to do about a situation. Plans, drift, logs and apply all read this one value.
@@ -223,6 +226,8 @@ func (s Situation) destroy(standing Standing) (Action, Reason) {
 		return ActionRefuse, ReasonPauseMark
 	case standing == Held && s.Policy.OnDestroy == OnDestroyDetach:
 		return ActionDetach, ""
+	case standing == Held && s.Used:
+		return ActionLeave, ReasonUsed
 	case standing == Held:
 		return ActionDelete, ""
 	case s.Object.Phase == Terminating && s.Policy.IfExists != IfExistsUse && s.Policy.OnDestroy != OnDestroyDetach:

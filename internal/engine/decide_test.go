@@ -135,6 +135,8 @@ func TestDestroyFollowsTheLifecycleTable(t *testing.T) {
 		always("an absent object needs nothing", Situation{Record: claimed}, does(ActionNone)),
 		always("ours is deleted", Situation{Object: marked("us.mine"), Record: claimed}, does(ActionDelete)),
 		always("ours is detached", Situation{Object: marked("us.mine"), Record: claimed, Policy: detach}, does(ActionDetach)),
+		always("ours is left to the resource that has just come to use it",
+			Situation{Object: marked("us.mine"), Record: claimed, Used: true}, verdict{ActionLeave, ReasonUsed}),
 		always("another claim is left", Situation{Object: marked("us.other"), Record: claimed}, leaves),
 		always("another claim is not detached", Situation{Object: marked("us.other"), Record: claimed, Policy: detach}, leaves),
 		always("a marker without a claim is left", Situation{Object: marked("us"), Record: Record{}}, leaves),

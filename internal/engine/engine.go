@@ -14,9 +14,11 @@ type Engine struct {
 	owners Owners
 	log    Logger
 
-	mu       sync.Mutex
-	locks    map[string]*objectLock
-	claims   map[string]bool
+	mu     sync.Mutex
+	locks  map[string]*objectLock
+	claims map[string]bool
+	// used holds the objects that a create of this run has set out to track.
+	used     map[string]bool
 	deleting int
 	// lastDelete is when a delete last ended.
 	lastDelete time.Time
@@ -27,7 +29,7 @@ func New(owners Owners, log Logger) *Engine {
 	if log == nil {
 		log = func(context.Context, string, map[string]string) {}
 	}
-	return &Engine{owners: owners, log: log, locks: map[string]*objectLock{}, claims: map[string]bool{}}
+	return &Engine{owners: owners, log: log, locks: map[string]*objectLock{}, claims: map[string]bool{}, used: map[string]bool{}}
 }
 
 // Owners returns who this engine acts for.
@@ -76,6 +78,18 @@ func (e *Engine) issued(claim string) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.claims[claim]
+}
+
+func (e *Engine) noteUsed(key string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.used[key] = true
+}
+
+func (e *Engine) isUsed(key string) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.used[key]
 }
 
 // beginDelete notes a delete under way.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 )
 
 // Reconciler runs the lifecycle for one kind of object.
@@ -122,6 +123,7 @@ func (r Reconciler[S, L]) situation(intent Intent, request Request[S], object *O
 	}
 	s.Object = &object.Facts
 	if intent == IntentDestroy {
+		s.Used = r.Engine.isUsed(r.key(object.ID))
 		return s
 	}
 	s.Changes = r.Kind.Driver.Diff(request.Spec, object.Live, request.Record.Declared)
@@ -129,6 +131,11 @@ func (r Reconciler[S, L]) situation(intent Intent, request Request[S], object *O
 		s.AsApplied = len(r.Kind.Driver.Diff(*request.Applied, object.Live, request.Record.Declared)) == 0
 	}
 	return s
+}
+
+// key tells an object from those of other kinds, whose IDs may be the same.
+func (r Reconciler[S, L]) key(id string) string {
+	return r.Kind.Noun + " " + strings.ToLower(id)
 }
 
 func (r Reconciler[S, L]) subject(spec S) string {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -58,7 +57,7 @@ func (r Reconciler[S, L]) start(intent Intent, request Request[S]) *run[S, L] {
 
 // loop repeats observe, decide and act until act is content.
 func (r *run[S, L]) loop(ctx context.Context, act func(context.Context) error) error {
-	key := r.Kind.Noun + " " + strings.ToLower(cmp.Or(r.request.Spec.ImportID(), r.request.Spec.String()))
+	key := r.key(cmp.Or(r.request.Spec.ImportID(), r.request.Spec.String()))
 	return r.retrier.run(ctx, func(ctx context.Context) error {
 		// The lock is dropped between attempts, or a create could block the delete that it waits for.
 		unlock, err := r.Engine.lock(ctx, key)

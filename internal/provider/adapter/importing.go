@@ -51,7 +51,8 @@ func (r *managed[M, S, L]) MoveState(context.Context) []resource.StateMover {
 			resp.Diagnostics.AddError("Could not move "+req.SourceTypeName, fmt.Sprintf("Its state cannot be read: %v.", err))
 			return
 		}
-		r.enter(ctx, source.ID, &resp.TargetState, resp.TargetIdentity, resp.TargetPrivate, &resp.Diagnostics)
+		// The refresh sets the identity, in the backend's spelling. After a move it could not change one.
+		r.enter(ctx, source.ID, &resp.TargetState, nil, resp.TargetPrivate, &resp.Diagnostics)
 	}
 	return []resource.StateMover{{StateMover: move}}
 }

@@ -65,9 +65,9 @@ func (p *planner[M, S, L]) customise(ctx context.Context, isNew bool) {
 }
 
 func (p *planner[M, S, L]) create(ctx context.Context) {
-	if p.plan.Paused.ValueBool() {
+	if p.plan.Paused.ValueBool() || p.kept.Guarded {
 		p.diags.AddAttributeError(path.Root("paused"), "A paused resource cannot be created or replaced",
-			"Pausing stops every write, and creating is one. Apply with paused = false first.")
+			"Pausing stops every write. "+wayUnpause+", and remove any "+engine.PauseKey+" mark from the object.")
 		return
 	}
 	if p.plan.policyKnown() && p.plan.policy().IfExists != engine.IfExistsUse {
@@ -112,7 +112,7 @@ func (p *planner[M, S, L]) update(ctx context.Context) path.Paths {
 	}
 	if replacing := p.replacing(ctx, edited); len(replacing) > 0 {
 		if !p.refusePaused(ctx, "replaced") {
-			p.warnOfDestroy(ctx)
+			p.warnOfReplacement(ctx)
 		}
 		return replacing
 	}
@@ -144,8 +144,8 @@ func (p *planner[M, S, L]) replacing(ctx context.Context, edited []string) path.
 		switch {
 		case !addresses && !slices.Contains(p.kind.Immutable, name):
 		case p.kept.Imported:
-			// An unknown value is looked at again during apply, and a move that has not been refreshed has no values.
-			comparable := p.plan.own[name].IsFullyKnown() && !p.state.Status.IsNull()
+			// An unknown value is looked at again during apply, and a move that has not been refreshed has only its address.
+			comparable := p.plan.own[name].IsFullyKnown() && (!p.state.Status.IsNull() || !p.state.own[name].IsNull())
 			if words, ok := p.words(ctx); ok && comparable && (addresses || !p.stateOnly()) {
 				notice := words.importMismatch(name)
 				p.diags.AddAttributeError(path.Root(name), notice.Summary, notice.Detail)
@@ -168,7 +168,9 @@ func (p *planner[M, S, L]) planLifecycle() {
 	plan.ID, plan.Claim = state.ID, state.Claim
 	plan.Managed, plan.Owner, plan.Drift = types.BoolUnknown(), types.StringUnknown(), types.ListUnknown(types.StringType)
 	plan.Ready, plan.Status = types.BoolUnknown(), types.StringUnknown()
-	if !state.Managed.ValueBool() || p.kept.Leaving {
+	// Without a refresh, managed may speak of an owner that the provider no longer has.
+	stillOurs := p.session.ready() && state.Owner.ValueString() == p.session.engine.Owners().Current
+	if !state.Managed.ValueBool() || !stillOurs || p.kept.Leaving {
 		plan.Claim = types.StringUnknown()
 	}
 	if p.kept.Absent && p.kind.AssignsID && !plan.Paused.ValueBool() {

@@ -64,9 +64,27 @@ func (p *planner[M, S, L]) warnOfCreate(ctx context.Context) {
 	}
 	// A replacement meets the object that it replaces.
 	if result.Decision.Standing == engine.SameOwner && slices.Equal(result.Record.Seen.Marks, p.kept.Marks) {
+		if p.detachesAndFails() {
+			// Terraform drops the warnings of a replacement's create, and this one would end with nothing in state.
+			p.session.fail(p.diags, words.detachedInTheWay())
+		}
 		return
 	}
 	p.warnOfDecision(engine.IntentCreate, words, result)
+}
+
+func (p *planner[M, S, L]) detachesAndFails() bool {
+	return p.kept.Detaches && p.plan.policy().IfExists == engine.IfExistsFail
+}
+
+// warnOfReplacement covers the old object. Terraform plans the new one apart.
+func (p *planner[M, S, L]) warnOfReplacement(ctx context.Context) {
+	p.warnOfDestroy(ctx)
+	if p.detachesAndFails() && p.session.ready() && !p.findable() {
+		if words, ok := p.words(ctx); ok {
+			p.session.warn(p.diags, words.detachedInTheWay())
+		}
+	}
 }
 
 func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
@@ -107,7 +125,12 @@ func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, r
 	}
 	switch decision.Action {
 	case engine.ActionRefuse:
-		p.session.warn(p.diags, words.refusal(intent, &engine.RefusedError{Decision: decision}).ahead())
+		refusal := words.refusal(intent, &engine.RefusedError{Decision: decision})
+		if intent == engine.IntentCreate && decision.Standing == engine.SameOwner {
+			p.session.warn(p.diags, refusal.unlessDestroyed())
+		} else {
+			p.session.warn(p.diags, refusal.ahead())
+		}
 	case engine.ActionAdopt, engine.ActionRestore, engine.ActionResume, engine.ActionEngage:
 		p.session.warn(p.diags, words.writes(decision, result.Object.Status))
 	case engine.ActionRecreate:

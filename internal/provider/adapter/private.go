@@ -31,6 +31,10 @@ type private struct {
 	Absent bool `json:"absent,omitempty"`
 	// PauseMark says that the object carried the pause mark.
 	PauseMark bool `json:"pause_mark,omitempty"`
+	// Guarded and Detaches say that a destroy would be refused for a pause, or would leave the object.
+	// They are for -replace, of which the plan sees only a create with the old private state.
+	Guarded  bool `json:"guarded,omitempty"`
+	Detaches bool `json:"detaches,omitempty"`
 	// Pending says that there is work to do which the attributes do not show.
 	Pending bool `json:"pending,omitempty"`
 	// Unapplied says that the attributes came from an import or a move, and not from a configuration.

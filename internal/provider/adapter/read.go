@@ -81,4 +81,7 @@ func note(state *instance, kept *private, object *engine.Facts, decision engine.
 	kept.Pending = !decision.Action.Quiet()
 	kept.Absent = object == nil
 	kept.PauseMark = object != nil && object.PauseMark
+	held := decision.Standing == engine.Held
+	kept.Guarded = object != nil && state.Paused.ValueBool() || held && kept.PauseMark
+	kept.Detaches = held && state.policy().OnDestroy == engine.OnDestroyDetach
 }

@@ -15,10 +15,16 @@ func (r refusal) ahead() engine.Notice {
 	return engine.Notice{Summary: r.Summary, Detail: "The apply will be refused. " + r.Detail}
 }
 
+// unlessDestroyed is ahead for an object that the same plan may delete.
+func (r refusal) unlessDestroyed() engine.Notice {
+	return engine.Notice{Summary: r.Summary, Detail: "The apply will be refused, unless it destroys the resource that holds this object. " + r.Detail}
+}
+
 const (
-	wayUse    = `set if_exists = "use" to use it without changing it`
-	wayAdopt  = `set if_exists = "adopt" to take it over`
-	wayRemove = "drop it from state with a removed block that has destroy = false"
+	wayUse     = `set if_exists = "use" to use it without changing it`
+	wayAdopt   = `set if_exists = "adopt" to take it over`
+	wayUnpause = "First apply with paused = false, without -replace and after `terraform untaint` if it is tainted"
+	wayRemove  = "drop it from state with a removed block that has destroy = false"
 )
 
 func (w wording) refusal(intent engine.Intent, err *engine.RefusedError) refusal {
@@ -83,6 +89,10 @@ func (w wording) exists(intent engine.Intent, decision engine.Decision, ways str
 	detail := fmt.Sprintf("%s is there already, and is %s.", w.name, w.whose(decision))
 	if decision.Standing == engine.SameOwner {
 		detail += " Taking it would overwrite:\n" + bullets(describe(decision.Changes))
+		if intent == engine.IntentCreate {
+			detail += "\nIf this resource was renamed, add a moved block, or apply again once its old self is destroyed. " +
+				"If it is being replaced, remove create_before_destroy or give the new object another name."
+		}
 	}
 	detail += "\n" + ways
 	if intent == engine.IntentCreate {
@@ -102,7 +112,13 @@ func (w wording) paused(fate string, byMark bool) engine.Notice {
 	if byMark {
 		return w.notice("is paused by a mark on it", "%s carries %s, so it cannot be %s. Remove that mark first.", w.name, engine.PauseKey, fate)
 	}
-	return w.notice("is paused", "%s cannot be %s while it is paused. Apply with paused = false first, or %s.", w.name, fate, wayRemove)
+	return w.notice("is paused", "%s cannot be %s while it is paused. %s. Or %s.", w.name, fate, wayUnpause, wayRemove)
+}
+
+func (w wording) detachedInTheWay() engine.Notice {
+	return w.notice("would be in the way of its replacement",
+		`With on_destroy = "detach", replacing this resource leaves %s in place, where a new object of that name cannot be made. `+
+			`Apply on_destroy = "delete" first, or %s again.`, w.name, wayAdopt)
 }
 
 func (w wording) importMismatch(attribute string) engine.Notice {

@@ -31,13 +31,15 @@ func (w wording) about(object *engine.Facts) wording {
 type operation struct {
 	verb, timeout string
 	intent        engine.Intent
+	// raising says how a new timeout takes effect, where the operation goes by the one in state.
+	raising string
 }
 
 var (
-	creating   = operation{"create", "create", engine.IntentCreate}
-	reading    = operation{"read", "read", engine.IntentKeep}
-	updating   = operation{"update", "update", engine.IntentKeep}
-	destroying = operation{"destroy", "delete", engine.IntentDestroy}
+	creating   = operation{"create", "create", engine.IntentCreate, ""}
+	reading    = operation{"read", "read", engine.IntentKeep, " and apply with -refresh=false"}
+	updating   = operation{"update", "update", engine.IntentKeep, ""}
+	destroying = operation{"destroy", "delete", engine.IntentDestroy, " and apply that before you destroy"}
 	// Data sources and lists have no timeouts block.
 	finding = operation{verb: "read", intent: engine.IntentKeep}
 )
@@ -68,7 +70,7 @@ func (w wording) unfinished(op operation, err *engine.UnfinishedError) engine.No
 		detail += " " + sentence("Last cause: "+err.Last.Error())
 	}
 	if op.timeout != "" && errors.Is(err.Ended, context.DeadlineExceeded) {
-		detail += fmt.Sprintf("\nRaise %s in the timeouts block if it needs longer.", op.timeout)
+		detail += fmt.Sprintf("\nIf it needs longer, raise %s in the timeouts block%s.", op.timeout, op.raising)
 	}
 	switch op {
 	case creating:
@@ -98,6 +100,10 @@ func (w wording) resumed() engine.Notice {
 }
 
 func (w wording) left(decision engine.Decision) engine.Notice {
+	if decision.Reason == engine.ReasonUsed {
+		return w.notice("is left in place", `%s is not deleted, because a resource created in this run uses it. `+
+			`Set if_exists = "adopt" on that resource to manage it.`, w.name)
+	}
 	return w.notice("is left in place", "%s is %s, so destroying this resource only drops it from state.", w.name, w.whose(decision))
 }
 

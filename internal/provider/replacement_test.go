@@ -1,0 +1,75 @@
+package provider_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/sandbox/toolbox"
+)
+
+// These need the CLI's own flags. What they protect is in the adapter, so one resource stands for all.
+func recordWorkspace(t *testing.T, extra ...string) (*stage, *acctest.Workspace) {
+	t.Helper()
+	s := subjectNamed("private_dns_record_set").stage(t)
+	w := acctest.NewWorkspace(t, s.env)
+	w.Init(s.resource("test", first, extra...))
+	w.Apply()
+	return s, w
+}
+
+func TestAReplacementThatOnlyUsesItsObjectKeepsIt(t *testing.T) {
+	t.Parallel()
+	s, w := recordWorkspace(t, use, "lifecycle { create_before_destroy = true }")
+	made := s.Inspect()
+	acctest.WantText(t, w.Must("apply", "-auto-approve", "-replace", s.address), "is left in place", "uses it")
+	s.check(s.is(made))
+}
+
+func TestAForcedReplacementThatCannotSucceedIsRefusedInThePlan(t *testing.T) {
+	t.Parallel()
+	s, w := recordWorkspace(t, detach)
+	acctest.WantText(t, w.Fails("plan", "-replace", s.address), "would be in the way of its replacement", adopt)
+
+	w.Write("main.tf", s.resource("test", first, paused))
+	w.Apply()
+	w.Write("main.tf", s.resource("test", first))
+	acctest.WantText(t, w.Fails("plan", "-replace", s.address), "A paused resource cannot be created or replaced")
+}
+
+func TestATakeoverWithoutARefreshKeepsItsClaim(t *testing.T) {
+	t.Parallel()
+	s, w := recordWorkspace(t)
+	renamed := acctest.Settings(fmt.Sprintf("owner = \"renamed\"\nprevious_owners = [%q]", acctest.Owner))
+	w.Write("main.tf", renamed.Block(), s.resource("test", second))
+	w.Must("apply", "-auto-approve", "-refresh=false")
+	w.Must("destroy", "-auto-approve")
+	s.check(s.gone())
+}
+
+func TestAMoveGoesByTheObjectThatItsIDNames(t *testing.T) {
+	t.Parallel()
+	s := subjectNamed("private_dns_record_set").stage(t)
+	s.Plant(first, "")
+	other := s.PlantBystander("")
+	w := acctest.NewWorkspace(t, s.env, toolbox.AzureRM)
+	registry := "registry.terraform.io"
+	if sandboxtest.IsOpenTofu() {
+		registry = "registry.opentofu.org"
+	}
+	w.Write("terraform.tfstate", fmt.Sprintf(`{"version": 4, "serial": 1, "lineage": "test", "resources": [{
+		"mode": "managed", "type": "azurerm_private_dns_a_record", "name": "test", "provider": "provider[\"%s/hashicorp/azurerm\"]",
+		"instances": [{"schema_version": 0, "attributes": {"id": %q}}]}]}`,
+		registry, strings.Replace(s.ImportID(), "/resourceGroups/", "/resourcegroups/", 1)))
+	moved := "moved {\n  from = azurerm_private_dns_a_record.test\n  to = " + s.address + "\n}"
+
+	w.Init(moved, acctest.ResourceBlock(s.typeName, "test", other.Arguments(second)))
+	acctest.WantText(t, w.Fails("apply", "-auto-approve", "-refresh=false"), "an adoption never replaces an object")
+	s.wantNoWrites()
+
+	w.Write("main.tf", moved, s.resource("test", first))
+	w.Apply()
+	s.check(s.holds(first, claimOf(s.Inspect().Marker)))
+}
