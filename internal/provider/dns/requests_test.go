@@ -11,15 +11,19 @@ import (
 	"terraform-provider-reconcile/internal/sandbox/proxy"
 )
 
-func TestAZoneWithTwoHundredRecordSetsKeepsToItsRequestBudget(t *testing.T) {
-	env, w := simulated(t)
-	env.Azure.Sim.Set(azuresim.Switches{ThrottleARM: true, ThrottleGets: true})
-	w.Init(corpBlock(""), linkBlock(hubNetwork), acctest.ResourceBlock(recordType, "host", fmt.Sprintf(`
-		count   = 200
+func hostsBlock(count int) string {
+	return acctest.ResourceBlock(recordType, "host", fmt.Sprintf(`
+		count   = %d
 		zone_id = %s.corp.id
 		name    = "host${count.index}"
 		type    = "A"
-		records = ["10.0.0.${count.index}"]`, zoneType)))
+		records = ["10.0.0.4"]`, count, zoneType))
+}
+
+func TestAZoneWithTwoHundredRecordSetsKeepsToItsRequestBudget(t *testing.T) {
+	env, w := simulated(t)
+	env.Azure.Sim.Set(azuresim.Switches{ThrottleARM: true, ThrottleGets: true})
+	w.Init(corpBlock(""), linkBlock(hubNetwork), hostsBlock(200))
 	for _, step := range []struct {
 		command            []string
 		budget, recordSets int

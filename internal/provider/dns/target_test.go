@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path"
+	"strings"
 	"testing"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -24,6 +25,18 @@ func TestMain(m *testing.M) { acctest.Main(m) }
 // project's own, so that no one's ARM_* settings can do it by accident.
 const optIn = "RECONCILE_TEST_AZURE_"
 
+// optedIn holds them by the rest of their names. They are read before TestMain clears the environment.
+var optedIn = func() map[string]string {
+	settings := map[string]string{}
+	for _, variable := range os.Environ() {
+		if rest, ok := strings.CutPrefix(variable, optIn); ok {
+			name, value, _ := strings.Cut(rest, "=")
+			settings[name] = value
+		}
+	}
+	return settings
+}()
+
 // target is a workspace and a resource group, in the simulator or in real Azure.
 type target struct {
 	*acctest.Workspace
@@ -36,7 +49,7 @@ type target struct {
 func newTarget(t *testing.T) target {
 	t.Helper()
 	t.Parallel()
-	at := target{t: t, group: os.Getenv(optIn + "RESOURCE_GROUP"), zone: sandboxtest.UniqueName("test") + ".internal"}
+	at := target{t: t, group: optedIn["RESOURCE_GROUP"], zone: sandboxtest.UniqueName("test") + ".internal"}
 	if at.group == "" {
 		env := sandboxtest.New(t, sandboxtest.Azure)
 		at.Workspace, at.clients, at.group = acctest.NewWorkspace(t, env), env.Azure.Clients, azuresim.ResourceGroup
@@ -44,16 +57,17 @@ func newTarget(t *testing.T) target {
 		return at
 	}
 
-	at.Workspace, at.network = acctest.NewWorkspace(t, sandboxtest.New(t)), os.Getenv(optIn+"VIRTUAL_NETWORK_ID")
+	at.Workspace, at.network = acctest.NewWorkspace(t, sandboxtest.New(t)), optedIn["VIRTUAL_NETWORK_ID"]
 	var settings azure.Settings
 	for name, setting := range map[string]*string{
 		"SUBSCRIPTION_ID": &settings.SubscriptionID, "TENANT_ID": &settings.TenantID, "CLIENT_ID": &settings.ClientID,
 		"CLIENT_SECRET": &settings.ClientSecret, "ENVIRONMENT": &settings.Environment,
 		"METADATA_HOSTNAME": &settings.MetadataHost, "CA_FILE": &settings.CAFile,
 	} {
-		*setting = os.Getenv(optIn + name)
+		*setting = optedIn[name]
 		at.Env = append(at.Env, "ARM_"+name+"="+*setting)
 	}
+	t.Logf("running in resource group %s of subscription %s, not in a simulator of the test's own", at.group, settings.SubscriptionID)
 	options, err := azure.NewConnection(settings).ClientOptions(t.Context())
 	if err == nil {
 		at.clients, err = armprivatedns.NewClientFactory(settings.SubscriptionID, nil, options)
