@@ -122,9 +122,9 @@ func (s *service) refusal(reply gophercloud.ErrUnexpectedResponseCode) *Error {
 		Neutron  *fault `json:"NeutronError"`
 		Keystone *fault `json:"error"`
 	}
-	err := json.Unmarshal(reply.Body, &body)
+	decoded := json.Unmarshal(reply.Body, &body) == nil
 	found := cmp.Or(body.Neutron, body.Keystone)
-	if err != nil || found == nil {
+	if !decoded || found == nil {
 		return nil
 	}
 	return &Error{Service: s.name, Status: reply.Actual, Type: found.Type, Message: strings.TrimRight(found.Message, ". \n")}

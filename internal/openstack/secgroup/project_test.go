@@ -39,9 +39,9 @@ func (p project) groups(owner string) engine.Reconciler[secgroup.GroupSpec, secg
 	}
 }
 
-func (p project) sets(owner string) engine.Reconciler[secgroup.RuleSetSpec, secgroup.RuleSet] {
+func (p project) sets() engine.Reconciler[secgroup.RuleSetSpec, secgroup.RuleSet] {
 	return engine.Reconciler[secgroup.RuleSetSpec, secgroup.RuleSet]{
-		Engine: engine.New(engine.Owners{Current: owner}, nil), Kind: secgroup.NewRuleSets(p.connection).Kind(),
+		Engine: engine.New(engine.Owners{Current: "us"}, nil), Kind: secgroup.NewRuleSets(p.connection).Kind(),
 	}
 }
 
@@ -68,9 +68,9 @@ func (s *set) apply(rules ...string) error {
 		}
 		s.Spec.Rules = append(s.Spec.Rules, secgroup.NamedRule{Name: fmt.Sprint("r", i), Rule: rule})
 	}
-	operation := s.sets("us").Update
+	operation := s.sets().Update
 	if s.Record.ID == "" {
-		operation = s.sets("us").Create
+		operation = s.sets().Create
 	}
 	result, err := operation(s.t.Context(), s.Request)
 	if err == nil {
@@ -88,7 +88,7 @@ func (s *set) mustApply(rules ...string) {
 
 func (s *set) refresh() {
 	s.t.Helper()
-	result, err := s.sets("us").Refresh(s.t.Context(), s.Request)
+	result, err := s.sets().Refresh(s.t.Context(), s.Request)
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -96,7 +96,7 @@ func (s *set) refresh() {
 }
 
 func (s *set) destroy() error {
-	_, err := s.sets("us").Destroy(s.t.Context(), s.Request)
+	_, err := s.sets().Destroy(s.t.Context(), s.Request)
 	return err
 }
 

@@ -20,7 +20,7 @@ import (
 // dice draws rules from small pools, so that many mean the same and some are invalid.
 type dice struct{ *rand.Rand }
 
-func newDice() dice { return dice{rand.New(rand.NewPCG(3, 2026))} } //nolint:gosec // Seeded on purpose.
+func newDice() dice { return dice{rand.New(rand.NewPCG(3, 2026))} }
 
 func (d dice) pick(choices ...string) string { return choices[d.IntN(len(choices))] }
 
@@ -105,9 +105,9 @@ func TestNeutronAgreesWithTheCanonicalForm(t *testing.T) {
 	}
 
 	// The engine reports success only once it has read back exactly these meanings.
-	rules := make([]string, 120)
-	for i := range rules {
-		rules[i] = d.validRule(s.id)
+	var rules []string
+	for range 120 {
+		rules = append(rules, d.validRule(s.id))
 	}
 	for number := range 140 {
 		if text := "egress,IPv6," + strconv.Itoa(number); !strings.HasSuffix(meaningOf(text).Fields()[secgroup.Protocol], strconv.Itoa(number)) {

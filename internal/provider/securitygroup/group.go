@@ -68,13 +68,10 @@ func (f *family) group() *adapter.Kind[groupModel, secgroup.GroupSpec, secgroup.
 		Model:     groupState,
 		ParseID:   func(id string) (map[string]string, error) { return nil, checkID(id) },
 		MovesFrom: []string{"openstack_networking_secgroup_v2"},
-		Lister: &adapter.Lister[secgroup.Group]{
-			Description: "Lists the project's security groups.",
-			Filters:     nameFilter("Lists only the groups that have exactly this name."),
-			List: func(ctx context.Context, filters map[string]string, retry engine.RetryFunc) ([]*engine.Object[secgroup.Group], error) {
-				return listByName(filters, retry, secgroup.NewGroups(f.connection).List)
-			},
-		},
+		Lister: listByName("Lists the project's security groups.", "Lists only the groups of this name.",
+			func(ctx context.Context, name string) ([]*engine.Object[secgroup.Group], error) {
+				return secgroup.NewGroups(f.connection).List(ctx, name)
+			}),
 	}
 }
 
@@ -83,17 +80,18 @@ func checkID(text string) error {
 	return err
 }
 
-func nameFilter(description string) map[string]listschema.StringAttribute {
-	return map[string]listschema.StringAttribute{"name": {MarkdownDescription: description, Optional: true}}
-}
-
-func listByName[T any](filters map[string]string, retry engine.RetryFunc, list func(context.Context, string) ([]T, error)) ([]T, error) {
-	var found []T
-	err := retry(func(ctx context.Context) (err error) {
-		found, err = list(ctx, filters["name"])
-		return err
-	})
-	return found, err
+func listByName[L any](description, filter string, list func(context.Context, string) ([]*engine.Object[L], error)) *adapter.Lister[L] {
+	return &adapter.Lister[L]{
+		Description: description,
+		Filters:     map[string]listschema.StringAttribute{"name": {MarkdownDescription: filter, Optional: true}},
+		List: func(_ context.Context, filters map[string]string, retry engine.RetryFunc) (found []*engine.Object[L], err error) {
+			err = retry(func(ctx context.Context) (err error) {
+				found, err = list(ctx, filters["name"])
+				return err
+			})
+			return found, err
+		},
+	}
 }
 
 func groupSpec(ctx context.Context, m groupModel) (secgroup.GroupSpec, diag.Diagnostics) {
@@ -111,20 +109,20 @@ func groupState(ctx context.Context, view adapter.View[groupModel, secgroup.Grou
 	visible := slices.DeleteFunc(slices.Clone(live.Tags), func(tag string) bool {
 		return !view.Imported && !slices.Contains(prior.Tags, tag) && !slices.Contains(view.Declared, tag)
 	})
-	m := groupModel{
-		Name: types.StringValue(live.Name), Description: types.StringValue(live.Description), Stateful: types.BoolValue(!live.Stateless),
-		Tags: tagSet(visible), ProjectID: types.StringValue(live.Project),
-	}
+	m := groupModelOf(live, visible)
 	if len(visible) == 0 && view.Prior.Tags.IsNull() {
 		m.Tags = types.SetNull(types.StringType)
 	}
 	return m, diags
 }
 
-func tagSet(tags []string) types.Set {
+func groupModelOf(live secgroup.Group, tags []string) groupModel {
 	elements := make([]attr.Value, len(tags))
 	for i, tag := range tags {
 		elements[i] = types.StringValue(tag)
 	}
-	return types.SetValueMust(types.StringType, elements)
+	return groupModel{
+		Name: types.StringValue(live.Name), Description: types.StringValue(live.Description), Stateful: types.BoolValue(!live.Stateless),
+		Tags: types.SetValueMust(types.StringType, elements), ProjectID: types.StringValue(live.Project),
+	}
 }

@@ -73,12 +73,8 @@ func (f *family) readGroup(ctx context.Context, e *engine.Engine, config groupDa
 		return config, cmp.Or(err, adapter.ErrNotFound)
 	}
 
-	live := group.Live
 	return groupDataModel{
-		groupModel: groupModel{
-			Name: types.StringValue(live.Name), Description: types.StringValue(live.Description), Stateful: types.BoolValue(!live.Stateless),
-			Tags: tagSet(live.Tags), ProjectID: types.StringValue(live.Project),
-		},
+		groupModel: groupModelOf(group.Live, group.Live.Tags),
 		ID:         adapter.SameMeaning(sameID).Keep(config.ID, group.ID),
 		Owner:      adapter.OwnerValue(e.Owners().Judge(&group.Facts)),
 		RulesOwner: adapter.OwnerValue(e.Owners().Judge(&set.Facts)),

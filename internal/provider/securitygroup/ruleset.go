@@ -48,7 +48,9 @@ func (f *family) ruleSet() *adapter.Kind[ruleSetModel, secgroup.RuleSetSpec, sec
 			"rules": schema.MapNestedAttribute{
 				MarkdownDescription: fmt.Sprintf("Up to %d rules, under names that only Terraform knows. "+
 					"A rule that is null is left out. In any of a rule's strings, `\"\"` is the same as unset.", secgroup.MaxRules),
-				Required: true, NestedObject: schema.NestedAttributeObject{Attributes: ruleAttributes},
+				Required: true, PlanModifiers: []planmodifier.Map{plannedLater{}},
+				// Given the type, the framework does not build it again for every field of every rule.
+				NestedObject: schema.NestedAttributeObject{Attributes: ruleAttributes, CustomType: ruleType},
 			},
 		},
 		Address: []string{"security_group_id"},
@@ -64,13 +66,10 @@ func (f *family) ruleSet() *adapter.Kind[ruleSetModel, secgroup.RuleSetSpec, sec
 			id, err := secgroup.ParseID(text)
 			return map[string]string{"security_group_id": id}, err
 		},
-		Lister: &adapter.Lister[secgroup.RuleSet]{
-			Description: "Lists the rule sets of the project's security groups, one for each group.",
-			Filters:     nameFilter("Lists only the rule sets of the groups that have exactly this name."),
-			List: func(ctx context.Context, filters map[string]string, retry engine.RetryFunc) ([]*engine.Object[secgroup.RuleSet], error) {
-				return listByName(filters, retry, secgroup.NewRuleSets(f.connection).List)
-			},
-		},
+		Lister: listByName("Lists the rule set of each of the project's groups.", "Lists only those of the groups of this name.",
+			func(ctx context.Context, name string) ([]*engine.Object[secgroup.RuleSet], error) {
+				return secgroup.NewRuleSets(f.connection).List(ctx, name)
+			}),
 	}
 }
 

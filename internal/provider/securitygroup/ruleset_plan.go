@@ -4,11 +4,26 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/openstack/secgroup"
 	"terraform-provider-reconcile/internal/provider/adapter"
 )
+
+// plannedLater leaves the rules unknown for planRuleSet to fill in. That keeps the framework from visiting
+// each rule for plan modifiers, which copies the whole map every time and so takes quadratic time.
+type plannedLater struct{}
+
+func (plannedLater) PlanModifyMap(_ context.Context, _ planmodifier.MapRequest, resp *planmodifier.MapResponse) {
+	resp.PlanValue = types.MapUnknown(ruleType)
+}
+
+func (plannedLater) Description(context.Context) string {
+	return "Another spelling of the same rule plans no change."
+}
+
+func (m plannedLater) MarkdownDescription(ctx context.Context) string { return m.Description(ctx) }
 
 func planRuleSet(_ context.Context, planning adapter.Planning[ruleSetModel]) (ruleSetModel, diag.Diagnostics) {
 	plan := planning.Plan
@@ -17,7 +32,7 @@ func planRuleSet(_ context.Context, planning adapter.Planning[ruleSetModel]) (ru
 		c.prior = decodeRules(state.Rules)
 		c.madeExclusive = !state.exclusive() && c.exclusive
 	}
-	if !plan.Rules.IsUnknown() {
+	if !planning.Config.Rules.IsUnknown() {
 		elements := planning.Config.Rules.Elements()
 		for name, config := range c.config {
 			var prior *rule

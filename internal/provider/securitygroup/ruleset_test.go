@@ -204,6 +204,7 @@ func BenchmarkEmptyPlan(b *testing.B) {
 			})
 			config := []string{ruleSet(f.id, manyRules(count)...), `if_exists = "use"`}
 			f.Apply(config...).OK(b)
+			b.ReportAllocs()
 			for b.Loop() {
 				f.Plan(config...).Did(b, acctest.NoOp)
 			}
