@@ -1,7 +1,8 @@
 locals {
-  # Spreadsheets add a byte order mark, and spaces around cells.
+  # Spreadsheets and editors add a byte order mark, other line ends, blank lines and spaces around cells.
+  database_csv = replace(trimprefix(file("${path.module}/rules.csv"), "\ufeff"), "/\\s*[\\r\\n]/", "\n")
   database_rows = [
-    for row in csvdecode(trimprefix(file("${path.module}/rules.csv"), "\ufeff")) :
+    for row in csvdecode(local.database_csv) :
     { for column, cell in row : lower(trimspace(column)) => trimspace(cell) }
   ]
 }
