@@ -15,7 +15,7 @@ PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 tool := go run ./internal/cmd/tool
 installed = $(PLUGIN_DIR)/terraform.local/local/reconcile/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 
-.PHONY: build demo test install lint lint-release docs docs-check
+.PHONY: build demo test soak install lint lint-release docs docs-check
 
 build:
 	@echo "Building the provider and the sandbox. The first build takes a few minutes."
@@ -26,6 +26,10 @@ demo: build
 
 test: build
 	bin/sandbox run -- scripts/test.sh '$(value RUN)' $(PKG)
+
+# The seeded tests of faults and races, with 25 times the rounds.
+soak:
+	SOAK_FACTOR=25 $(MAKE) test PKG=./internal/provider RUN='TestFaults|TestRaces'
 
 # Both CLIs look in ~/.terraform.d/plugins before they try a registry.
 install:

@@ -73,7 +73,7 @@ expect 0 'No changes' plan -detailed-exitcode
 step "Another team" "A second state, with another owner, declares the same objects. It is refused, and told the ways out."
 mkdir team-b
 cp -R ./*.tf .terraform .terraform.lock.hcl team-b
-(cd team-b && expect 1 'Error:|owned by|You can:|  - (set|add) ' apply -auto-approve -var owner=team-b)
+(cd team-b && expect 1 'Plan:' apply -auto-approve -var owner=team-b && sed -n '/Error:/,$p' last.log)
 
 step "Detach" "With on_destroy = \"detach\", a destroy removes the markers and leaves the objects, as if a portal had made them."
 for address in $("$cli" state list); do

@@ -64,7 +64,7 @@ func lifecycleSchema(ctx context.Context, writeTimeout time.Duration) schema.Sch
 			"ready":  schema.BoolAttribute{MarkdownDescription: "Whether the object is in service.", Computed: true},
 			"status": schema.StringAttribute{MarkdownDescription: "The object's condition, in words.", Computed: true},
 			"drift": schema.ListAttribute{
-				MarkdownDescription: "The differences from the configuration that are being left alone, one line each.",
+				MarkdownDescription: "The differences from the configuration that are being left alone, or that no other attribute can show, one line each.",
 				ElementType:         types.StringType, Computed: true,
 			},
 		},
@@ -170,10 +170,8 @@ func driftOf(object *engine.Facts, decision engine.Decision) []string {
 		return []string{"the object has been deleted"}
 	case object.Phase == engine.Terminating:
 		return []string{"the object is being deleted"}
-	case leftAlone(decision):
-		return describe(decision.Changes)
 	default:
-		return nil
+		return describe(decision.Changes)
 	}
 }
 
