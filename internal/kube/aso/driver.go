@@ -87,6 +87,9 @@ func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*objec
 
 func (driver) Diff(want Spec, live Live, declared []string) []engine.Change {
 	_, changes := want.over(live, declared)
+	if live.unleashed() {
+		changes = append(changes, engine.Changed("reconcile_policy", live.Policy(), policySkip))
+	}
 	return changes
 }
 
@@ -168,6 +171,10 @@ func (d driver) Release(ctx context.Context, found *object, marker string) (repl
 }
 
 func (d driver) Delete(ctx context.Context, _ Spec, found *object) (reply, error) {
+	if found.Live.unleashed() {
+		// The Azure resource would go with the object. The engine calls again for the delete itself.
+		return d.patch(ctx, found.Live, func(edited *kube.Object) { kube.SetAnnotation(edited, policyAnnotation, policySkip) })
+	}
 	kind, err := d.resolve(ctx, found.Live.Object.GroupVersionKind())
 	if err != nil {
 		return reply{}, err

@@ -103,10 +103,14 @@ func isMark(key, value string) bool {
 }
 
 func (l Live) draft() bool {
-	probing := l.annotation(probeAnnotation) != "" && l.Policy() == policySkip
 	unmade := l.annotation(fieldsAnnotation) != "" && l.status.id == "" && !l.status.ready.True()
-	return probing || unmade
+	return l.probing() || unmade
 }
+
+func (l Live) probing() bool { return l.annotation(probeAnnotation) != "" }
+
+// unleashed reports whether someone has taken a probe off skip.
+func (l Live) unleashed() bool { return l.probing() && l.Policy() != policySkip }
 
 func (l Live) annotation(key string) string { return l.Object.GetAnnotations()[key] }
 
@@ -114,6 +118,9 @@ func (l Live) annotation(key string) string { return l.Object.GetAnnotations()[k
 func (l Live) Policy() string { return cmp.Or(l.annotation(policyAnnotation), policyManage) }
 
 func (l Live) unpausedPolicy() string {
+	if l.probing() {
+		return policySkip
+	}
 	if l.Policy() != policySkip {
 		return l.Policy()
 	}

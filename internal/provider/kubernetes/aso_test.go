@@ -132,6 +132,21 @@ func TestAnExistingAzureResourceIsNeverOverwrittenUnlessAdopted(t *testing.T) {
 	}
 }
 
+func TestAUsedResourceGoesBackToSkipBeforeAnyHarm(t *testing.T) {
+	t.Parallel()
+	w := newASOWalk(t, engine.IfExistsUse)
+	w.plantInAzure(map[string]string{"team": "dns"})
+	must(t, w.apply())
+	const unleash = `{metadata: {annotations: {%s: null}}}`
+	w.Patch(unleash, standin.PolicyAnnotation)
+	must(t, w.apply())
+	w.expect("skip", "map[team:dns]")
+
+	w.Patch(unleash, standin.PolicyAnnotation)
+	w.destroy()
+	w.expect("no object", "map[team:dns]")
+}
+
 func TestAKilledRunsProbeIsNotTrusted(t *testing.T) {
 	t.Parallel()
 	w := newASOWalk(t, engine.IfExistsFail)

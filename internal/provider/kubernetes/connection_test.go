@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -62,11 +61,30 @@ func TestEachFormOfCredentialsConnectsAndIsKeptSecret(t *testing.T) {
 		"exec, token expired": {Host: access.Host, CACertificate: ca, Exec: plugin(t, "an-expired-token", access.Token)},
 	} {
 		var secrets redact.Secrets
-		if err := reach(within(t, time.Minute), settings, &secrets); err != nil {
+		if err := reach(bounded(t), settings, &secrets); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 		equal(t, name+": the token in a message", secrets.Hide(access.Token), "***")
 	}
+}
+
+func TestTheExecBlockRunsItsPlugin(t *testing.T) {
+	t.Parallel()
+	access := sandboxtest.New(t, sandboxtest.Kubernetes).Kubernetes
+	exec := plugin(t, access.Token)
+	settings := acctest.Settings(fmt.Sprintf(`owner = "us"
+kubernetes {
+  host                   = %q
+  cluster_ca_certificate = %q
+  exec {
+    api_version = %q
+    command     = "sh"
+    args        = ["-c", %q]
+    env         = { QUEUE = %q }
+  }
+}`, access.Host, readFile(t, access.CAFile), exec.APIVersion, exec.Args[1], exec.Env[0].Value))
+	acctest.NewDirect(t, settings, "reconcile_dns_name_resolver").
+		Apply(fmt.Sprintf("namespace = %q", access.NewNamespace(t)), `name = "www"`, `dns_name = "www.example.com"`).Did(t, acctest.Create)
 }
 
 func TestBadSettingsNameTheirCause(t *testing.T) {
@@ -100,7 +118,7 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
-			err := reach(within(t, time.Minute), settings, nil)
+			err := reach(bounded(t), settings, nil)
 			failsWith(t, err, want)
 			if _, gaveUp := errors.AsType[*engine.UnfinishedError](err); gaveUp {
 				t.Errorf("it went on until the timeout: %v", err)

@@ -50,15 +50,16 @@ func failsWith(t testing.TB, err error, parts ...string) {
 	mentions(t, err.Error(), parts...)
 }
 
-func within(t testing.TB, limit time.Duration) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), limit)
+// bounded ends what would otherwise be retried for ever.
+func bounded(t testing.TB) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
 	return ctx
 }
 
 // until returns a context that ends once the engine has begun to wait for the given cause, and an engine to use it with.
 func until(t testing.TB, cause string) (context.Context, *engine.Engine) {
-	ctx, cancel := context.WithCancel(within(t, time.Minute))
+	ctx, cancel := context.WithCancel(bounded(t))
 	t.Cleanup(cancel)
 	return ctx, engine.New(engine.Owners{Current: "us"}, func(_ context.Context, _ string, fields map[string]string) {
 		if strings.Contains(fields["cause"], cause) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube/drpolicy"
@@ -206,7 +205,7 @@ func TestAMisspeltClusterFailsBeforeAnythingIsMade(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.Kubernetes)
 	policy := acctest.DRPolicyOn(t, env, env.Kubernetes.NewNamespace(t), "wset")
-	_, err := policyRun(env.Kubernetes.KubernetesAccess).Create(within(t, time.Minute), policyRequest(policy))
+	_, err := policyRun(env.Kubernetes.KubernetesAccess).Create(bounded(t), policyRequest(policy))
 	failsWith(t, err, `cluster wset cannot be given its roles: namespace "wset" does not exist`)
 	equal(t, "what is left", policy.Inspect(), acctest.Snapshot{})
 }
