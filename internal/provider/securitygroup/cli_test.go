@@ -26,10 +26,14 @@ func TestValidatePointsAtTheFieldThatIsWrong(t *testing.T) {
 	w.Init(acctest.ResourceBlock(rulesType, "web", ruleSet("web",
 		`zero = { direction = "ingress", protocol = "tcp", port_range_min = 0 }`,
 		`bits = { direction = "ingress", remote_ip_prefix = "10.1.2.3/8" }`,
-		`none = { protocol = "tcp" }`)))
-	wantText(t, w.Fails("validate"),
-		`4: zero = {`, `rules["zero"].port_range_min: 0 is not a port`, "opens the whole of 10.0.0.0/8", "give the UUID",
-		`rules["none"].direction: every rule needs one`)
+		`none = { protocol = "tcp" }`, `gone = null`)))
+	output := w.Fails("validate")
+	// OpenTofu shows the resource's first line for any path within a map.
+	if !sandboxtest.IsOpenTofu() {
+		wantText(t, output, `4: zero = {`)
+	}
+	wantText(t, output, `rules["zero"].port_range_min: 0 is not a port`, "opens the whole of 10.0.0.0/8", "give the UUID",
+		`rules["none"].direction: every rule needs one`, `rules["gone"] is null`)
 }
 
 func TestTheExamplesMakeTheRulesThatTheyShow(t *testing.T) {
@@ -104,7 +108,7 @@ func TestGeneratedConfigurationOnlyAdopts(t *testing.T) {
 	if sandboxtest.IsOpenTofu() {
 		for i, id := range ids {
 			for _, kind := range []string{groupType, rulesType} {
-				w.Write(fmt.Sprintf("%s%d.tf", kind, i), fmt.Sprintf("import {\nto = %s.r%d\nid = %q\nprovider = reconcile\n}", kind, i, id))
+				w.Write(fmt.Sprintf("%s%d.tf", kind, i), fmt.Sprintf("import {\nto = %s.r%d\nid = %q\n}", kind, i, id))
 			}
 		}
 		w.Must("plan", "-generate-config-out=generated.tf")

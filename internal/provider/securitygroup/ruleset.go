@@ -47,7 +47,7 @@ func (f *family) ruleSet() *adapter.Kind[ruleSetModel, secgroup.RuleSetSpec, sec
 			},
 			"rules": schema.MapNestedAttribute{
 				MarkdownDescription: fmt.Sprintf("Up to %d rules, under names that only Terraform knows. "+
-					"A rule that is null is left out. In any of a rule's strings, `\"\"` is the same as unset.", secgroup.MaxRules),
+					"In any of a rule's strings, `\"\"` is the same as unset.", secgroup.MaxRules),
 				Required: true, PlanModifiers: []planmodifier.Map{plannedLater{}},
 				// Given the type, the framework does not build it again for every field of every rule.
 				NestedObject: schema.NestedAttributeObject{Attributes: ruleAttributes, CustomType: ruleType},

@@ -32,6 +32,13 @@ func validateRuleSet(_ context.Context, config ruleSetModel) diag.Diagnostics {
 		}
 	}
 
+	// OpenTofu crashes on a plan that holds a null rule.
+	for name, element := range config.Rules.Elements() {
+		if element.IsNull() && len(errs) < mostProblems {
+			errs.AddAttributeError(root.AtMapKey(name), "Invalid rule", fmt.Sprintf("rules[%q] is null. To leave rules out, "+
+				"filter the map: { for name, rule in ... : name => rule if rule != null }.", name))
+		}
+	}
 	rules := decodeRules(config.Rules)
 	for _, name := range slices.Sorted(maps.Keys(rules)) {
 		r := rules[name]

@@ -88,7 +88,7 @@ func TestAnyChangeOfSpellingOrMeaningPlansAndAppliesCleanly(t *testing.T) {
 	w.WantEmptyPlan()
 
 	env.ResetRequests()
-	changed = append(changed, "whole=[{direction=\"ingress\"}][terraform_data.late.output]", "left_out=null")
+	changed = append(changed, "whole=[{direction=\"ingress\"}][terraform_data.late.output]")
 	meanings["whole"] = "ingress IPv4 any from 0.0.0.0/0"
 	w.Write("main.tf", config(changed), `resource "terraform_data" "late" { input = 0 }`)
 	w.Apply()
