@@ -1,0 +1,8 @@
+variable "name" { type = string }
+variable "size" { type = number }
+
+variable "changed" {
+  description = "Edits the first rule, record set or policy."
+  type        = bool
+  default     = false
+}
