@@ -2,12 +2,8 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"log"
-
-	framework "github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
 	"terraform-provider-reconcile/internal/provider"
 )
@@ -19,9 +15,7 @@ func main() {
 	debug := flag.Bool("debug", false, "wait for a debugger, and print how Terraform attaches")
 	flag.Parse()
 
-	err := providerserver.Serve(context.Background(), func() framework.Provider { return provider.New(version) },
-		providerserver.ServeOpts{Address: provider.Address, Debug: *debug})
-	if err != nil {
+	if err := provider.Serve(version, *debug); err != nil {
 		log.Fatal(err)
 	}
 }
