@@ -4,6 +4,7 @@ package adapter
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -60,6 +61,10 @@ type Kind[M any, S engine.Spec, L any] struct {
 	Lookup *Lookup
 	// Lister, which is optional, adds a list resource.
 	Lister *Lister[L]
+
+	laidOut sync.Once
+	own     layout[M]
+	shared  layout[lifecycle]
 }
 
 // View is what [Kind.Model] works from.
