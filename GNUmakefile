@@ -8,6 +8,9 @@ export CHECKPOINT_DISABLE := 1
 PKG ?= ./...
 RUN ?=
 
+# make bench BENCH='-work azure -size 50'; BENCH=-h lists the flags.
+BENCH ?=
+
 VERSION ?= 0.1.0
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 
@@ -15,7 +18,7 @@ PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 tool := go run ./internal/cmd/tool
 installed = $(PLUGIN_DIR)/terraform.local/local/reconcile/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 
-.PHONY: build demo test soak install lint lint-release docs docs-check
+.PHONY: build demo test bench soak install lint lint-release docs docs-check
 
 build:
 	@echo "Building the provider and the sandbox. The first build takes a few minutes."
@@ -30,6 +33,9 @@ test: build
 # The seeded tests of faults and races, with 25 times the rounds.
 soak:
 	SOAK_FACTOR=25 $(MAKE) test PKG=./internal/provider RUN='TestFaults|TestRaces'
+
+bench:
+	go run ./internal/cmd/bench $(BENCH)
 
 # Both CLIs look in ~/.terraform.d/plugins before they try a registry.
 install:
