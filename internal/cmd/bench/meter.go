@@ -74,11 +74,11 @@ func (r *resources) parseStat(stat string) (ended bool, err error) {
 	if len(fields) < 15 {
 		return false, fmt.Errorf("cannot read the process status %q", stat)
 	}
-	var user, system, childUser, childSystem time.Duration
+	var user, system, childUser, childSystem int64
 	if _, err := fmt.Sscan(strings.Join(fields[11:15], " "), &user, &system, &childUser, &childSystem); err != nil {
 		return false, fmt.Errorf("cannot read the process status %q: %w", stat, err)
 	}
-	r.cli.cpu, r.provider.cpu = (user+system)*tick, (childUser+childSystem)*tick
+	r.cli.cpu, r.provider.cpu = time.Duration(user+system)*tick, time.Duration(childUser+childSystem)*tick
 	return fields[0] == "Z", nil
 }
 
