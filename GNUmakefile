@@ -30,9 +30,9 @@ demo: build
 test: build
 	bin/sandbox run -- scripts/test.sh '$(value RUN)' $(PKG)
 
-# The seeded tests of faults and races, with 25 times the rounds.
+# Each cut point in all four ways, and 25 times the rounds of faults and races.
 soak:
-	SOAK_FACTOR=25 $(MAKE) test PKG=./internal/provider RUN='TestFaults|TestRaces'
+	SOAK_FACTOR=25 $(MAKE) test PKG=./internal/provider RUN='TestEveryCutPoint|TestFaults|TestRaces'
 
 bench:
 	go run ./internal/cmd/bench $(BENCH)

@@ -83,14 +83,13 @@ func (j journey) sweep(t *testing.T, s *stage) {
 	defer s.plantBystanders()()
 	tried := 0
 	for n := 1; ; n++ {
-		reached, write := j.cutAt(s, n, cut{killed: true})
-		if !reached {
+		// State and backend are furthest apart when the server has acted and the run is killed.
+		if !j.cutAt(s, n, cut{acted: true, killed: true}) {
 			break
 		}
-		// Losing the answer to a read leaves the backend as not asking does.
-		cuts := []cut{{acted: true}}
-		if write {
-			cuts = append(cuts, cut{acted: true, killed: true}, cut{})
+		cuts := []cut{{}}
+		if rounds(1) > 1 {
+			cuts = append(cuts, cut{acted: true}, cut{killed: true})
 		}
 		for _, c := range cuts {
 			j.cutAt(s, n, c)
@@ -103,9 +102,8 @@ func (j journey) sweep(t *testing.T, s *stage) {
 	t.Logf("cut points: %d", tried)
 }
 
-// cutAt cuts the journey at its nth request and then finishes it. It reports whether there was such a
-// request, and whether that was a write.
-func (j journey) cutAt(s *stage, n int, c cut) (reached, write bool) {
+// cutAt cuts the journey at its nth request and then finishes it. It reports whether there was such a request.
+func (j journey) cutAt(s *stage, n int, c cut) bool {
 	resource := j.start(s)
 	plan, before := j.plan(s, resource), *resource
 	plan.OK(s.t)
@@ -136,5 +134,5 @@ func (j journey) cutAt(s *stage, n int, c cut) (reached, write bool) {
 		}
 	}()
 	j.finish(s, resource)
-	return at != nil, at != nil && at.IsWrite()
+	return at != nil
 }

@@ -1,8 +1,6 @@
 package provider_test
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,27 +33,27 @@ func TestEveryPageHasAnExampleThatValidates(t *testing.T) {
 		}
 	}
 
-	env := sandboxtest.New(t)
+	// One workspace serves them all, since init costs more than validate.
+	w := acctest.NewWorkspace(t, sandboxtest.New(t))
+	w.Init()
 	for _, patterns := range examples {
-		t.Run(filepath.Dir(patterns[0]), func(t *testing.T) {
-			t.Parallel()
-			w := acctest.NewWorkspace(t, env)
-			if sandboxtest.IsOpenTofu() {
-				// It has no import by identity.
-				patterns = patterns[:1]
-			}
-			w.CopyExamples(patterns...)
-			if !strings.Contains(w.Read("provider.tf")+w.Read("function.tf"), "required_providers") {
-				w.Write("versions.tf", acctest.Requirements)
-			}
-			w.Must("init")
-			validate := []string{"validate"}
-			if _, err := os.Stat(filepath.Join(w.Dir, "list-resource.tfquery.hcl")); err == nil {
-				w.Write("main.tf", `provider "reconcile" {}`)
-				validate = append(validate, "-query")
-			}
-			acctest.WantText(t, w.Must(validate...), "The configuration is valid.")
-		})
+		if sandboxtest.IsOpenTofu() {
+			// It has no import by identity.
+			patterns = patterns[:1]
+		}
+		w.Clear()
+		w.CopyExamples(patterns...)
+		if !strings.Contains(w.Read("provider.tf")+w.Read("function.tf"), "required_providers") {
+			w.Write("versions.tf", acctest.Requirements)
+		}
+		validate := []string{"validate"}
+		if w.Read("list-resource.tfquery.hcl") != "" {
+			w.Write("main.tf", `provider "reconcile" {}`)
+			validate = append(validate, "-query")
+		}
+		if output, _ := w.Run(validate...); !strings.Contains(output, "The configuration is valid.") {
+			t.Errorf("%v:\n%s", patterns, output)
+		}
 	}
 }
 

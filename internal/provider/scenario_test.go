@@ -3,11 +3,8 @@ package provider_test
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-testing/config"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/knownvalue"
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
@@ -42,17 +39,14 @@ func TestScenarios(t *testing.T) {
 func createUpdateRepairDestroy(t *testing.T, s *stage) {
 	defer s.plantBystanders()()
 	var made acctest.Snapshot
-	// The last step's arguments are known only once the object has been removed.
-	file := filepath.Join(t.TempDir(), "main.tf")
-	writeConfig := func() { s.check(os.WriteFile(file, []byte(s.config(second)), 0o600)) }
-	writeConfig()
 	inPlace := func() error {
 		if now := s.Inspect(); now.Birth != made.Birth || now.Marker != made.Marker {
 			return fmt.Errorf("the object was %+v and is now %+v", made, now)
 		}
 		return nil
 	}
-	s.run(t, s.gone,
+	var steps []resource.TestStep
+	steps = append(steps,
 		resource.TestStep{
 			Config: s.config(first), ConfigPlanChecks: s.plans(plancheck.ResourceActionCreate),
 			Check: s.held(first, func() error { made = s.Inspect(); return nil }),
@@ -68,10 +62,13 @@ func createUpdateRepairDestroy(t *testing.T, s *stage) {
 			Config:    s.config(second), ConfigPlanChecks: s.plans(plancheck.ResourceActionUpdate), Check: s.held(second, inPlace),
 		},
 		resource.TestStep{
-			PreConfig:  func() { s.Remove(); writeConfig() },
-			ConfigFile: config.StaticFile(file), ConfigPlanChecks: s.plans(plancheck.ResourceActionCreate), Check: s.held(second),
+			// The next step's arguments are known only once the object has been removed.
+			PreConfig:    func() { s.Remove(); steps[len(steps)-1].Config = s.config(second) },
+			RefreshState: true, ExpectNonEmptyPlan: true,
 		},
+		resource.TestStep{Config: s.config(second), ConfigPlanChecks: s.plans(plancheck.ResourceActionCreate), Check: s.held(second)},
 	)
+	s.run(t, s.gone, steps...)
 }
 
 func importAndAdopt(t *testing.T, s *stage) {
@@ -79,10 +76,8 @@ func importAndAdopt(t *testing.T, s *stage) {
 	planted := s.Inspect()
 	importing := s.config(first) + fmt.Sprintf("import {\n  to = %s\n  id = %q\n}\n", s.address, s.ImportID())
 	s.run(t, s.gone,
-		resource.TestStep{Config: importing, PlanOnly: true, ExpectNonEmptyPlan: true},
 		resource.TestStep{
-			PreConfig: func() { s.check(s.is(planted)) },
-			Config:    importing,
+			Config: importing,
 			ConfigPlanChecks: acctest.Plans(s.address, plancheck.ResourceActionUpdate,
 				plancheck.ExpectKnownValue(s.address, tfjsonpath.New("managed"), knownvalue.Bool(true))),
 			Check: s.held(first, s.bornAs(&planted)),

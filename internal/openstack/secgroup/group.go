@@ -21,7 +21,7 @@ type GroupSpec struct {
 	Tags        []string
 }
 
-func (s GroupSpec) String() string { return cmp.Or(s.Name, "the imported group") }
+func (s GroupSpec) String() string { return cmp.Or(s.Name, "the group") }
 
 // ImportID implements [engine.Spec]. Neutron assigns the ID.
 func (GroupSpec) ImportID() string { return "" }

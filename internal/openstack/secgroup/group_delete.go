@@ -88,6 +88,9 @@ func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group]) 
 			outside = append(outside, fmt.Sprintf("rule %s in group %s", rule.ID, rule.GroupID))
 		} else if !slices.ContainsFunc(markers(holder.Tags, rulesMark, unfinishedMark), ours) {
 			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s): %s", rule.ID, holder.Name, holder.ID, rule.meaning()))
+		} else if len(markers(holder.Tags, sharedMark)) > 0 {
+			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s), where exclusive = false lets it be anyone's: %s",
+				rule.ID, holder.Name, holder.ID, rule.meaning()))
 		}
 	}
 	if len(outside) == 0 {

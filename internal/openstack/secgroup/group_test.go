@@ -77,6 +77,17 @@ func TestAGroupIsNotDestroyedWhileOthersRulesNeedIt(t *testing.T) {
 	wantError(t, err, "rule "+outside.ID+" in group database")
 	p.DeleteRules(outside)
 
+	shared := p.newSet(p.CreateGroup("shared"))
+	shared.Spec.Exclusive = false
+	shared.mustApply(tcp(22))
+	balancers := p.AddRules(shared.id, acctest.Rule{Direction: "ingress", RemoteGroup: id})[0]
+	_, err = p.groups("us").Destroy(t.Context(), request)
+	wantError(t, err, "rule "+balancers.ID+" in group shared")
+	if err := shared.destroy(); err != nil || len(p.Group(shared.id).Tags) > 0 {
+		t.Errorf("the set left the tags %v (%v)", p.Group(shared.id).Tags, err)
+	}
+	p.DeleteRules(balancers)
+
 	p.Retag(id, []string{"reconcile_rules_owner="}, "reconcile_rules_owner=them.abc")
 	_, err = p.groups("us").Destroy(t.Context(), request)
 	wantError(t, err, `its rules are owned by "them"`)

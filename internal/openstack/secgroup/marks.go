@@ -20,7 +20,10 @@ const (
 	// unfinishedMark stands in for rulesMark until a new rule set has got rid of the default rules. Only
 	// by it can a run tell what a dead run left from a finished set that wants those rules.
 	unfinishedMark markKey = "reconcile_rules_unfinished"
-	pauseMark      markKey = engine.PauseKey
+	// sharedMark repeats the marker of a set that is not exclusive. Neutron cannot mark a single rule, so
+	// it is how a group's delete learns that a rule which refers to it may be someone else's.
+	sharedMark markKey = "reconcile_rules_shared"
+	pauseMark  markKey = engine.PauseKey
 )
 
 func (k markKey) tag(marker string) string { return string(k) + "=" + marker }
@@ -60,7 +63,7 @@ func isNot(marker string) func(string) bool { return func(v string) bool { retur
 func paused(tags []string) bool { return len(markers(tags, pauseMark)) > 0 }
 
 func reserved(tag string) bool {
-	return len(markers([]string{tag}, groupMark, rulesMark, unfinishedMark, pauseMark)) > 0
+	return len(markers([]string{tag}, groupMark, rulesMark, unfinishedMark, sharedMark, pauseMark)) > 0
 }
 
 // ownerOf returns whose a marker is, or its text if it is malformed.

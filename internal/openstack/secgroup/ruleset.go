@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"terraform-provider-reconcile/internal/engine"
@@ -59,6 +60,13 @@ type RuleSet struct {
 }
 
 func (s RuleSet) unfinished() bool { return len(markers(s.tags, unfinishedMark)) > 0 }
+
+// markedExclusive reports whether the set has a marker, and whether that is an exclusive set's.
+func (s RuleSet) markedExclusive() (marked, exclusive bool) {
+	own := markers(s.tags, rulesMark, unfinishedMark)
+	shared := slices.ContainsFunc(markers(s.tags, sharedMark), func(marker string) bool { return slices.Contains(own, marker) })
+	return len(own) > 0, !shared
+}
 
 // RuleSets drives the rule sets of groups. A set exists for as long as its group does, and its marker
 // is a tag on the group.
@@ -120,6 +128,9 @@ func (RuleSets) Diff(want RuleSetSpec, live RuleSet, declared []string) []engine
 		return nil
 	}
 	var changes []engine.Change
+	if marked, exclusive := live.markedExclusive(); marked && exclusive != want.Exclusive {
+		changes = append(changes, engine.Change{Field: "exclusive", From: strconv.FormatBool(exclusive), To: strconv.FormatBool(want.Exclusive)})
+	}
 	for _, named := range missingRules(want, live) {
 		changes = append(changes, engine.Added(fmt.Sprintf("rules[%q]", named.Name), named.Rule.String()))
 	}
@@ -204,8 +215,14 @@ func (d RuleSets) update(ctx context.Context, write engine.Write[RuleSetSpec, Ru
 	}
 
 	replaced := slices.Concat(rulesMark.tagsOf(tags, isNot(marker)), unfinishedMark.tagsOf(tags, isNot(marker)))
-	if err := d.removeTags(ctx, object.ID, replaced...); err != nil {
+	outdated := sharedMark.tagsOf(tags, func(value string) bool { return value != marker || write.Spec.Exclusive })
+	if err := d.removeTags(ctx, object.ID, slices.Concat(outdated, replaced)...); err != nil {
 		return err
+	}
+	if !write.Spec.Exclusive && !slices.Contains(markers(tags, sharedMark), marker) {
+		if err := d.addTags(ctx, object.ID, sharedMark.tag(marker)); err != nil {
+			return err
+		}
 	}
 	// An unfinished set had its quota checked when it was marked.
 	if done, err := d.carryOut(ctx, edit, !object.Provisional); !done || !object.Provisional {
@@ -222,7 +239,7 @@ func isDefault(found LiveRule) bool { return found.Rule.isDefault() }
 // Release implements [engine.Driver].
 func (d RuleSets) Release(ctx context.Context, object *engine.Object[RuleSet], marker string) (engine.Reply[RuleSet], error) {
 	tags := object.Live.tags
-	own := slices.Concat(unfinishedMark.tagsOf(tags, is(marker)), rulesMark.tagsOf(tags, is(marker)))
+	own := slices.Concat(sharedMark.tagsOf(tags, is(marker)), unfinishedMark.tagsOf(tags, is(marker)), rulesMark.tagsOf(tags, is(marker)))
 	return engine.Reply[RuleSet]{}, d.removeTags(ctx, object.ID, own...)
 }
 

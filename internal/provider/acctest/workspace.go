@@ -43,6 +43,16 @@ func (w *Workspace) Write(name string, content ...string) {
 	}
 }
 
+// Clear removes configuration and state, and leaves the workspace initialised.
+func (w *Workspace) Clear() {
+	w.t.Helper()
+	for _, file := range must(filepath.Glob(filepath.Join(w.Dir, "[^.]*")))(w.t) {
+		if err := os.Remove(file); err != nil {
+			w.t.Fatal(err)
+		}
+	}
+}
+
 // CopyExamples copies in the files under examples/ that match the patterns.
 func (w *Workspace) CopyExamples(patterns ...string) {
 	w.t.Helper()

@@ -35,7 +35,11 @@ func (r *managed[M, S, L]) Read(ctx context.Context, req resource.ReadRequest, r
 	case errors.Is(err, engine.ErrSettingsUnknown) && !unread:
 		return
 	case err != nil:
-		r.session.fail(diags, r.wording(request.Spec).failure(reading, err))
+		words := r.wording(request.Spec)
+		if unread {
+			words.name = request.Record.ID
+		}
+		r.session.fail(diags, words.failure(reading, err))
 		return
 	case result.Object == nil && !request.Policy.Paused:
 		resp.State.RemoveResource(ctx)

@@ -98,6 +98,9 @@ func TestADescriptionIsWrittenOnceAndNeverReplacesARule(t *testing.T) {
 	if writes := f.env.Writes(); len(writes) > 0 {
 		t.Errorf("it wrote %v", writes)
 	}
+	if rules := acctest.NeutronOf(t, f.env).Group(f.id).Rules; len(rules) != 1 || rules[0].Description != "first" {
+		t.Errorf("the group has %+v, want one rule with its first description", rules)
+	}
 }
 
 func TestACloudThatReturnsLessThanItWasSentGivesAnEmptyPlan(t *testing.T) {

@@ -33,7 +33,11 @@ def keystone(port):
 
 
 def neutron():
-    from neutron.cmd.eventlet import server  # patches the standard library, so it comes first
+    import neutron.cmd.eventlet  # patches the standard library, so it comes first
+
+    # Neutron gives descriptions only to the models that are loaded before its server is.
+    import neutron.db.models.securitygroup
+    from neutron.cmd.eventlet import server
 
     import sqlalchemy
     from neutron.db.migration.models import head
