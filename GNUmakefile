@@ -18,7 +18,7 @@ PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 tool := go run ./internal/cmd/tool
 installed = $(PLUGIN_DIR)/terraform.local/local/reconcile/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 
-.PHONY: build demo test bench soak install lint lint-release docs docs-check
+.PHONY: build demo test bench soak install lint lint-release release-check docs docs-check
 
 build:
 	@echo "Building the provider and the sandbox. The first build takes a few minutes."
@@ -55,6 +55,11 @@ lint-release:
 	goreleaser=$$($(tool) goreleaser) && scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && cd "$$scratch" && \
 		git init --quiet && git remote add origin https://example.invalid/owner/terraform-provider-reconcile && \
 		"$$goreleaser" check '$(CURDIR)/.goreleaser.yml'
+
+# Builds a release, and uses it as a user would. Compiling for six platforms is too slow for every change.
+release-check: build
+	goreleaser=$$($(tool) goreleaser) && "$$goreleaser" release --snapshot --clean
+	bin/sandbox run -backends azure -- scripts/release-check.sh
 
 docs:
 	scripts/docs.sh write

@@ -76,11 +76,10 @@ func TestEveryCutPointIsRecovered(t *testing.T) {
 	for _, j := range journeys {
 		sweeps[j.name] = j.sweep
 	}
-	forEachSubject(t, sweeps)
+	amongBystanders(t, sweeps)
 }
 
 func (j journey) sweep(t *testing.T, s *stage) {
-	defer s.plantBystanders()()
 	tried := 0
 	for n := 1; ; n++ {
 		// State and backend are furthest apart when the server has acted and the run is killed.

@@ -22,7 +22,7 @@ func rounds(usual int) int {
 
 func TestFaults(t *testing.T) {
 	t.Parallel()
-	forEachSubject(t, map[string]func(*testing.T, *stage){
+	amongBystanders(t, map[string]func(*testing.T, *stage){
 		"one request in five fails":          oneInFiveFails,
 		"no failure reads as absent":         noFailureReadsAsAbsent,
 		"a hang ends at the timeout":         hangEndsAtTimeout,
@@ -32,7 +32,6 @@ func TestFaults(t *testing.T) {
 }
 
 func oneInFiveFails(t *testing.T, s *stage) {
-	defer s.plantBystanders()()
 	var injected atomic.Int64
 	var faults []proxy.Hook
 	for _, fault := range proxy.TransientFaults() {

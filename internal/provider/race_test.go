@@ -13,7 +13,7 @@ import (
 
 func TestRaces(t *testing.T) {
 	t.Parallel()
-	forEachSubject(t, map[string]func(*testing.T, *stage){
+	amongBystanders(t, map[string]func(*testing.T, *stage){
 		"two owners create":                   func(t *testing.T, s *stage) { twoOwnersRace(t, s, false) },
 		"two owners adopt":                    func(t *testing.T, s *stage) { twoOwnersRace(t, s, true) },
 		"the owner changes after the plan":    ownerChangesAfterThePlan,
@@ -48,7 +48,6 @@ func meet(seed uint64) proxy.Hook {
 }
 
 func twoOwnersRace(t *testing.T, s *stage, existing bool) {
-	defer s.plantBystanders()()
 	owners, contents := [2]string{"team-a", "team-c"}, [2]acctest.Content{first, second}
 	for seed := range uint64(rounds(2)) {
 		extra := ""

@@ -75,6 +75,19 @@ func forEachSubject(t *testing.T, tests map[string]func(*testing.T, *stage)) {
 	}
 }
 
+// amongBystanders is forEachSubject with other people's objects beside each stage's own.
+func amongBystanders(t *testing.T, tests map[string]func(*testing.T, *stage)) {
+	t.Helper()
+	watched := map[string]func(*testing.T, *stage){}
+	for name, test := range tests {
+		watched[name] = func(t *testing.T, s *stage) {
+			defer s.plantBystanders()()
+			test(t, s)
+		}
+	}
+	forEachSubject(t, watched)
+}
+
 // config is the provider and the resource, with further arguments.
 func (s *stage) config(content acctest.Content, extra ...string) string {
 	return s.settings.Block() + s.resource("test", content, extra...)
