@@ -1,4 +1,4 @@
-# Needs Go and make. Everything else is fetched on first use, into a cache outside the checkout.
+# Needs Go, make, git and curl. Everything else is fetched on first use, into a cache outside the checkout.
 
 # The CLI for the tests and the demo: terraform or tofu.
 export TF ?= terraform
