@@ -2,7 +2,10 @@ package azure
 
 import (
 	"context"
+	"crypto"
+	"crypto/x509"
 	"encoding/base64"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +13,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+	"software.sslmate.com/src/go-pkcs12"
 )
 
 const everyWay = "set client_id and tenant_id with client_secret, client_certificate_path or use_oidc, or set use_msi, " +
@@ -29,6 +33,12 @@ type method struct {
 // another, which could act as a different identity.
 func chooseMethod(s Settings, w *wire) (method, error) {
 	var m method
+	if s.ClientIDFilePath != "" {
+		var err error
+		if s.ClientID, err = s.inlineOrFile(s.ClientID, s.ClientIDFilePath, "client_id_file_path"); err != nil {
+			return m, err
+		}
+	}
 	switch {
 	case s.ClientCertificate != "" || s.ClientCertificatePath != "":
 		m = method{name: "a client certificate", advice: "check client_certificate or client_certificate_path, client_id and tenant_id", credential: s.certificate}
@@ -73,12 +83,21 @@ func (s Settings) certificate(_ context.Context, options azcore.ClientOptions) (
 			return nil, fmt.Errorf("client_certificate_path: %w", err)
 		}
 	}
-	chain, key, err := azidentity.ParseCertificates(data, []byte(s.ClientCertificatePassword))
+	chain, key, err := parseCertificate(data, s.ClientCertificatePassword)
 	if err != nil {
-		return nil, fmt.Errorf("%w (it must be PEM with an unencrypted key, or 3DES PKCS #12 that client_certificate_password opens)", err)
+		return nil, fmt.Errorf("%w (it must be PEM with an unencrypted key, or PKCS #12 that client_certificate_password opens)", err)
 	}
 	return azidentity.NewClientCertificateCredential(s.TenantID, s.ClientID, chain, key,
 		&azidentity.ClientCertificateCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true, SendCertificateChain: true})
+}
+
+// parseCertificate has its own PKCS #12 reader, since the SDK's cannot open what OpenSSL 3 writes.
+func parseCertificate(data []byte, password string) ([]*x509.Certificate, crypto.PrivateKey, error) {
+	if block, _ := pem.Decode(data); block != nil {
+		return azidentity.ParseCertificates(data, nil)
+	}
+	key, leaf, authorities, err := pkcs12.DecodeChain(data, password)
+	return append([]*x509.Certificate{leaf}, authorities...), key, err
 }
 
 func (s Settings) federated(w *wire) func(context.Context, azcore.ClientOptions) (azcore.TokenCredential, error) {

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"software.sslmate.com/src/go-pkcs12"
+
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/sandbox/proxy"
@@ -62,12 +64,20 @@ func TestEveryFormOfAnApplicationsCredentialSignsIn(t *testing.T) {
 		"secret file":      {ClientSecretFilePath: writeFile(t, "secret", base.ClientSecret+"\n")},
 		"certificate":      {ClientCertificate: base64.StdEncoding.EncodeToString([]byte(certificate))},
 		"certificate file": {ClientCertificatePath: writeFile(t, "client.pem", certificate)},
-		"OIDC token":       {UseOIDC: true, OIDCToken: token},
-		"OIDC token file":  {UseOIDC: true, OIDCTokenFilePath: writeFile(t, "token", token)},
-		"GitHub Actions":   {UseOIDC: true, OIDCRequestURL: ci, OIDCRequestToken: requestToken},
-		"Azure Pipelines":  {UseOIDC: true, OIDCRequestURL: ci, OIDCRequestToken: requestToken, ServiceConnectionID: "deploy"},
+		"PKCS #12": {
+			ClientCertificate:         base64.StdEncoding.EncodeToString(must(pkcs12.Modern.Encode(key, must(x509.ParseCertificate(der)), nil, "open sesame"))),
+			ClientCertificatePassword: "open sesame",
+		},
+		"client ID file":  {ClientIDFilePath: writeFile(t, "id", base.ClientID+"\n"), ClientSecret: base.ClientSecret},
+		"OIDC token":      {UseOIDC: true, OIDCToken: token},
+		"OIDC token file": {UseOIDC: true, OIDCTokenFilePath: writeFile(t, "token", token)},
+		"GitHub Actions":  {UseOIDC: true, OIDCRequestURL: ci, OIDCRequestToken: requestToken},
+		"Azure Pipelines": {UseOIDC: true, OIDCRequestURL: ci, OIDCRequestToken: requestToken, ServiceConnectionID: "deploy"},
 	} {
-		s.MetadataHost, s.CAFile, s.TenantID, s.ClientID = base.MetadataHost, base.CAFile, base.TenantID, base.ClientID
+		s.MetadataHost, s.CAFile, s.TenantID = base.MetadataHost, base.CAFile, base.TenantID
+		if s.ClientIDFilePath == "" {
+			s.ClientID = base.ClientID
+		}
 		if err := readZone(azure.NewConnection(s)); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -7,7 +7,7 @@ type Settings struct {
 	// Unknown says that some setting waits on another resource, so none can be used yet.
 	Unknown bool
 
-	SubscriptionID, TenantID, ClientID string
+	SubscriptionID, TenantID, ClientID, ClientIDFilePath string
 
 	ClientSecret, ClientSecretFilePath string
 	// ClientCertificate is in base64.

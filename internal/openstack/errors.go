@@ -43,6 +43,19 @@ func HasStatus(err error, statuses ...int) bool {
 	return ok && slices.Contains(statuses, refusal.Status)
 }
 
+// strayReply is an error reply that is not in the service's words.
+type strayReply struct {
+	error
+	status int
+}
+
+// Withheld reports whether the service, or a gateway in front of it, answered 403 or 404.
+func Withheld(err error) bool {
+	statuses := []int{http.StatusForbidden, http.StatusNotFound}
+	stray, ok := errors.AsType[strayReply](err)
+	return ok && slices.Contains(statuses, stray.status) || HasStatus(err, statuses...)
+}
+
 // A service that has never given a proper answer is given up after this many tries, spread over at
 // least this long.
 const (
@@ -110,7 +123,7 @@ func (s *service) classify(err error) error {
 	if class, _ := engine.Classify(classed); class == engine.ClassTransient || reply.Actual == http.StatusRequestEntityTooLarge {
 		return classed
 	}
-	return s.doubt(err)
+	return s.doubt(strayReply{err, reply.Actual})
 }
 
 func (s *service) refusal(reply gophercloud.ErrUnexpectedResponseCode) *Error {

@@ -104,6 +104,7 @@ func TestTraceLogsHoldNoSecret(t *testing.T) {
 	}
 	seen += w.Apply() + w.Read("terraform.tfstate")
 	acctest.WantText(t, seen, "you sent", "Decided", "action=create")
+	acctest.WantText(t, seen, "Waiting", "operation is still under way")
 
 	secrets := map[string]bool{env.Azure.ClientSecret: true, env.OpenStack.Password: true, env.Kubernetes.Token: true}
 	for _, request := range env.AllRequests() {

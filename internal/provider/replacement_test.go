@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -72,4 +73,18 @@ func TestAMoveGoesByTheObjectThatItsIDNames(t *testing.T) {
 	w.Write("main.tf", moved, s.resource("test", first))
 	w.Apply()
 	s.check(s.holds(first, claimOf(s.Inspect().Marker)))
+}
+
+func TestAnAdoptionThatThePlanCannotSeeIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	s := subjectNamed("private_dns_record_set").stage(t)
+	s.Plant(first, "")
+	w := acctest.NewWorkspace(t, s.env)
+	w.Init()
+	for _, later := range []*regexp.Regexp{regexp.MustCompile(`(zone_id = )(.*)`), regexp.MustCompile(`(ttl = )(.*)`)} {
+		config := s.resource("test", second, adopt)
+		w.Write("main.tf", later.ReplaceAllString(config, "${1}terraform_data.later.output"),
+			acctest.ResourceBlock("terraform_data", "later", "input = "+later.FindStringSubmatch(config)[2]))
+		acctest.WantText(t, w.Must("plan"), "An adoption may overwrite what the plan cannot show")
+	}
 }

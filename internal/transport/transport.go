@@ -8,6 +8,8 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"net/netip"
+	"net/url"
 	"time"
 )
 
@@ -28,7 +30,7 @@ func Dialer() *net.Dialer {
 // New returns a transport with the given TLS settings, which may be nil.
 func New(tlsConfig *tls.Config) *http.Transport {
 	return &http.Transport{
-		Proxy:                 http.ProxyFromEnvironment,
+		Proxy:                 proxyFor,
 		DialContext:           Dialer().DialContext,
 		TLSClientConfig:       tlsConfig,
 		TLSHandshakeTimeout:   10 * time.Second,
@@ -37,6 +39,15 @@ func New(tlsConfig *tls.Config) *http.Transport {
 		IdleConnTimeout:       90 * time.Second,
 		ForceAttemptHTTP2:     true,
 	}
+}
+
+// proxyFor goes by the environment, but for link-local addresses: a proxy would reach its own
+// machine's managed identity there, and not ours.
+func proxyFor(request *http.Request) (*url.URL, error) {
+	if address, err := netip.ParseAddr(request.URL.Hostname()); err == nil && address.IsLinkLocalUnicast() {
+		return nil, nil
+	}
+	return http.ProxyFromEnvironment(request)
 }
 
 // Trust returns the system's roots together with the certificates in pem.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -172,5 +173,15 @@ func TestNoAnswerButAzuresOwnReadsAsAbsent(t *testing.T) {
 			t.Errorf("%s: got %v, %v, %v and %v, want four errors", name, zoneErr, linkErr, setErr, listErr)
 		}
 		remove()
+	}
+}
+
+func TestARoleThatCannotPollGoesByTheObjectsState(t *testing.T) {
+	c := newCloud(t, azuresim.Switches{OperationTime: 300 * time.Millisecond})
+	c.Intercept(proxy.On(http.MethodGet, "/privateDnsOperation", proxy.Status(http.StatusForbidden)))
+	apply(t, c.run().zones.Create, request(zoneSpec()))
+	forbidden := slices.ContainsFunc(c.Requests(), func(e proxy.Entry) bool { return e.Status == http.StatusForbidden })
+	if state := c.zone().ProvisioningState; state != "Succeeded" || !forbidden || len(c.Writes()) != 1 {
+		t.Errorf("the zone is %s after %v", state, c.Requests())
 	}
 }

@@ -115,7 +115,8 @@ func (d recordSetDriver) Create(ctx context.Context, want RecordSetSpec, marker 
 	p.TTL = &want.TTL
 	reply, err := d.putRecordSet(ctx, want.RecordSetID, p, ifAbsent)
 	if class, _ := engine.Classify(err); class == engine.ClassContended {
-		return reply, fmt.Errorf("%w. A CNAME cannot share its name with any other type: remove the other record set, or use another name", err)
+		return reply, fmt.Errorf("%w. A CNAME cannot share its name with any other type: remove the other record set, or use another name. "+
+			"If this apply has deleted the other one since, apply again", err)
 	}
 	return reply, createError(err, "zone "+want.Zone.String())
 }

@@ -29,7 +29,7 @@ func (n neutron) quota(ctx context.Context) (*ruleQuota, error) {
 		Rules *ruleQuota `json:"security_group_rule"`
 	}
 	err = n.connection.Do(ctx, openstack.Request{Method: http.MethodGet, Path: []string{"quotas", project, "details"}, Member: "quota", Into: &details})
-	if openstack.HasStatus(err, http.StatusForbidden, http.StatusNotFound) || err == nil && (details.Rules == nil || details.Rules.Limit < 0) {
+	if openstack.Withheld(err) || err == nil && (details.Rules == nil || details.Rules.Limit < 0) {
 		return nil, nil
 	}
 	return details.Rules, err

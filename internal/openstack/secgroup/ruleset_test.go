@@ -55,10 +55,16 @@ func TestATightQuotaNeverCutsTrafficThatStaysAllowed(t *testing.T) {
 func TestACloudThatHidesItsQuotaStillTakesRules(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.Intercept(proxy.On(http.MethodGet, "/quotas/", proxy.Status(http.StatusForbidden)))
-	s := p.newSet(p.CreateGroup("web"))
-	s.mustApply(tcp(22))
-	s.wantPorts(22)
+	gateway := func(*proxy.Request, proxy.Next) *proxy.Response {
+		return &proxy.Response{Status: http.StatusNotFound, Header: http.Header{}, Body: []byte("<html>Not Found</html>")}
+	}
+	for _, refusal := range []proxy.Hook{proxy.Status(http.StatusForbidden), gateway} {
+		remove := p.Intercept(proxy.On(http.MethodGet, "/quotas/", refusal))
+		s := p.newSet(p.CreateGroup("web"))
+		s.mustApply(tcp(22))
+		s.wantPorts(22)
+		remove()
+	}
 }
 
 func TestASetThatIsNotExclusiveRemovesOnlyWhatItDeclared(t *testing.T) {

@@ -85,6 +85,8 @@ type Planning[M any] struct {
 	State *M
 	// Imported says that State was read from the object and no configuration has been applied to it.
 	Imported bool
+	// Declared lists the shared parts that applies have declared.
+	Declared []string
 	// Idle says that the plan will be empty unless the kind's own attributes change.
 	Idle bool
 }

@@ -53,6 +53,7 @@ func (p *planner[M, S, L]) customise(ctx context.Context, isNew bool) {
 	planning := Planning[M]{Config: p.decode(ctx, p.config.own), Plan: p.decode(ctx, p.plan.own)}
 	if !isNew {
 		planning.State, planning.Imported = new(p.decode(ctx, p.state.own)), p.kept.Unapplied
+		planning.Declared = p.kept.Declared
 		planning.Idle = !p.kept.Pending && p.plan.sameArguments(&p.state.lifecycle)
 	}
 	if p.diags.HasError() {

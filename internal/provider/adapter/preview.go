@@ -55,6 +55,9 @@ func (p *planner[M, S, L]) settled() bool {
 
 func (p *planner[M, S, L]) warnOfCreate(ctx context.Context) {
 	if !p.findable() {
+		if p.plan.policy().IfExists == engine.IfExistsAdopt {
+			p.session.warn(p.diags, blindAdoption(p.kind.typeName()))
+		}
 		return
 	}
 	request := engine.Request[S]{Spec: p.spec(ctx, p.codec, p.plan.own), Policy: p.plan.policy()}
@@ -121,6 +124,9 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, result engine.Result[L]) {
 	decision := result.Decision
 	if !p.settled() && decision.Standing < engine.Foreign && decision.Reason != engine.ReasonExists {
+		if intent == engine.IntentCreate && decision.Action == engine.ActionAdopt {
+			p.session.warn(p.diags, blindAdoption(p.kind.typeName()))
+		}
 		return
 	}
 	switch decision.Action {

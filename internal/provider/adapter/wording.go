@@ -92,6 +92,14 @@ func (w wording) unchecked(err error) engine.Notice {
 	}
 }
 
+func blindAdoption(typeName string) engine.Notice {
+	return engine.Notice{
+		Summary: "An adoption may overwrite what the plan cannot show",
+		Detail: fmt.Sprintf(`This %s has if_exists = "adopt" and values that are not known until apply. If its object exists, `+
+			"whatever differs from the configuration is overwritten or deleted. Import it to see that first.", typeName),
+	}
+}
+
 func (w wording) resumed() engine.Notice {
 	return w.notice("was taken over from an earlier run",
 		"%s was there already, marked for %q, and finishing it overwrote nothing, so this resource now holds it. "+

@@ -16,6 +16,7 @@ type settingsModel struct {
 	SubscriptionID            types.String `tfsdk:"subscription_id"`
 	TenantID                  types.String `tfsdk:"tenant_id"`
 	ClientID                  types.String `tfsdk:"client_id"`
+	ClientIDFilePath          types.String `tfsdk:"client_id_file_path"`
 	ClientSecret              types.String `tfsdk:"client_secret"`
 	ClientSecretFilePath      types.String `tfsdk:"client_secret_file_path"`
 	ClientCertificate         types.String `tfsdk:"client_certificate"`
@@ -42,7 +43,7 @@ var variables = map[string][]string{
 	"metadata_host":                      {"ARM_METADATA_HOSTNAME"},
 	"oidc_request_url":                   {"ARM_OIDC_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_URL", "SYSTEM_OIDCREQUESTURI"},
 	"oidc_request_token":                 {"ARM_OIDC_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN", "SYSTEM_ACCESSTOKEN"},
-	"ado_pipeline_service_connection_id": {"ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID", "ARM_OIDC_AZURE_SERVICE_CONNECTION_ID"},
+	"ado_pipeline_service_connection_id": {"ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID", "ARM_OIDC_AZURE_SERVICE_CONNECTION_ID", "AZURESUBSCRIPTION_SERVICE_CONNECTION_ID"},
 }
 
 func variablesOf(argument string) []string {
@@ -61,6 +62,7 @@ func (m settingsModel) resolve() azure.Settings {
 		SubscriptionID:            text(m.SubscriptionID, "subscription_id"),
 		TenantID:                  text(m.TenantID, "tenant_id"),
 		ClientID:                  text(m.ClientID, "client_id"),
+		ClientIDFilePath:          text(m.ClientIDFilePath, "client_id_file_path"),
 		ClientSecret:              text(m.ClientSecret, "client_secret"),
 		ClientSecretFilePath:      text(m.ClientSecretFilePath, "client_secret_file_path"),
 		ClientCertificate:         text(m.ClientCertificate, "client_certificate"),
@@ -110,6 +112,7 @@ func settingsBlock() schema.SingleNestedBlock {
 	text("subscription_id", "The subscription of zones that do not name their own. Links and record sets go by their `zone_id`.")
 	text("tenant_id", "The Microsoft Entra tenant to sign in to.")
 	text("client_id", "The application to sign in as, or a user-assigned managed identity.")
+	text("client_id_file_path", "A file that holds `client_id`.")
 	secret("client_secret", "The application's secret.")
 	text("client_secret_file_path", "A file that holds `client_secret`.")
 	secret("client_certificate", "The application's certificate and key, as PKCS #12 or PEM, in base64.")

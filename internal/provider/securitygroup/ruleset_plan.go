@@ -27,7 +27,7 @@ func (m plannedLater) MarkdownDescription(ctx context.Context) string { return m
 
 func planRuleSet(_ context.Context, planning adapter.Planning[ruleSetModel]) (ruleSetModel, diag.Diagnostics) {
 	plan := planning.Plan
-	c := comparison{config: decodeRules(planning.Config.Rules), imported: planning.Imported, exclusive: plan.exclusive()}
+	c := comparison{config: decodeRules(planning.Config.Rules), declared: planning.Declared, imported: planning.Imported, exclusive: plan.exclusive()}
 	if state := planning.State; state != nil {
 		c.prior = decodeRules(state.Rules)
 		c.madeExclusive = !state.exclusive() && c.exclusive

@@ -144,6 +144,11 @@ func TestImportedRulesAreAdoptedUnderOtherNamesWithNoWrite(t *testing.T) {
 	f.neutron.AddRules(f.id, acctest.TCP(23, ""))
 	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "ingress IPv4 tcp 23 from 0.0.0.0/0")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8")
+
+	// The attributes show this rule as removed, and it stays open.
+	f.neutron.AddRules(f.id, acctest.TCP(24, ""))
+	wantText(t, f.Apply(shared...).Did(t, acctest.Update).Warnings, "Rules only leave the state", "ingress_tcp_24_from_anywhere")
+	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8", "ingress IPv4 tcp 24 24")
 }
 
 func manyRules(count int) []string {

@@ -15,6 +15,8 @@ import (
 // comparison finds what a plan's attributes would let a reader miss or misread.
 type comparison struct {
 	config, prior map[string]rule
+	// declared holds the keys of the rules that applies have declared, in order.
+	declared []string
 	// settled says that config has every rule, though their fields may be unknown.
 	settled                            bool
 	imported, exclusive, madeExclusive bool
@@ -50,7 +52,10 @@ func (c comparison) warnings() diag.Diagnostics {
 	}
 	var dropped []string
 	for meaning, name := range priorNames {
-		if !wanted[meaning] && settled && c.imported && !c.exclusive {
+		if wanted[meaning] || !settled || c.exclusive {
+			continue
+		}
+		if _, ours := slices.BinarySearch(c.declared, meaning.Key()); !ours {
 			dropped = append(dropped, name)
 		}
 	}
@@ -67,7 +72,7 @@ func (c comparison) warnings() diag.Diagnostics {
 	warn("Neutron cannot update a rule's description", "The new descriptions of these rules are kept in state only, "+
 		"since replacing a rule would interrupt its traffic:%s", redescribed)
 	warn("Rules are only renamed", "These rules keep their meaning, so no rule is written for them:%s", renamed)
-	warn("Rules only leave the state", "With exclusive = false these imported rules stay in the group, and no rule is written for them:%s", dropped)
+	warn("Rules only leave the state", "With exclusive = false these rules, which no apply declared, stay in the group, and no rule is written for them:%s", dropped)
 	if c.madeExclusive && !settled {
 		diags.AddAttributeWarning(path.Root("exclusive"), "Rules that are not listed will be deleted",
 			"The set becomes exclusive, and which rules that removes is not known until apply. To see them first, apply the other changes alone.")
