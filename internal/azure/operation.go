@@ -37,12 +37,13 @@ func (o *operation[T]) RetryAfter() time.Duration { return o.retryAfter }
 // take an object that does not show yet for a failure.
 func (o *operation[T]) Poll(ctx context.Context) (bool, error) {
 	response, err := o.poller.Poll(ctx) //nolint:bodyclose // The SDK has read and closed it.
-	if NotFound(err) {
+	switch {
+	case NotFound(err):
 		return true, engine.Stale(fmt.Errorf("the operation is no longer known: %s", err.Error()))
-	} else if Forbidden(err) {
+	case Forbidden(err):
 		// Operations belong to the resource group, which a role on the zone does not cover. The object's own state will tell.
 		return true, nil
-	} else if err != nil {
+	case err != nil:
 		return false, err
 	}
 	o.retryAfter = transport.RetryAfter(response.Header)

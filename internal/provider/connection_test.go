@@ -15,7 +15,7 @@ func TestADNSOnlyConfigurationTouchesNoOtherBackend(t *testing.T) {
 	env := sandboxtest.New(t, sandboxtest.Azure, sandboxtest.OpenStack, sandboxtest.Kubernetes)
 	s := subjectNamed("private_dns_record_set").stageIn(t, env)
 	w := acctest.NewWorkspace(t, env)
-	w.Init(s.resource("test", first))
+	w.Init(s.resource(first))
 	w.Apply()
 	s.check(s.holds(first, claimOf(s.Inspect().Marker)))
 	for _, request := range env.AllRequests() {
@@ -43,7 +43,7 @@ func TestABadConnectionNamesItsCauseAndLeavesStateAlone(t *testing.T) {
 		"dr_policy":        {{"config_path", `""`, "config_path"}, {"config_path", "$2\n token = \"not-the-token\"", "credentials"}},
 	}
 	onePerBackend(t, func(t *testing.T, s *stage) {
-		resource := s.applied(first)
+		resource := s.applied()
 		claim := resource.Attribute("claim")
 		fails := func(settings acctest.Settings, says string) {
 			t.Helper()
@@ -70,7 +70,7 @@ func TestAnUnknownOwnerDoesNotFailThePlanOfANewResource(t *testing.T) {
 	s := subjectNamed("private_dns_record_set").stage(t)
 	w := acctest.NewWorkspace(t, s.env)
 	w.Init(acctest.ResourceBlock("terraform_data", "owner", `input = "`+acctest.Owner+`"`),
-		acctest.Settings("owner = terraform_data.owner.output").Block(), s.resource("test", first))
+		acctest.Settings("owner = terraform_data.owner.output").Block(), s.resource(first))
 	w.Apply()
 	s.check(s.holds(first, claimOf(s.Inspect().Marker)))
 }

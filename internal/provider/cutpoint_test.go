@@ -28,13 +28,13 @@ var journeys = []journey{
 	}},
 	{name: "take over", content: second, start: func(s *stage) *acctest.Direct {
 		s.Plant(first, "team-b.k3v7q2m4xa")
-		resource := s.applied(first, use)
+		resource := s.applied(use)
 		s.takingOverFrom("team-b")
 		resource.Settings = s.settings
 		return resource
 	}},
-	{name: "update", content: second, start: func(s *stage) *acctest.Direct { return s.applied(first) }},
-	{name: "destroy", start: func(s *stage) *acctest.Direct { return s.applied(first) }},
+	{name: "update", content: second, start: func(s *stage) *acctest.Direct { return s.applied() }},
+	{name: "destroy", start: func(s *stage) *acctest.Direct { return s.applied() }},
 }
 
 func (j journey) plan(s *stage, resource *acctest.Direct) acctest.Plan {

@@ -47,7 +47,7 @@ func oneInFiveFails(t *testing.T, s *stage) {
 	}
 	for seed := range uint64(rounds(2)) {
 		remove := s.env.InterceptAll(proxy.Randomly(seed+uint64(len(s.typeName))<<32, 0.2, faults...))
-		resource := s.applied(first)
+		resource := s.applied()
 		s.check(s.holds(first, resource.Attribute("claim")))
 		resource.Apply(s.Arguments(second)).Did(t, acctest.Update)
 		s.wantHeld(resource, second)
@@ -63,7 +63,7 @@ func oneInFiveFails(t *testing.T, s *stage) {
 
 func noFailureReadsAsAbsent(t *testing.T, s *stage) {
 	const brief = "timeouts {\n  read = \"400ms\"\n}"
-	resource := s.applied(first, brief)
+	resource := s.applied(brief)
 	page := func(status int) proxy.Hook {
 		return func(*proxy.Request, proxy.Next) *proxy.Response {
 			return &proxy.Response{Status: status, Header: http.Header{"Content-Type": {"text/html"}}, Body: []byte("<html>Not Found</html>")}
@@ -84,7 +84,7 @@ func noFailureReadsAsAbsent(t *testing.T, s *stage) {
 }
 
 func hangEndsAtTimeout(t *testing.T, s *stage) {
-	resource := s.applied(first)
+	resource := s.applied()
 	plan := resource.Plan(s.Arguments(second), "timeouts {\n  update = \"4s\"\n}")
 	writes := func(hook proxy.Hook) proxy.Hook { return proxy.When((*proxy.Request).IsWrite, hook) }
 	defer s.env.Intercept(writes(proxy.First(1, proxy.Status(http.StatusServiceUnavailable))))()
@@ -94,7 +94,7 @@ func hangEndsAtTimeout(t *testing.T, s *stage) {
 
 // The engine observes between two writes, so a write that directly follows its own failure is an SDK's retry.
 func onlyOneLayerRetries(t *testing.T, s *stage) {
-	resource := s.applied(first)
+	resource := s.applied()
 	plan := resource.Plan(s.Arguments(second))
 	for _, status := range []int{http.StatusTooManyRequests, http.StatusServiceUnavailable} {
 		defer s.env.Intercept(proxy.When((*proxy.Request).IsWrite, proxy.First(1, proxy.Status(status))))()

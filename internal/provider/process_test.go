@@ -32,7 +32,7 @@ func TestARealRunThatIsSignalledIsFinishedByTheNext(t *testing.T) {
 			onePerBackend(t, func(t *testing.T, s *stage) {
 				defer s.plantBystanders()()
 				w := acctest.NewWorkspace(t, s.env)
-				w.Init(s.resource("test", first))
+				w.Init(s.resource(first))
 				output := signalAfterFirstWrite(t, s, w, signal)
 				if signal == syscall.SIGINT {
 					acctest.WantText(t, output, "Interrupted trying to create", "The next apply resumes")
@@ -84,7 +84,7 @@ func TestTraceLogsHoldNoSecret(t *testing.T) {
 	env := sandboxtest.New(t, sandboxtest.Azure, sandboxtest.OpenStack, sandboxtest.Kubernetes)
 	config := []string{acctest.SettingsFor(env, acctest.Owner).Block()}
 	for _, subject := range subjects {
-		config = append(config, subject.stageIn(t, env).resource("test", first))
+		config = append(config, subject.stageIn(t, env).resource(first))
 	}
 	// A server that repeats a credential in an error must not get it into logs or diagnostics.
 	echo := func(status int) proxy.Hook {

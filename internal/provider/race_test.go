@@ -87,7 +87,7 @@ func twoOwnersRace(t *testing.T, s *stage, existing bool) {
 }
 
 func ownerChangesAfterThePlan(t *testing.T, s *stage) {
-	resource := s.applied(first, adopt)
+	resource := s.applied(adopt)
 	plan := resource.Plan(s.Arguments(second), adopt)
 	for marker, says := range map[string]string{
 		"team-b.k3v7q2m4xa": "belongs to another owner", acctest.Owner + ".k3v7q2m4xa": "has changed owner",
@@ -100,7 +100,7 @@ func ownerChangesAfterThePlan(t *testing.T, s *stage) {
 }
 
 func ownerChangesBeforeTheDelete(t *testing.T, s *stage) {
-	resource := s.applied(first)
+	resource := s.applied()
 	plan := resource.PlanDestroy()
 	s.SetMarker("team-b.k3v7q2m4xa")
 	taken := s.Inspect()

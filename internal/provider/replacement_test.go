@@ -16,7 +16,7 @@ func recordWorkspace(t *testing.T, extra ...string) (*stage, *acctest.Workspace)
 	t.Helper()
 	s := subjectNamed("private_dns_record_set").stage(t)
 	w := acctest.NewWorkspace(t, s.env)
-	w.Init(s.resource("test", first, extra...))
+	w.Init(s.resource(first, extra...))
 	w.Apply()
 	return s, w
 }
@@ -34,9 +34,9 @@ func TestAForcedReplacementThatCannotSucceedIsRefusedInThePlan(t *testing.T) {
 	s, w := recordWorkspace(t, detach)
 	acctest.WantText(t, w.Fails("plan", "-replace", s.address), "would be in the way of its replacement", adopt)
 
-	w.Write("main.tf", s.resource("test", first, paused))
+	w.Write("main.tf", s.resource(first, paused))
 	w.Apply()
-	w.Write("main.tf", s.resource("test", first))
+	w.Write("main.tf", s.resource(first))
 	acctest.WantText(t, w.Fails("plan", "-replace", s.address), "A paused resource cannot be created or replaced")
 }
 
@@ -44,7 +44,7 @@ func TestATakeoverWithoutARefreshKeepsItsClaim(t *testing.T) {
 	t.Parallel()
 	s, w := recordWorkspace(t)
 	renamed := acctest.Settings(fmt.Sprintf("owner = \"renamed\"\nprevious_owners = [%q]", acctest.Owner))
-	w.Write("main.tf", renamed.Block(), s.resource("test", second))
+	w.Write("main.tf", renamed.Block(), s.resource(second))
 	w.Must("apply", "-auto-approve", "-refresh=false")
 	w.Must("destroy", "-auto-approve")
 	s.check(s.gone())
@@ -70,7 +70,7 @@ func TestAMoveGoesByTheObjectThatItsIDNames(t *testing.T) {
 	acctest.WantText(t, w.Fails("apply", "-auto-approve", "-refresh=false"), "an adoption never replaces an object")
 	s.wantNoWrites()
 
-	w.Write("main.tf", moved, s.resource("test", first))
+	w.Write("main.tf", moved, s.resource(first))
 	w.Apply()
 	s.check(s.holds(first, claimOf(s.Inspect().Marker)))
 }
@@ -82,7 +82,7 @@ func TestAnAdoptionThatThePlanCannotSeeIsWarnedOf(t *testing.T) {
 	w := acctest.NewWorkspace(t, s.env)
 	w.Init()
 	for _, later := range []*regexp.Regexp{regexp.MustCompile(`(zone_id = )(.*)`), regexp.MustCompile(`(ttl = )(.*)`)} {
-		config := s.resource("test", second, adopt)
+		config := s.resource(second, adopt)
 		w.Write("main.tf", later.ReplaceAllString(config, "${1}terraform_data.later.output"),
 			acctest.ResourceBlock("terraform_data", "later", "input = "+later.FindStringSubmatch(config)[2]))
 		acctest.WantText(t, w.Must("plan"), "An adoption may overwrite what the plan cannot show")

@@ -24,7 +24,7 @@ func TestStateOfEveryReleaseOpensWithAnEmptyPlan(t *testing.T) {
 	t.Parallel()
 	forEachSubject(t, map[string]func(*testing.T, *stage){"opens": func(t *testing.T, s *stage) {
 		w := acctest.NewWorkspace(t, s.env)
-		w.Init(s.resource("test", first))
+		w.Init(s.resource(first))
 		if *record != "" {
 			recordState(s, w)
 			return

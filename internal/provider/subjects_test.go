@@ -90,11 +90,11 @@ func amongBystanders(t *testing.T, tests map[string]func(*testing.T, *stage)) {
 
 // config is the provider and the resource, with further arguments.
 func (s *stage) config(content acctest.Content, extra ...string) string {
-	return s.settings.Block() + s.resource("test", content, extra...)
+	return s.settings.Block() + s.resource(content, extra...)
 }
 
-func (s *stage) resource(name string, content acctest.Content, extra ...string) string {
-	return acctest.ResourceBlock(s.typeName, name, append([]string{s.Arguments(content)}, extra...)...)
+func (s *stage) resource(content acctest.Content, extra ...string) string {
+	return acctest.ResourceBlock(s.typeName, "test", append([]string{s.Arguments(content)}, extra...)...)
 }
 
 // direct is the resource in another state.
@@ -102,11 +102,11 @@ func (s *stage) direct() *acctest.Direct {
 	return acctest.NewDirect(s.t, s.settings, s.typeName)
 }
 
-// applied is the resource in another state, once it has created its object.
-func (s *stage) applied(content acctest.Content, extra ...string) *acctest.Direct {
+// applied is the resource in another state, once it has created its object with the first content.
+func (s *stage) applied(extra ...string) *acctest.Direct {
 	s.t.Helper()
 	resource := s.direct()
-	resource.Apply(append([]string{s.Arguments(content)}, extra...)...).Did(s.t, acctest.Create)
+	resource.Apply(append([]string{s.Arguments(first)}, extra...)...).Did(s.t, acctest.Create)
 	return resource
 }
 

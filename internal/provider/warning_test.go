@@ -67,7 +67,7 @@ func importOnlyReads(t *testing.T, s *stage) {
 }
 
 func pauseIsExplained(t *testing.T, s *stage) {
-	resource := s.applied(first)
+	resource := s.applied()
 	s.env.ResetRequests()
 	resource.Apply(s.Arguments(first), paused).OK(t)
 	acctest.WantText(t, resource.Apply(s.Arguments(second), paused).OK(t).Warnings, "changes only the state")
@@ -85,7 +85,7 @@ func pauseIsExplained(t *testing.T, s *stage) {
 }
 
 func pauseMarkStopsWrites(t *testing.T, s *stage) {
-	resource := s.applied(first)
+	resource := s.applied()
 	update, destroy := resource.Plan(s.Arguments(second)), resource.PlanDestroy()
 	s.Fill(second)
 	s.SetPauseMark(true)
@@ -104,7 +104,7 @@ func pauseMarkStopsWrites(t *testing.T, s *stage) {
 }
 
 func pausedObjectIsDeleted(t *testing.T, s *stage) {
-	resource := s.applied(first)
+	resource := s.applied()
 	arguments := s.Arguments(first)
 	resource.Apply(arguments, paused).OK(t)
 	s.Remove()
@@ -118,14 +118,14 @@ func pausedObjectIsDeleted(t *testing.T, s *stage) {
 }
 
 func useCreatesAnAbsentObject(t *testing.T, s *stage) {
-	resource := s.applied(first, use)
+	resource := s.applied(use)
 	s.wantHeld(resource, first, use)
 	resource.Destroy().OK(t)
 	s.check(s.gone())
 }
 
 func malformedMarkerIsRefused(t *testing.T, s *stage) {
-	resource := s.applied(first, adopt)
+	resource := s.applied(adopt)
 	s.SetMarker("Not.A.Marker")
 	s.env.ResetRequests()
 	outcome := resource.Apply(s.Arguments(first), adopt)

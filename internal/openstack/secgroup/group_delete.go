@@ -84,11 +84,12 @@ func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group]) 
 			}
 			holders[rule.GroupID] = holder
 		}
-		if holder == nil {
+		switch {
+		case holder == nil:
 			outside = append(outside, fmt.Sprintf("rule %s in group %s", rule.ID, rule.GroupID))
-		} else if !slices.ContainsFunc(markers(holder.Tags, rulesMark, unfinishedMark), ours) {
+		case !slices.ContainsFunc(markers(holder.Tags, rulesMark, unfinishedMark), ours):
 			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s): %s", rule.ID, holder.Name, holder.ID, rule.meaning()))
-		} else if len(markers(holder.Tags, sharedMark)) > 0 {
+		case len(markers(holder.Tags, sharedMark)) > 0:
 			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s), where exclusive = false lets it be anyone's: %s",
 				rule.ID, holder.Name, holder.ID, rule.meaning()))
 		}

@@ -146,8 +146,8 @@ func (p *planner[M, S, L]) replacing(ctx context.Context, edited []string) path.
 		case !addresses && !slices.Contains(p.kind.Immutable, name):
 		case p.kept.Imported:
 			// An unknown value is looked at again during apply, and a move that has not been refreshed has only its address.
-			comparable := p.plan.own[name].IsFullyKnown() && (!p.state.Status.IsNull() || !p.state.own[name].IsNull())
-			if words, ok := p.words(ctx); ok && comparable && (addresses || !p.stateOnly()) {
+			known := p.plan.own[name].IsFullyKnown() && (!p.state.Status.IsNull() || !p.state.own[name].IsNull())
+			if words, ok := p.words(ctx); ok && known && (addresses || !p.stateOnly()) {
 				notice := words.importMismatch(name)
 				p.diags.AddAttributeError(path.Root(name), notice.Summary, notice.Detail)
 			}
