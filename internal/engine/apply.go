@@ -160,7 +160,8 @@ func (r *run[S, L]) update(ctx context.Context) error {
 	}
 	write := Write[S, L]{
 		Spec: r.request.Spec, Declared: r.record.Declared, Object: r.object,
-		Marker: r.markerToWrite(), Changes: r.decision.Changes, Engage: r.decision.Action == ActionEngage,
+		Marker: r.markerToWrite(), Changes: r.decision.Changes,
+		Engage: r.decision.Action == ActionEngage, Settle: r.decision.Action == ActionSettle,
 	}
 	summary := r.summarise(write)
 	if err := r.checkProgress(ctx, summary); err != nil {

@@ -33,8 +33,8 @@ type Backing struct {
 	Name string
 	// Markers and Tools are the marks on a resource that a probe has found, as in [Facts].
 	Markers, Tools []string
-	// Draft says that the object came from Create and has never managed a resource that exists, so
-	// that changing or removing it loses nothing.
+	// Draft says that the object came from Create and has never managed a resource that exists, nor
+	// been put to use as a probe, so that changing or removing it loses nothing.
 	Draft bool
 	// Suspended says that a pause has stopped the operator. Any Update starts it again.
 	Suspended bool
@@ -92,6 +92,9 @@ func (s Situation) decideFound(d Decision) Decision {
 		d.Action, d.Reason = ActionRefuse, ReasonBackingExists
 	case d.Action != ActionNone:
 		// The object is claimed first.
+	case used && backing.Draft:
+		// Another create of our owner would take a draft for a dead run's, and might remove it.
+		d.Action, d.Changes = ActionSettle, []Change{Changed(backing.Name, "found", "used")}
 	case used:
 		d.Action = ActionTrack
 	default:

@@ -70,6 +70,8 @@ const (
 	ActionLeave Action = "leave"
 	// ActionEngage lets the operator manage the resource behind a probe.
 	ActionEngage Action = "engage"
+	// ActionSettle notes on a probe that a resource uses it, so that it is no longer a draft.
+	ActionSettle Action = "settle"
 	// ActionReprobe removes the probe that a dead run left, and then creates it.
 	ActionReprobe Action = "reprobe"
 	// ActionWithdraw removes our probe, and then fails for the decision's Reason.

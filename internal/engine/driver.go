@@ -59,6 +59,12 @@ type Scoper interface {
 	Scope(ctx context.Context) (string, error)
 }
 
+// Aliaser is a Scoper whose place an earlier run may have known by another name.
+type Aliaser interface {
+	// ScopeAlias returns that name. It is called only after Scope has succeeded.
+	ScopeAlias() string
+}
+
 // Advisor is a Driver that can warn of what a planned action would meet.
 type Advisor[S Spec, L any] interface {
 	// Advise only reads. object is nil when it is absent.
@@ -103,6 +109,8 @@ type Write[S Spec, L any] struct {
 	Changes []Change
 	// Engage turns a probe into an object that manages the resource behind it (see [Backing]).
 	Engage bool
+	// Settle keeps a probe as it is, except that it is no longer a draft.
+	Settle bool
 }
 
 // Reply is what a write learned. When it is empty, the engine observes the object again.

@@ -126,7 +126,9 @@ func (r *run[S, L]) checkScope(ctx context.Context) error {
 	}
 	// Our claim identifies the object better than any name for the place does.
 	if recorded := r.record.Scope; recorded != "" && recorded != scope && r.decision.Standing != Held {
-		return &ScopeError{Recorded: recorded, Connected: scope}
+		if aliaser, ok := scoper.(Aliaser); !ok || aliaser.ScopeAlias() != recorded {
+			return &ScopeError{Recorded: recorded, Connected: scope}
+		}
 	}
 	r.record.Scope = scope
 	return nil

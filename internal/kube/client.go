@@ -92,18 +92,23 @@ var namespaces = Kind{Resource: schema.GroupVersionResource{Version: "v1", Resou
 // the credentials may not read that, the address has to do.
 func (c *Client) Scope(ctx context.Context) (string, error) {
 	return remember(ctx, &c.fixed, "scope", func() (string, error) {
-		connection, err := c.connect()
-		if err != nil {
-			return "", err
-		}
 		system, err := c.Get(ctx, namespaces.Named("", "kube-system"))
 		switch {
 		case system != nil:
 			return "cluster " + string(system.GetUID()), nil
 		case err == nil || apierrors.IsForbidden(err):
-			return "the cluster at " + connection.host, nil
+			return c.ScopeAlias(), nil
 		default:
 			return "", err
 		}
 	})
+}
+
+// ScopeAlias names the cluster by its address, as a run that could not read kube-system did.
+func (c *Client) ScopeAlias() string {
+	connection, err := c.connect()
+	if err != nil {
+		return ""
+	}
+	return "the cluster at " + connection.host
 }

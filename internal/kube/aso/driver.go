@@ -24,6 +24,7 @@ type driver struct{ client *kube.Client }
 
 var _ interface {
 	engine.Scoper
+	engine.Aliaser
 	engine.Suspender[Live]
 } = driver{}
 
@@ -72,6 +73,8 @@ func (d driver) resolve(ctx context.Context, gvk schema.GroupVersionKind) (kube.
 
 func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Scope(ctx) }
 
+func (d driver) ScopeAlias() string { return d.client.ScopeAlias() }
+
 func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*object, error) {
 	want := lookup.Spec
 	kind, err := d.resolve(ctx, want.Kind.WithVersion(want.Manifest.Version))
@@ -101,7 +104,7 @@ func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (re
 	probe, _ := want.over(Live{Object: kind.Named(want.Namespace, want.Name).Blank()}, nil)
 	kube.Claim(probe, marker)
 	kube.SetAnnotation(probe, policyAnnotation, policySkip)
-	kube.SetAnnotation(probe, probeAnnotation, "true")
+	kube.SetAnnotation(probe, probeAnnotation, probeDraft)
 	kube.SetAnnotation(probe, fieldsAnnotation, spell(want.Declares()))
 	return answer(d.client.Create(ctx, kind, probe))
 }
@@ -120,12 +123,14 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Live]) (rep
 		switch {
 		case write.Engage:
 			policy = policyManage
-			keepTags(edited, live.status.tags)
-		case target(edited) != target(live.Object), live.draft() && edited.GetAnnotations()[credentialAnnotation] != live.Credential():
+			keepTags(edited, live.status)
+		case write.Settle:
+			kube.SetAnnotation(edited, probeAnnotation, probeUsed)
+		case needsProbe(live, edited):
 			// Nothing is known of the Azure resource that the object now stands for.
 			policy = policySkip
 			if live.draft() {
-				kube.SetAnnotation(edited, probeAnnotation, "true")
+				kube.SetAnnotation(edited, probeAnnotation, probeDraft)
 			}
 		}
 		if policy != live.Policy() {
@@ -139,17 +144,25 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Live]) (rep
 	})
 }
 
+// needsProbe reports whether an edit would let the operator write to an Azure resource that may be
+// someone else's. That includes the cure for a failed create, since which anyone may have made it.
+func needsProbe(live Live, edited *kube.Object) bool {
+	cured := live.failed() && spell(edited.Object["spec"]) != spell(live.Object.Object["spec"])
+	signsInAnew := edited.GetAnnotations()[credentialAnnotation] != live.Credential()
+	return target(edited) != target(live.Object) || live.draft() && (cured || signsInAnew)
+}
+
 // keepTags copies into the spec the tags that only Azure has, which the operator's first write would
 // otherwise remove. Azure ignores the letter case of keys.
-func keepTags(edited *kube.Object, azure map[string]string) {
-	kept := maps.Clone(azure)
-	wanted, _, _ := unstructured.NestedStringMap(edited.Object, "spec", "tags")
+func keepTags(edited *kube.Object, azure status) {
+	kept := maps.Clone(azure.tags)
+	wanted, _, _ := unstructured.NestedStringMap(edited.Object, "spec", azure.tagsField)
 	for key := range wanted {
 		maps.DeleteFunc(kept, func(other, _ string) bool { return strings.EqualFold(key, other) })
 	}
 	maps.DeleteFunc(kept, isMark)
 	for key, value := range kept {
-		_ = unstructured.SetNestedField(edited.Object, value, "spec", "tags", key) // It fails only where tags is no object.
+		_ = unstructured.SetNestedField(edited.Object, value, "spec", azure.tagsField, key) // It fails only where that is no object.
 	}
 }
 
@@ -160,10 +173,13 @@ func (d driver) Suspend(ctx context.Context, found *object) (reply, error) {
 	})
 }
 
-// Release leaves the policy, so the operator goes on as before.
+// Release leaves the policy, so the operator goes on as before, unless it was never meant to manage anything.
 func (d driver) Release(ctx context.Context, found *object, marker string) (reply, error) {
 	return d.patch(ctx, found.Live, func(edited *kube.Object) {
 		kube.Disclaim(edited, marker)
+		if found.Live.unleashed() {
+			kube.SetAnnotation(edited, policyAnnotation, policySkip)
+		}
 		for _, key := range []string{probeAnnotation, fieldsAnnotation, pausedAnnotation} {
 			kube.SetAnnotation(edited, key, "")
 		}

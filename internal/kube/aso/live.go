@@ -3,6 +3,7 @@ package aso
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,14 +25,18 @@ const (
 	// pausedAnnotation holds the policy from before a pause, as capzPausedAnnotation does for Cluster API Azure.
 	pausedAnnotation     = kube.Prefix + "policy-before-pause"
 	capzPausedAnnotation = "sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy"
-	// probeAnnotation is on an object from Create until it is engaged.
-	probeAnnotation = kube.Prefix + "probe"
+	// probeAnnotation is on an object from Create until it is engaged. It is probeUsed once a resource
+	// has settled on using what the probe found.
+	probeAnnotation       = kube.Prefix + "probe"
+	probeDraft, probeUsed = "true", "used"
 	// fieldsAnnotation lists the fields that were set. A create that fails leaves no state to list them
 	// in, and taking one out again may be the cure.
 	fieldsAnnotation = kube.Prefix + "fields"
 
 	capzTagPrefix = "sigs.k8s.io_cluster-api-provider-azure_cluster_"
 )
+
+var endpointCreator = regexp.MustCompile(`(?i)^created by private endpoint (\S+)`)
 
 // Live is a live object.
 type Live struct {
@@ -45,6 +50,8 @@ type status struct {
 	// id and tags are the Azure resource's, as the operator last saw it.
 	id   string
 	tags map[string]string
+	// tagsField is what the kind calls its tags: DNS record sets, for one, have metadata instead.
+	tagsField string
 }
 
 func observe(found *kube.Object) (*engine.Object[Live], error) {
@@ -55,7 +62,12 @@ func observe(found *kube.Object) (*engine.Object[Live], error) {
 	live := Live{Object: found, status: status{ready: ready}}
 	// A few kinds mean something else by these names.
 	live.status.id, _, _ = unstructured.NestedString(found.Object, "status", "id")
-	live.status.tags, _, _ = unstructured.NestedStringMap(found.Object, "status", "tags")
+	for _, field := range []string{"tags", "metadata"} {
+		if tags, _, _ := unstructured.NestedStringMap(found.Object, "status", field); len(tags) > 0 {
+			live.status.tags, live.status.tagsField = tags, field
+			break
+		}
+	}
 	address := Address{Kind: found.GroupVersionKind().GroupKind(), Namespace: found.GetNamespace(), Name: found.GetName()}
 	facts := kube.Facts(address.ImportID(), found)
 	switch {
@@ -66,7 +78,7 @@ func observe(found *kube.Object) (*engine.Object[Live], error) {
 	case ready == nil:
 		facts.Phase, facts.Status = engine.Pending, "Azure Service Operator has not reported on this generation yet"
 	case ready.True():
-	case ready.Severity == "Error":
+	case live.failed():
 		facts.Phase, facts.Status = engine.Failed, ready.String()
 	default:
 		facts.Phase, facts.Status = engine.Pending, ready.String()
@@ -85,8 +97,8 @@ func (l Live) backing(ready *kube.Condition) engine.Backing {
 		for _, key := range slices.Sorted(maps.Keys(l.status.tags)) {
 			if value := l.status.tags[key]; strings.EqualFold(key, engine.MarkerKey) {
 				backing.Markers = append(backing.Markers, value)
-			} else if isMark(key, value) {
-				backing.Tools = append(backing.Tools, "capz:"+strings.TrimPrefix(key, capzTagPrefix))
+			} else if tool := toolOf(key, value); tool != "" {
+				backing.Tools = append(backing.Tools, tool)
 			}
 		}
 	case ready != nil && ready.Reason == "AzureResourceNotFound":
@@ -99,12 +111,30 @@ func (l Live) backing(ready *kube.Condition) engine.Backing {
 
 // isMark reports whether an Azure tag says whose its resource is.
 func isMark(key, value string) bool {
-	return strings.EqualFold(key, engine.MarkerKey) || strings.HasPrefix(key, capzTagPrefix) && value == "owned"
+	return strings.EqualFold(key, engine.MarkerKey) || toolOf(key, value) != ""
+}
+
+// toolOf names the other tool whose mark an Azure tag is, if any.
+func toolOf(key, value string) string {
+	if cluster, found := strings.CutPrefix(key, capzTagPrefix); found && value == "owned" {
+		return "capz:" + cluster
+	}
+	if found := endpointCreator.FindStringSubmatch(value); found != nil && strings.EqualFold(key, "creator") {
+		return "private-endpoint:" + found[1]
+	}
+	return ""
 }
 
 func (l Live) draft() bool {
-	unmade := l.annotation(fieldsAnnotation) != "" && l.status.id == "" && !l.status.ready.True()
-	return l.probing() || unmade
+	if l.probing() {
+		return l.annotation(probeAnnotation) != probeUsed
+	}
+	return l.annotation(fieldsAnnotation) != "" && l.status.id == "" && !l.status.ready.True()
+}
+
+// failed reports whether the operator has given up on the current generation.
+func (l Live) failed() bool {
+	return l.status.ready != nil && !l.status.ready.True() && l.status.ready.Severity == "Error"
 }
 
 func (l Live) probing() bool { return l.annotation(probeAnnotation) != "" }

@@ -1,6 +1,7 @@
 package aso
 
 import (
+	"fmt"
 	"testing"
 
 	"terraform-provider-reconcile/internal/engine"
@@ -34,6 +35,44 @@ func TestTheReadyConditionCountsOnlyAtTheCurrentGeneration(t *testing.T) {
 		observed, err := observe(&kube.Object{Object: document})
 		if err != nil || observed.Phase != c.phase || observed.Backing.State != c.backing {
 			t.Errorf("%s with %s: got %+v, %v", c.policy, c.ready, observed, err)
+		}
+	}
+}
+
+func observed(t *testing.T, text string) *object {
+	t.Helper()
+	document, err := parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	found, err := observe(&kube.Object{Object: document})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
+
+func TestARecordSetsMetadataCountsAsItsTags(t *testing.T) {
+	t.Parallel()
+	found := observed(t, `{metadata: {annotations: {`+policyAnnotation+`: skip}}, spec: {metadata: {team: dns}},
+ status: {conditions: [{type: Ready, status: "True"}],
+  metadata: {reconcile_owner: them.claim, creator: created by private endpoint vault with resource guid 1, Team: web, cost: low}}}`)
+	if got := fmt.Sprint(found.Backing.Markers, found.Backing.Tools); got != "[them.claim] [private-endpoint:vault]" {
+		t.Errorf("marks = %s", got)
+	}
+	keepTags(found.Live.Object, found.Live.status)
+	if got := spell(found.Live.Object.Object["spec"]); got != `{"metadata":{"cost":"low","team":"dns"}}` {
+		t.Errorf("spec after an adoption = %s", got)
+	}
+}
+
+func TestAnAzureNameThatIsTheDefaultIsNotRemoved(t *testing.T) {
+	t.Parallel()
+	want := Spec{Manifest: Manifest{fields: tree{"spec": tree{}}}}
+	for azureName, removals := range map[string]int{"corp": 0, "other": 1} {
+		live := observed(t, `{metadata: {name: corp}, spec: {azureName: `+azureName+`}}`).Live
+		if changes := (driver{}).Diff(want, live, []string{"/spec", "/spec/azureName"}); len(changes) != removals {
+			t.Errorf("azureName %s: got %v, want %d removals", azureName, changes, removals)
 		}
 	}
 }

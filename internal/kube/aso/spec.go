@@ -38,6 +38,10 @@ func (s Spec) over(live Live, declared []string) (*kube.Object, []engine.Change)
 	if live.draft() && json.Unmarshal([]byte(live.annotation(fieldsAnnotation)), &noted) == nil {
 		declared = slices.Concat(declared, noted)
 	}
+	if name, _, _ := unstructured.NestedString(live.Object.Object, "spec", "azureName"); name == live.Object.GetName() {
+		// That is the default, which the operator's webhook would put straight back.
+		declared = slices.DeleteFunc(slices.Clone(declared), func(pointer string) bool { return pointer == "/spec/azureName" })
+	}
 	merged, changes := merge(s.fields(), live.Object.Object, declared)
 	return &kube.Object{Object: runtime.DeepCopyJSON(merged)}, changes
 }

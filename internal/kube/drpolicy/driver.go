@@ -20,6 +20,7 @@ type driver struct{ client *kube.Client }
 
 var _ interface {
 	engine.Scoper
+	engine.Aliaser
 	engine.Advisor[Spec, Policy]
 } = driver{}
 
@@ -37,6 +38,8 @@ func List(client *kube.Client, retry engine.RetryFunc) ([]*engine.Object[Policy]
 }
 
 func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Scope(ctx) }
+
+func (d driver) ScopeAlias() string { return d.client.ScopeAlias() }
 
 func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*object, error) {
 	found, err := kube.Find(ctx, d.client, policies.Named("", lookup.Spec.Name), lookup)
@@ -59,6 +62,7 @@ func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*objec
 
 func (driver) Diff(want Spec, live Policy, declared []string) []engine.Change {
 	changes := append(want.diff(live.Content), kube.Labels.Diff(want.Labels, live.Object.GetLabels(), declared)...)
+	want.Roles = cmp.Or(want.Roles, live.Roles())
 	switch {
 	case want.Roles == RolesByOperator && live.Roles() == RolesByProvider:
 		changes = append(changes, engine.Removed("finalizers", Finalizer))
@@ -74,7 +78,7 @@ func (driver) Diff(want Spec, live Policy, declared []string) []engine.Change {
 }
 
 func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (reply, error) {
-	want.Clusters = want.clusters()
+	want.Clusters, want.Roles = want.clusters(), cmp.Or(want.Roles, RolesByProvider)
 	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&want.Content)
 	if err != nil {
 		return reply{}, fmt.Errorf("encoding the policy: %w", err)
@@ -98,6 +102,7 @@ func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (re
 
 func (d driver) Update(ctx context.Context, write engine.Write[Spec, Policy]) (reply, error) {
 	want, live := write.Spec, write.Object.Live
+	want.Roles = cmp.Or(want.Roles, live.Roles())
 	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&want.Content)
 	if err != nil {
 		return reply{}, fmt.Errorf("encoding the policy: %w", err)

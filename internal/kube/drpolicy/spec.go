@@ -43,7 +43,8 @@ type Spec struct {
 	Name string
 	Content
 	Labels map[string]string
-	// Roles is empty after an import, when the policy's finalizer tells.
+	// Roles is empty where the policy's finalizer is to tell: after an import, and for one that may only
+	// be used. A policy that is then created gets RolesByProvider.
 	Roles Roles
 	// IntervalUnknown tells an interval that is not known yet from the empty one of a metro policy.
 	IntervalUnknown bool

@@ -23,6 +23,7 @@ type driver struct{ client *kube.Client }
 
 var _ interface {
 	engine.Scoper
+	engine.Aliaser
 	engine.Advisor[Spec, Resolver]
 } = driver{}
 
@@ -63,6 +64,8 @@ func Find(ctx context.Context, client *kube.Client, want Spec) (*engine.Object[R
 }
 
 func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Scope(ctx) }
+
+func (d driver) ScopeAlias() string { return d.client.ScopeAlias() }
 
 func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*object, error) {
 	found, err := kube.Find(ctx, d.client, resolvers.Named(lookup.Spec.Namespace, lookup.Spec.Name), lookup)

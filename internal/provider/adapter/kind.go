@@ -89,6 +89,15 @@ type Planning[M any] struct {
 	Declared []string
 	// Idle says that the plan will be empty unless the kind's own attributes change.
 	Idle bool
+	// Managed says that the resource in state holds its object.
+	Managed bool
+	// MayUse says that if_exists is "use", or not known yet.
+	MayUse bool
+	// Final, which is nil for a create, reports whether Terraform would never ask again for a plan of
+	// this model: it is empty, and follows a refresh, which the plan during an apply does not. Only then
+	// may a value of several parts give way to its prior spelling. Had one part been unknown at first,
+	// the others would have been planned as configured, and Terraform fails if they change.
+	Final func(M) bool
 }
 
 // AddTo offers the resource, with its data source and list resource if it has them.

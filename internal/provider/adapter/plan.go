@@ -51,10 +51,14 @@ func (p *planner[M, S, L]) customise(ctx context.Context, isNew bool) {
 		return
 	}
 	planning := Planning[M]{Config: p.decode(ctx, p.config.own), Plan: p.decode(ctx, p.plan.own)}
+	planning.MayUse = p.plan.IfExists.IsUnknown() || p.plan.policy().IfExists == engine.IfExistsUse
 	if !isNew {
 		planning.State, planning.Imported = new(p.decode(ctx, p.state.own)), p.kept.Unapplied
 		planning.Declared = p.kept.Declared
 		planning.Idle = !p.kept.Pending && p.plan.sameArguments(&p.state.lifecycle)
+		planning.Managed = p.state.Managed.ValueBool()
+		_, refreshed := p.session.refreshed.Load(p.refreshKey(p.state))
+		planning.Final = func(model M) bool { return refreshed && planning.Idle && len(p.edited(p.encode(ctx, model))) == 0 }
 	}
 	if p.diags.HasError() {
 		return
@@ -105,7 +109,7 @@ func (p *planner[M, S, L]) refusePaused(ctx context.Context, fate string) bool {
 
 // update plans a resource that is in state, and returns the attributes that force its replacement.
 func (p *planner[M, S, L]) update(ctx context.Context) path.Paths {
-	edited := p.edited()
+	edited := p.edited(p.plan.own)
 	if len(edited) == 0 && !p.kept.Pending && p.plan.sameArguments(&p.state.lifecycle) {
 		p.plan = p.state
 		p.warnOfDrift(ctx)
@@ -126,9 +130,9 @@ func (p *planner[M, S, L]) update(ctx context.Context) path.Paths {
 
 // edited lists the kind's own attributes that the plan changes. It leaves out those that are unknown
 // only because the framework saw some other difference, which plan modifiers may since have removed.
-func (p *planner[M, S, L]) edited() []string {
+func (p *planner[M, S, L]) edited(plan values) []string {
 	var names []string
-	for name, planned := range p.plan.own {
+	for name, planned := range plan {
 		if !planned.IsKnown() && p.config.own[name].IsNull() || planned.Equal(p.state.own[name]) {
 			continue
 		}

@@ -137,7 +137,7 @@ func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, r
 		} else {
 			p.session.warn(p.diags, refusal.ahead())
 		}
-	case engine.ActionAdopt, engine.ActionRestore, engine.ActionResume, engine.ActionEngage:
+	case engine.ActionAdopt, engine.ActionRestore, engine.ActionResume, engine.ActionEngage, engine.ActionSettle:
 		p.session.warn(p.diags, words.writes(decision, result.Object.Status))
 	case engine.ActionRecreate:
 		p.session.warn(p.diags, words.recreate("is being deleted"))

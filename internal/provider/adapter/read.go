@@ -50,9 +50,14 @@ func (r *managed[M, S, L]) Read(ctx context.Context, req resource.ReadRequest, r
 		state.ID = types.StringValue(result.Record.ID)
 		setIdentity(ctx, resp.Identity, state.ID, diags)
 	}
+	r.session.refreshed.Store(r.refreshKey(state), true)
 	r.absorb(ctx, c, state, &kept, result)
 	resp.State.Raw = c.join(ctx, state, req.State.Raw.Type())
 	kept.save(ctx, resp.Private, diags)
+}
+
+func (r *managed[M, S, L]) refreshKey(state *instance) [2]string {
+	return [2]string{r.kind.Name, state.ID.ValueString()}
 }
 
 // absorb brings state up to date with an observation, so that the next plan shows what is left to do.

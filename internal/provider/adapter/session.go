@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"context"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -15,6 +16,8 @@ import (
 type Session struct {
 	engine  *engine.Engine
 	secrets *redact.Secrets
+	// refreshed holds the kind and ID of each resource that this run has read.
+	refreshed sync.Map
 }
 
 // NewSession starts a run for the given owners.

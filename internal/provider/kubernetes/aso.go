@@ -183,7 +183,10 @@ func planASO(ctx context.Context, planning adapter.Planning[asoModel]) (asoModel
 	}
 	if !plan.Patches.IsNull() && !state.Patches.IsNull() && adapter.FullyKnown(ctx, plan.Patches) &&
 		slices.EqualFunc(stringsOf(plan.Patches.Elements()), stringsOf(state.Patches.Elements()), aso.SameMeaning) {
-		plan.Patches = state.Patches
+		kept := plan
+		if kept.Patches = state.Patches; len(plan.Patches.Elements()) < 2 || planning.Final(kept) {
+			return kept, diags
+		}
 	}
 	return plan, diags
 }

@@ -213,6 +213,55 @@ func TestPointingAnObjectAtAnotherAzureResourceProbesAgain(t *testing.T) {
 	w.expect("no object", "map[theirs:yes]")
 }
 
+func TestTheCureForAFailedCreateProbesAgain(t *testing.T) {
+	t.Parallel()
+	w := newASOWalk(t, engine.IfExistsFail)
+	w.want("location: westus, owner: {name: sandbox}")
+	failsWith(t, w.apply(), "it has failed")
+
+	w.plantInAzure(map[string]string{"made": "meanwhile"})
+	w.want(soundSpec)
+	refusedFor(t, w.apply(), engine.ReasonBackingExists)
+	w.expect("no object", "map[made:meanwhile]")
+}
+
+func TestAnotherStateOfTheOwnerLeavesAUsedObjectAlone(t *testing.T) {
+	t.Parallel()
+	w := newASOWalk(t, engine.IfExistsUse)
+	w.plantInAzure(map[string]string{"team": "web"})
+	// A run that dies before it has settled on its probe is still resumed.
+	heal := w.env.Intercept(proxy.On(http.MethodPatch, "", proxy.Status(http.StatusBadRequest)))
+	failsWith(t, w.apply(), "injected")
+	heal()
+	must(t, w.apply())
+	mentions(t, w.Field("metadata", "labels"), "us."+w.request.Record.Claim)
+
+	w.env.ResetRequests()
+	second := *w
+	second.request.Record, second.request.Policy.IfExists = engine.Record{}, engine.IfExistsFail
+	refusedFor(t, second.apply(), engine.ReasonBackingExists)
+	second.want("location: global, owner: {name: sandbox}, tags: {team: other}")
+	for ifExists, want := range map[engine.IfExists]engine.Action{engine.IfExistsFail: engine.ActionRefuse, engine.IfExistsUse: engine.ActionTrack} {
+		second.request.Policy.IfExists = ifExists
+		preview, _, err := second.run(newEngine()).Preview(t.Context(), engine.IntentCreate, second.request)
+		must(t, err)
+		equal(t, "another manifest under "+string(ifExists), preview.Decision.Action, want)
+	}
+	must(t, w.apply())
+	equal(t, "writes", writes(w.env), "")
+}
+
+func TestDetachingPutsAProbeBackOnSkip(t *testing.T) {
+	t.Parallel()
+	w := newASOWalk(t, engine.IfExistsUse)
+	w.plantInAzure(map[string]string{"team": "dns"})
+	must(t, w.apply())
+	w.Patch(`{metadata: {annotations: {%s: manage}}}`, standin.PolicyAnnotation)
+	w.request.Policy.OnDestroy = engine.OnDestroyDetach
+	w.destroy()
+	w.expect("skip", "map[team:dns]")
+}
+
 func TestPausingRemembersThePolicy(t *testing.T) {
 	t.Parallel()
 	w := newASOWalk(t, engine.IfExistsFail)

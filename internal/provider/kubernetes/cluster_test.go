@@ -2,6 +2,7 @@ package kubernetes_test
 
 import (
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"terraform-provider-reconcile/internal/provider/acctest"
 	"terraform-provider-reconcile/internal/sandbox"
 	"terraform-provider-reconcile/internal/sandbox/apiserver"
+	"terraform-provider-reconcile/internal/sandbox/proxy"
 	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
 )
 
@@ -73,12 +75,51 @@ func TestUsingAPolicyNeedsOnlyGet(t *testing.T) {
 	env := sandboxtest.New(t, sandboxtest.Kubernetes)
 	policy := newPolicy(t, env)
 	policy.Plant(acctest.First, "them.claim")
+	policy.Patch(`{metadata: {finalizers: null}}`)
 	user := env.Kubernetes.NewUser(t, apiserver.Rule{APIGroups: []string{acctest.DRPolicies.Group}, Resources: []string{"drpolicies"}, Verbs: []string{"get"}})
 	resource := acctest.NewDirect(t, settingsFor(user), "reconcile_dr_policy")
 	for _, action := range []acctest.Action{acctest.Create, acctest.NoOp} {
-		resource.Apply(policy.Arguments(acctest.First), `if_exists = "use"`, byOperator).Did(t, action)
+		resource.Apply(policy.Arguments(acctest.First), `if_exists = "use"`).Did(t, action)
 	}
-	equal(t, "owner", resource.Attribute("owner"), "them")
+	equal(t, "owner and mode", resource.Attribute("owner")+" "+resource.Attribute("cluster_roles"), "them operator")
+	equal(t, "warnings", resource.Plan(policy.Arguments(acctest.First), `if_exists = "use"`).Warnings, "")
+
+	// These credentials may read kube-system, so the cluster goes by another name from now on.
+	resource.Settings = settingsFor(env.Kubernetes.KubernetesAccess)
+	resource.Apply(policy.Arguments(acctest.First), `if_exists = "use"`).Did(t, acctest.NoOp)
+}
+
+func TestAPolicyThatUseHasToCreateGetsItsRoles(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	policy, resource := newPolicy(t, env), direct(t, env, "dr_policy")
+	// The first is the rehearsal, so the create is cut short between its two works.
+	env.Intercept(proxy.On(http.MethodPost, policy.Clusters[1], proxy.At(2, proxy.Status(http.StatusServiceUnavailable))))
+	for _, action := range []acctest.Action{acctest.Create, acctest.NoOp} {
+		resource.Apply(policyArguments(policy, "5m"), `if_exists = "use"`).Did(t, action)
+	}
+	equal(t, "mode and roles", fmt.Sprint(resource.Attribute("cluster_roles"), " ", policy.HasRoles(0), policy.HasRoles(1)), "provider true true")
+}
+
+func TestAnUnknownPartBesideARespeltOneKeepsThePlanConsistent(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	policy, zone := newPolicy(t, env), acctest.NewASOZone(t, env)
+	config := func(patch, expressions string) string {
+		return fmt.Sprintf("resource \"terraform_data\" \"team\" {\n input = \"dns\"\n triggers_replace = %q\n}\n", patch) +
+			acctest.ResourceBlock("reconcile_aso_resource", "it", manifest(zone.Manifest(soundSpec)),
+				fmt.Sprintf(`patches = ["spec: {tags: {team: ${terraform_data.team.output}}}", %q]`, patch)) +
+			acctest.ResourceBlock("reconcile_dr_policy", "it", policyArguments(policy, "5m"),
+				`volume_group_snapshot_class_selector = { match_labels = { team = terraform_data.team.output }, match_expressions = `+expressions+` }`)
+	}
+	workspace := acctest.NewWorkspace(t, env)
+	workspace.Init(config("spec: {tags: {tier: gold}}", "null"))
+	workspace.Apply()
+
+	env.ResetRequests()
+	workspace.Write("main.tf", config("{spec: {tags: {tier: gold}}}", "[]"))
+	mentions(t, workspace.Apply(), "2 changed")
+	equal(t, "writes", writes(env), "")
 }
 
 func TestAMissingCRDOrAnotherClusterNeverDropsState(t *testing.T) {

@@ -90,8 +90,9 @@ func policyAttributes() map[string]schema.Attribute {
 		"labels": labelsAttribute(),
 		"cluster_roles": schema.StringAttribute{
 			MarkdownDescription: fmt.Sprintf("Who gives the clusters their roles. With `%s`, the provider keeps a shared `ramendr-roles` "+
-				"ManifestWork for each. With `%s`, it writes only the policy and waits for Ramen to validate it. When unset, a new policy gets "+
-				"`%[1]s`, and an existing or imported one keeps its mode.", drpolicy.RolesByProvider, drpolicy.RolesByOperator),
+				"ManifestWork for each. With `%s`, it writes only the policy and waits for Ramen to validate it. When unset, a policy that is "+
+				"in state, imported or only used keeps its mode, and one that is created, replaced or adopted through `if_exists` gets `%[1]s`.",
+				drpolicy.RolesByProvider, drpolicy.RolesByOperator),
 			Optional: true, Computed: true,
 			Validators: []validator.String{stringvalidator.OneOf(string(drpolicy.RolesByProvider), string(drpolicy.RolesByOperator))},
 		},
@@ -114,15 +115,29 @@ func planPolicy(ctx context.Context, planning adapter.Planning[policyModel]) (po
 	var diags diag.Diagnostics
 	plan, state := planning.Plan, planning.State
 	if planning.Config.Roles.IsNull() {
-		plan.Roles = types.StringValue(string(drpolicy.RolesByProvider))
-		if state != nil && !state.Roles.IsNull() {
+		switch {
+		case state != nil && !state.Roles.IsNull():
 			plan.Roles = state.Roles
+		case state == nil && planning.MayUse:
+			// A policy that is there already has a mode of its own.
+			plan.Roles = types.StringUnknown()
+		default:
+			plan.Roles = types.StringValue(string(drpolicy.RolesByProvider))
 		}
 	}
-	if state != nil {
-		plan.ReplicationSelector = planSelector(ctx, plan.ReplicationSelector, state.ReplicationSelector, &diags)
-		plan.SnapshotSelector = planSelector(ctx, plan.SnapshotSelector, state.SnapshotSelector, &diags)
-		plan.GroupSnapshotSelector = planSelector(ctx, plan.GroupSnapshotSelector, state.GroupSnapshotSelector, &diags)
+	if state == nil {
+		return plan, diags
+	}
+	kept := plan
+	kept.ReplicationSelector = planSelector(ctx, plan.ReplicationSelector, state.ReplicationSelector, &diags)
+	kept.SnapshotSelector = planSelector(ctx, plan.SnapshotSelector, state.SnapshotSelector, &diags)
+	kept.GroupSnapshotSelector = planSelector(ctx, plan.GroupSnapshotSelector, state.GroupSnapshotSelector, &diags)
+	switch {
+	case planning.Imported || planning.Final(kept):
+		return kept, diags
+	case planning.Managed:
+		// A spelling must not replace the policy. An unknown part does, so that is planned again as a create.
+		plan.ReplicationSelector, plan.SnapshotSelector = kept.ReplicationSelector, kept.SnapshotSelector
 	}
 	return plan, diags
 }

@@ -3,6 +3,7 @@ package kubernetes
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -58,7 +59,7 @@ func settingsBlock() schema.SingleNestedBlock {
 			"config_path": text("A kubeconfig file, or several joined as in `KUBECONFIG`. Unless `host` is set, defaults to " +
 				"`KUBE_CONFIG_PATH`, `KUBE_CONFIG_PATHS` or `KUBECONFIG`. `~/.kube/config` is read only if it is named."),
 			"config_context":         text("The kubeconfig's context, if not its current one. Defaults to `KUBE_CTX`."),
-			"host":                   text("The API server's URL. Defaults to `KUBE_HOST`."),
+			"host":                   text("The API server's URL. Defaults to `KUBE_HOST`, unless `config_path` or `config_context` is set."),
 			"cluster_ca_certificate": text("The PEM certificates that the API server's must chain to. Defaults to `KUBE_CLUSTER_CA_CERT_DATA`."),
 			"tls_server_name":        text("The name to expect in the API server's certificate. Defaults to `KUBE_TLS_SERVER_NAME`."),
 			"insecure": schema.BoolAttribute{
@@ -88,15 +89,25 @@ func settingsBlock() schema.SingleNestedBlock {
 }
 
 func (m settingsModel) settings() kube.Settings {
+	// Where the block names a kubeconfig or a context, KUBE_HOST and the variables that go with it
+	// describe some other cluster, and neither may get the other's credentials.
+	named := m.ConfigPath.ValueString() != "" || m.ConfigContext.ValueString() != ""
+	elsewhere := named && m.Host.ValueString() == "" && os.Getenv("KUBE_HOST") != ""
+	variable := func(name string) []string {
+		if elsewhere {
+			return nil
+		}
+		return []string{name}
+	}
 	settings := kube.Settings{
-		Host:              adapter.Setting(m.Host, "KUBE_HOST"),
-		CACertificate:     adapter.Setting(m.CACertificate, "KUBE_CLUSTER_CA_CERT_DATA"),
-		TLSServerName:     adapter.Setting(m.TLSServerName, "KUBE_TLS_SERVER_NAME"),
-		Insecure:          adapter.Switch(m.Insecure, false, "KUBE_INSECURE"),
-		ProxyURL:          adapter.Setting(m.ProxyURL, "KUBE_PROXY_URL"),
-		Token:             adapter.Setting(m.Token, "KUBE_TOKEN"),
-		ClientCertificate: adapter.Setting(m.ClientCertificate, "KUBE_CLIENT_CERT_DATA"),
-		ClientKey:         adapter.Setting(m.ClientKey, "KUBE_CLIENT_KEY_DATA"),
+		Host:              adapter.Setting(m.Host, variable("KUBE_HOST")...),
+		CACertificate:     adapter.Setting(m.CACertificate, variable("KUBE_CLUSTER_CA_CERT_DATA")...),
+		TLSServerName:     adapter.Setting(m.TLSServerName, variable("KUBE_TLS_SERVER_NAME")...),
+		Insecure:          adapter.Switch(m.Insecure, false, variable("KUBE_INSECURE")...),
+		ProxyURL:          adapter.Setting(m.ProxyURL, variable("KUBE_PROXY_URL")...),
+		Token:             adapter.Setting(m.Token, variable("KUBE_TOKEN")...),
+		ClientCertificate: adapter.Setting(m.ClientCertificate, variable("KUBE_CLIENT_CERT_DATA")...),
+		ClientKey:         adapter.Setting(m.ClientKey, variable("KUBE_CLIENT_KEY_DATA")...),
 	}
 	// A kubeconfig that happens to be in the environment must not lend its credentials to another host.
 	paths := m.ConfigPath.ValueString()
