@@ -87,8 +87,6 @@ type Planning[M any] struct {
 	Imported bool
 	// Declared lists the shared parts that applies have declared.
 	Declared []string
-	// Idle says that the plan will be empty unless the kind's own attributes change.
-	Idle bool
 	// Managed says that the resource in state holds its object.
 	Managed bool
 	// MayUse says that if_exists is "use", or not known yet.

@@ -55,10 +55,9 @@ func (p *planner[M, S, L]) customise(ctx context.Context, isNew bool) {
 	if !isNew {
 		planning.State, planning.Imported = new(p.decode(ctx, p.state.own)), p.kept.Unapplied
 		planning.Declared = p.kept.Declared
-		planning.Idle = !p.kept.Pending && p.plan.sameArguments(&p.state.lifecycle)
 		planning.Managed = p.state.Managed.ValueBool()
 		_, refreshed := p.session.refreshed.Load(p.refreshKey(p.state))
-		planning.Final = func(model M) bool { return refreshed && planning.Idle && len(p.edited(p.encode(ctx, model))) == 0 }
+		planning.Final = func(model M) bool { return refreshed && p.empty(p.edited(p.encode(ctx, model))) }
 	}
 	if p.diags.HasError() {
 		return
@@ -110,7 +109,7 @@ func (p *planner[M, S, L]) refusePaused(ctx context.Context, fate string) bool {
 // update plans a resource that is in state, and returns the attributes that force its replacement.
 func (p *planner[M, S, L]) update(ctx context.Context) path.Paths {
 	edited := p.edited(p.plan.own)
-	if len(edited) == 0 && !p.kept.Pending && p.plan.sameArguments(&p.state.lifecycle) {
+	if p.empty(edited) {
 		p.plan = p.state
 		p.warnOfDrift(ctx)
 		return nil
@@ -126,6 +125,10 @@ func (p *planner[M, S, L]) update(ctx context.Context) path.Paths {
 		p.warnOfUpdate(ctx, len(edited) > 0)
 	}
 	return nil
+}
+
+func (p *planner[M, S, L]) empty(edited []string) bool {
+	return len(edited) == 0 && !p.kept.Pending && p.plan.sameArguments(&p.state.lifecycle)
 }
 
 // edited lists the kind's own attributes that the plan changes. It leaves out those that are unknown

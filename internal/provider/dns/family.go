@@ -3,7 +3,6 @@ package dns
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -23,8 +22,6 @@ const timeout = 30 * time.Minute
 type family struct {
 	service     *privatedns.Service
 	defaultTags types.Map
-	// refreshed holds the IDs of the record sets that this run has read.
-	refreshed sync.Map
 }
 
 // NewFamily returns the family, not yet configured.
@@ -55,7 +52,6 @@ func (f *family) Configure(ctx context.Context, block types.Object, host adapter
 	default:
 		f.defaultTags = model.DefaultTags
 	}
-	f.refreshed.Clear()
 	return diags
 }
 

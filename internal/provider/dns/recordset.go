@@ -61,9 +61,9 @@ func (f *family) recordSet() *adapter.Kind[recordSetModel, privatedns.RecordSetS
 		Timeout:   timeout,
 		Driver:    func() engine.Kind[privatedns.RecordSetSpec, privatedns.RecordSet] { return f.service.RecordSets() },
 		Spec:      recordSetSpec,
-		Model:     f.recordSetModel,
+		Model:     recordSetState,
 		Validate:  validateRecordSet,
-		Plan:      f.planRecordSet,
+		Plan:      planRecordSet,
 		MovesFrom: movesFrom,
 		ParseID: func(text string) (map[string]string, error) {
 			id, err := privatedns.ParseRecordSetID(text)
@@ -123,9 +123,8 @@ func recordSetSpec(_ context.Context, model recordSetModel) (privatedns.RecordSe
 	}, diags
 }
 
-func (f *family) recordSetModel(_ context.Context, view adapter.View[recordSetModel, privatedns.RecordSet]) (recordSetModel, diag.Diagnostics) {
+func recordSetState(_ context.Context, view adapter.View[recordSetModel, privatedns.RecordSet]) (recordSetModel, diag.Diagnostics) {
 	model, live := view.Prior, view.Object.Live
-	f.refreshed.Store(live.ID, true)
 	model.TTL, model.FQDN = types.Int64Value(live.TTL), fqdn(live.ID)
 	model.Records = observedRecords(live.ID.Type, texts(model.Records), live.Records)
 	model.Metadata = adapter.StringMapValue(model.Metadata,
@@ -135,14 +134,14 @@ func (f *family) recordSetModel(_ context.Context, view adapter.View[recordSetMo
 
 func fqdn(id privatedns.RecordSetID) types.String { return types.StringValue(id.Domain() + ".") }
 
-func (f *family) planRecordSet(ctx context.Context, planning adapter.Planning[recordSetModel]) (recordSetModel, diag.Diagnostics) {
+func planRecordSet(ctx context.Context, planning adapter.Planning[recordSetModel]) (recordSetModel, diag.Diagnostics) {
 	plan := planning.Plan
 	if plan.ZoneID.IsUnknown() || plan.Name.IsUnknown() {
 		return plan, nil
 	}
 	id, diags := plan.id()
 	plan.FQDN = fqdn(id)
-	if f.keepsPriorRecords(ctx, planning) {
+	if keepsPriorRecords(ctx, planning) {
 		plan.Records = planning.State.Records
 	}
 	return plan, diags
