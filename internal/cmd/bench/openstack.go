@@ -56,12 +56,31 @@ func startOpenStack(ctx context.Context, l *lab) (backend, error) {
 		transport: &http.Transport{MaxIdleConnsPerHost: parallelism}, base: access.NetworkURL + "/v2.0",
 		header: http.Header{"X-Auth-Token": {member.Network.Token()}},
 	}}
-	// Neutron is slow over the first request of each kind, which would count against whoever went first.
-	warmUp := o.floor(job{name: "warm-up", size: 1})
-	if err := warmUp(ctx, apply); err != nil {
-		return nil, err
+	return o, o.warmUp(ctx)
+}
+
+// warmUp makes each kind of request once, or Neutron's loading of code and queries would count against the first side.
+func (o openStack) warmUp(ctx context.Context) error {
+	made, err := o.createGroup(ctx, job{name: "warm-up", size: 1})
+	if err != nil {
+		return err
 	}
-	return o, warmUp(ctx, destroy)
+	group := "/security-groups/" + made.ID
+	for _, request := range []struct{ method, path, body string }{
+		{http.MethodGet, "/quotas/" + o.access.ProjectID + "/details", ""},
+		{http.MethodGet, "/security-groups", ""},
+		{http.MethodGet, "/security-group-rules/" + made.Rules[0].ID, ""},
+		{http.MethodGet, group, ""},
+		{http.MethodPut, group, `{"security_group":{"description":"warm"}}`},
+		{http.MethodPut, group + "/tags/warm", ""},
+		{http.MethodDelete, group + "/tags/warm", ""},
+		{http.MethodDelete, group, ""},
+	} {
+		if _, err := o.call(ctx, request.method, request.path, request.body, nil); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (o openStack) environ() []string { return o.access.Environ() }
