@@ -136,10 +136,13 @@ func TestCtrlCWhileServersStartLeavesNothing(t *testing.T) {
 func TestACommandOnATerminalCanReadItAndDiesWithTheSandbox(t *testing.T) {
 	t.Parallel()
 	keyboard, terminal := openTerminal(t)
-	s := startSession(t, terminal, "-backends", "azure", "--", "sh", "-c", `trap '' HUP; read -r word; echo "read $word"; exec sleep 600`)
+	s := startSession(t, terminal, "-backends", "azure", "--", "sh", "-c",
+		`trap '' HUP; sleep 600 & trap 'echo passed on' TERM; read -r word; echo "read $word"; while :; do sleep 0.1; done`)
 	_, err := keyboard.WriteString("hello\n")
 	must(t, err)
 	s.await(t, "read hello")
+	must(t, s.Process.Signal(syscall.SIGTERM))
+	s.await(t, "passed on")
 	must(t, s.Process.Kill())
 	s.wantNothingLeft(t, -1)
 }

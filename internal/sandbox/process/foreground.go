@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -62,17 +61,19 @@ func startInGroup(cmd *exec.Cmd) (forward func(syscall.Signal), release func(), 
 
 // startOnTerminal leaves cmd in our process group, which alone may read the terminal.
 func startOnTerminal(cmd *exec.Cmd) (forward func(syscall.Signal), release func(), err error) {
-	if err := cmd.Start(); err != nil {
-		return nil, nil, err
-	}
 	// Each process is stopped before its children are listed, so that it can start no more.
-	const killTree = `end() { kill -s STOP "$1"; for child in $(pgrep -P "$1"); do end "$child"; done; kill -s KILL "$1"; }; end "$1"`
-	guard, err := watch(killTree, strconv.Itoa(cmd.Process.Pid))
+	const killTree = `end() { kill -s STOP "$1"; for child in $(pgrep -P "$1"); do end "$child"; done; kill -s KILL "$1"; }
+		[ -z "$ward" ] || end "$ward"`
+	// The guard comes first, since cmd can get far in the time that it takes to start one.
+	guard, err := watch(killTree)
 	if err != nil {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
 		return nil, nil, err
 	}
+	if err := cmd.Start(); err != nil {
+		guard.dismiss()
+		return nil, nil, err
+	}
+	guard.entrust(cmd.Process)
 	return func(sig syscall.Signal) {
 		// The terminal has sent these already, and a second interrupt makes Terraform abandon its work.
 		if sig != syscall.SIGINT && sig != syscall.SIGQUIT {

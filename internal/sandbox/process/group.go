@@ -2,6 +2,7 @@
 package process
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -18,7 +19,7 @@ type watchdog struct {
 }
 
 func watch(script string, args ...string) (*watchdog, error) {
-	script = `trap '' INT TERM HUP QUIT; echo; read -r dismissed && exit; ` + script
+	script = `trap '' INT TERM HUP QUIT; echo; ward=; while read -r word; do [ -n "$word" ] || exit; ward=$word; done; ` + script
 	cmd := exec.Command("/bin/sh", append([]string{"-c", script, "sandbox-watchdog"}, args...)...) //nolint:noctx // Its pipe ends it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := cmd.StdinPipe()
@@ -38,6 +39,11 @@ func watch(script string, args ...string) (*watchdog, error) {
 		return nil, err
 	}
 	return w, nil
+}
+
+// entrust gives the script a process's ID, as $ward.
+func (w *watchdog) entrust(ward *os.Process) {
+	_, _ = fmt.Fprintln(w.lifeline, ward.Pid)
 }
 
 // fire runs the script now, and waits for it.
