@@ -89,6 +89,9 @@ func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group]) 
 			outside = append(outside, fmt.Sprintf("rule %s in group %s", rule.ID, rule.GroupID))
 		case !slices.ContainsFunc(markers(holder.Tags, rulesMark, unfinishedMark), ours):
 			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s): %s", rule.ID, holder.Name, holder.ID, rule.meaning()))
+		case paused(holder.Tags):
+			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s), which carries %s: %s",
+				rule.ID, holder.Name, holder.ID, pauseMark, rule.meaning()))
 		case len(markers(holder.Tags, sharedMark)) > 0:
 			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s), where exclusive = false lets it be anyone's: %s",
 				rule.ID, holder.Name, holder.ID, rule.meaning()))
@@ -98,7 +101,7 @@ func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group]) 
 		return "", nil
 	}
 	slices.Sort(outside)
-	return "rules outside our owner's rule sets refer to it, and Neutron would delete them without a word:" +
+	return "rules that are not this owner's to delete refer to it, and Neutron would delete them without a word:" +
 		Bullets(outside) + "Delete those rules first, or " + detach, nil
 }
 

@@ -66,7 +66,8 @@ func TestAGroupIsNotDestroyedWhileOthersRulesNeedIt(t *testing.T) {
 	id := request.Record.ID
 	reference := "ingress,,,,,," + id
 	p.newSet(id).mustApply(reference)
-	p.newSet(p.CreateGroup("ours too")).mustApply(reference)
+	oursToo := p.newSet(p.CreateGroup("ours too"))
+	oursToo.mustApply(reference)
 	outside := p.AddRules(p.CreateGroup("database"), acctest.Rule{Direction: "ingress", RemoteGroup: id})[0]
 
 	_, notices, err := p.groups("us").Preview(t.Context(), engine.IntentDestroy, request)
@@ -87,6 +88,11 @@ func TestAGroupIsNotDestroyedWhileOthersRulesNeedIt(t *testing.T) {
 		t.Errorf("the set left the tags %v (%v)", p.Group(shared.id).Tags, err)
 	}
 	p.DeleteRules(balancers)
+
+	p.Retag(oursToo.id, nil, engine.PauseKey)
+	_, err = p.groups("us").Destroy(t.Context(), request)
+	wantError(t, err, "in group ours too", "which carries "+engine.PauseKey)
+	p.Retag(oursToo.id, []string{engine.PauseKey})
 
 	p.Retag(id, []string{"reconcile_rules_owner="}, "reconcile_rules_owner=them.abc")
 	_, err = p.groups("us").Destroy(t.Context(), request)

@@ -17,8 +17,8 @@ type markKey string
 const (
 	groupMark markKey = engine.MarkerKey
 	rulesMark markKey = "reconcile_rules_owner"
-	// unfinishedMark stands in for rulesMark until a new rule set has got rid of the default rules. Only
-	// by it can a run tell what a dead run left from a finished set that wants those rules.
+	// unfinishedMark stands in for rulesMark until a new set has got rid of the default rules, or has added its
+	// own if it is not exclusive. Only by it can a run tell what a dead run left from another, finished set.
 	unfinishedMark markKey = "reconcile_rules_unfinished"
 	// sharedMark repeats the marker of a set that is not exclusive. Neutron cannot mark a single rule, so
 	// it is how a group's delete learns that a rule which refers to it may be someone else's.

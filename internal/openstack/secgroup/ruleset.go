@@ -128,15 +128,20 @@ func (RuleSets) Diff(want RuleSetSpec, live RuleSet, declared []string) []engine
 		return nil
 	}
 	var changes []engine.Change
-	if marked, exclusive := live.markedExclusive(); marked && exclusive != want.Exclusive {
+	marked, exclusive := live.markedExclusive()
+	if marked && exclusive != want.Exclusive {
 		changes = append(changes, engine.Change{Field: "exclusive", From: strconv.FormatBool(exclusive), To: strconv.FormatBool(want.Exclusive)})
 	}
 	for _, named := range missingRules(want, live) {
 		changes = append(changes, engine.Added(fmt.Sprintf("rules[%q]", named.Name), named.Rule.String()))
 	}
-	additions := len(changes)
+	additions, unfinished := len(changes), live.unfinished()
+	// A finished set that differs is not a dead run's. Taking its marker would leave its rules with no owner.
+	for i := range changes {
+		changes[i].Overwrites = marked && !unfinished && !want.Exclusive
+	}
 
-	settled, ours, unfinished := want.meanings(), setOf(declared), live.unfinished()
+	settled, ours := want.meanings(), setOf(declared)
 	for _, found := range live.Rules {
 		if settled[found.Rule] {
 			continue
@@ -208,21 +213,21 @@ func (d RuleSets) update(ctx context.Context, write engine.Write[RuleSetSpec, Ru
 			return err
 		}
 		key := rulesMark
-		if object.Provisional || len(object.Markers) == 0 && slices.ContainsFunc(edit.unwanted, isDefault) {
+		if object.Provisional || len(object.Markers) == 0 && (!write.Spec.Exclusive || slices.ContainsFunc(edit.unwanted, isDefault)) {
 			key = unfinishedMark
 		}
 		return d.addTags(ctx, object.ID, key.tag(marker))
 	}
 
-	replaced := slices.Concat(rulesMark.tagsOf(tags, isNot(marker)), unfinishedMark.tagsOf(tags, isNot(marker)))
-	outdated := sharedMark.tagsOf(tags, func(value string) bool { return value != marker || write.Spec.Exclusive })
-	if err := d.removeTags(ctx, object.ID, slices.Concat(outdated, replaced)...); err != nil {
-		return err
-	}
 	if !write.Spec.Exclusive && !slices.Contains(markers(tags, sharedMark), marker) {
 		if err := d.addTags(ctx, object.ID, sharedMark.tag(marker)); err != nil {
 			return err
 		}
+	}
+	replaced := slices.Concat(rulesMark.tagsOf(tags, isNot(marker)), unfinishedMark.tagsOf(tags, isNot(marker)))
+	outdated := sharedMark.tagsOf(tags, func(value string) bool { return value != marker || write.Spec.Exclusive })
+	if err := d.removeTags(ctx, object.ID, slices.Concat(outdated, replaced)...); err != nil {
+		return err
 	}
 	// An unfinished set had its quota checked when it was marked.
 	if done, err := d.carryOut(ctx, edit, !object.Provisional); !done || !object.Provisional {
@@ -261,6 +266,13 @@ func (d RuleSets) Delete(ctx context.Context, want RuleSetSpec, object *engine.O
 // Advise implements [engine.Advisor]. It names the rules that an update deletes and no apply declared,
 // which the plan's attributes do not show when a set is made exclusive.
 func (RuleSets) Advise(_ context.Context, decision engine.Decision, want RuleSetSpec, object *engine.Object[RuleSet]) ([]engine.Notice, error) {
+	if decision.Reason == engine.ReasonExists && decision.Standing == engine.SameOwner && !want.Exclusive {
+		return []engine.Notice{{
+			Summary: "A security group takes only one rule set",
+			Detail: fmt.Sprintf("Group %s (%s) has one already. That holds with exclusive = false too: merge these rules into its map.",
+				object.Live.GroupName, want.GroupID),
+		}}, nil
+	}
 	if decision.Action != engine.ActionUpdate {
 		return nil, nil
 	}

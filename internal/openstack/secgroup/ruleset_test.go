@@ -125,6 +125,71 @@ func TestOnlyAnUnfinishedSetLosesItsDefaultRulesToAnotherRun(t *testing.T) {
 	finished.wantPorts(-1, -1, 22)
 }
 
+func TestASecondSetThatIsNotExclusiveLeavesTheFirstItsGroup(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	for _, exclusive := range []bool{true, false} {
+		first := p.newSet(p.CreateGroup("web"))
+		first.Spec.Exclusive = exclusive
+		first.mustApply(tcp(22), "egress", "egress,IPv6")
+		second := p.newSet(first.id)
+		second.Spec.Exclusive = false
+		p.ResetRequests()
+		wantError(t, second.apply(tcp(80)), string(engine.ReasonExists))
+		_, notices, err := p.sets().Preview(t.Context(), engine.IntentCreate, second.Request)
+		if writes := p.writes(); err != nil || len(notices) != 1 || writes != "" {
+			t.Errorf("the plan warns of %v (%v), and the apply wrote %q", notices, err, writes)
+		}
+	}
+}
+
+func TestASetThatIsNotExclusiveResumesFromAnyWrite(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	for n, cut := 1, true; cut; n++ {
+		s := p.newSet(p.CreateGroup("web"))
+		s.Spec.Exclusive = false
+		// The second run takes over from the first, and is cut at the same write.
+		for run := range 2 {
+			remove := p.Intercept(proxy.When((*proxy.Request).IsWrite, proxy.At(n, proxy.Status(http.StatusBadRequest))))
+			if err := s.apply(tcp(22)); run == 0 {
+				cut = err != nil
+			}
+			remove()
+			s.Record = engine.Record{}
+		}
+		s.mustApply(tcp(22))
+		s.wantPorts(-1, -1, 22)
+		marker := "=us." + s.Record.Claim
+		if tags := p.Group(s.id).Tags; !slices.Equal(slices.Sorted(slices.Values(tags)), []string{"reconcile_rules_owner" + marker, "reconcile_rules_shared" + marker}) {
+			t.Errorf("cut at write %d, the set ends with the tags %q", n, tags)
+		}
+	}
+}
+
+func TestARuleCanNameAnAddressGroup(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	var made map[string]struct {
+		ID string `json:"id"`
+	}
+	p.Do(http.MethodPost, "address-groups", map[string]any{"address_group": map[string]any{"addresses": []string{"10.0.0.0/8"}}}, &made)
+	s, offices := p.newSet(p.CreateGroup("web")), made["address_group"].ID
+	s.mustApply("ingress,,tcp,22,,,," + offices)
+	var stored map[string][]struct {
+		AddressGroup string `json:"remote_address_group_id"`
+	}
+	p.Do(http.MethodGet, "security-group-rules?security_group_id="+s.id, nil, &stored)
+	if rules := stored["security_group_rules"]; len(rules) != 1 || rules[0].AddressGroup != offices {
+		t.Errorf("Neutron has %+v", rules)
+	}
+	p.ResetRequests()
+	s.mustApply("ingress,,tcp,22,,,," + offices)
+	if writes := p.writes(); writes != "" {
+		t.Errorf("the second apply wrote %s", writes)
+	}
+}
+
 func TestAnUpdateKeepsARuleThatItsPlanCouldNotShow(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
