@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -17,6 +18,8 @@ const longestList = 30
 type occupant struct {
 	engine.Facts
 	name string
+	// get reads the occupant itself, for its error.
+	get func(context.Context, *Service) error
 }
 
 // owner returns whose the occupant is, or nothing.
@@ -36,7 +39,10 @@ func linkOccupants(links []*engine.Object[Link]) []occupant {
 	var found []occupant
 	for _, link := range links {
 		if link.Phase != engine.Terminating {
-			found = append(found, occupant{link.Facts, "link " + link.Live.ID.Name})
+			found = append(found, occupant{link.Facts, "link " + link.Live.ID.Name, func(ctx context.Context, s *Service) error {
+				_, err := linkDriver{s}.get(ctx, link.Live.ID)
+				return err
+			}})
 		}
 	}
 	return found
@@ -47,7 +53,10 @@ func recordOccupants(sets []*engine.Object[RecordSet]) []occupant {
 	var found []occupant
 	for _, set := range sets {
 		if id := set.Live.ID; id.Type != soaType && !set.Live.AutoRegistered {
-			found = append(found, occupant{set.Facts, fmt.Sprintf("%s record set %s", id.Type, id.Name)})
+			found = append(found, occupant{set.Facts, fmt.Sprintf("%s record set %s", id.Type, id.Name), func(ctx context.Context, s *Service) error {
+				_, err := s.getRecordSet(ctx, id)
+				return err
+			}})
 		}
 	}
 	return found
@@ -94,11 +103,14 @@ func (d zoneDriver) checkEmpty(ctx context.Context, want ZoneSpec, zone *engine.
 	links, records := linkOccupants(linkList.objects), recordOccupants(recordList.objects)
 	if all := slices.Concat(links, records); len(all) > 0 {
 		refusal := errors.New("it was not deleted, because it still holds:" + bullets(all) + "\n" + wayOut(links, records))
-		if len(notOf(occupant{Facts: zone.Facts}.owner(), all)) == 0 {
-			// They are our owner's, so this run may be deleting them, or the list may not have caught up.
-			return engine.Contended(refusal)
+		if len(notOf(occupant{Facts: zone.Facts}.owner(), all)) > 0 {
+			return refusal
 		}
-		return refusal
+		// They are our owner's, so this run may be deleting them, or the list may not have caught up.
+		if azure.NotFound(all[0].get(ctx, d.Service)) {
+			return engine.Transient(fmt.Errorf("the zone still lists its %s, which has been deleted", all[0].name))
+		}
+		return engine.Contended(refusal)
 	}
 	if listed := int64(len(recordList.objects)); !want.ForceDestroy && zone.Live.RecordSets > listed {
 		return engine.Transient(fmt.Errorf("the zone counts %d record sets and lists only %d, so it may not be empty", zone.Live.RecordSets, listed))

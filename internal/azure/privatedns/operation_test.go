@@ -81,6 +81,17 @@ func TestAZonesDeleteIsRetriedWhileItsDeletedLinksLinger(t *testing.T) {
 	}
 }
 
+func TestAZoneGoesOnceItsDeletedLinksHaveStoppedLingering(t *testing.T) {
+	c := newCloud(t, azuresim.Switches{LinksLinger: 4 * time.Second})
+	r := c.run()
+	zone, link := apply(t, r.zones.Create, request(zoneSpec())), apply(t, r.links.Create, request(linkSpec("hub", "hub")))
+	apply(t, r.links.Destroy, link)
+	apply(t, r.zones.Destroy, zone)
+	if left := c.sim.Snapshot(); len(left) > 0 {
+		t.Errorf("got %+v, want the zone gone", left)
+	}
+}
+
 func TestAFailedOperationIsToldByItsCode(t *testing.T) {
 	c := newCloud(t, azuresim.Switches{})
 	c.sim.FailNextOperation("", "InternalServerError")

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/sandbox/proxy"
 )
 
 const capzTag = "sigs.k8s.io_cluster-api-provider-azure_cluster_prod"
@@ -63,6 +64,32 @@ func TestARecordSetThatIsNotListedYetStillSavesItsZone(t *testing.T) {
 	_, err := c.run().zones.Destroy(within(t, 2*time.Second), zone)
 	if mentions(t, err, "may not be empty"); len(c.Writes()) > 0 {
 		t.Errorf("got %v, want no write", c.Writes())
+	}
+}
+
+func TestAZonesDeleteWaitsForAListThatStillShowsADeletedRecordSet(t *testing.T) {
+	c := newCloud(t, azuresim.Switches{})
+	r := c.run()
+	zone, set := apply(t, r.zones.Create, request(zoneSpec())), apply(t, r.records.Create, request(recordSpec("A", "api", "10.0.0.4")))
+	// The first list is the one from before the record set's delete, and Azure repeats it for longer than a conflict is waited out.
+	var stale *proxy.Response
+	var until time.Time
+	c.Intercept(proxy.On(http.MethodGet, listPath, func(_ *proxy.Request, next proxy.Next) *proxy.Response {
+		if stale == nil {
+			stale, until = next(), time.Now().Add(7*time.Second)
+			if _, err := r.records.Destroy(ample(t), set); err != nil {
+				t.Error(err)
+			}
+		}
+		if time.Now().After(until) {
+			return next()
+		}
+		return stale
+	}))
+	later := c.run()
+	apply(t, later.zones.Destroy, zone)
+	if left := c.sim.Snapshot(); len(left) > 0 {
+		t.Errorf("got %+v, want the zone gone", left)
 	}
 }
 

@@ -34,6 +34,26 @@ func TestADestroyWarnsOfOthersRecordsAndSparesThemUnlessForced(t *testing.T) {
 	}
 }
 
+func TestALinkThatHasFailedSaysSoAndItsZoneStaysReady(t *testing.T) {
+	env, w := simulated(t)
+	outputs := fmt.Sprintf(`
+		data %[2]q "hub" {
+		  zone_id = %[2]s.hub.zone_id
+		  name    = "hub"
+		}
+		output "seen" {
+		  value = "zone ${%[1]s.corp.ready}, link ${%[2]s.hub.ready}: ${%[2]s.hub.status}; ${data.%[2]s.hub.owner}"
+		}`, zoneType, linkType)
+	w.Init(corpBlock(""), linkBlock(hubNetwork), outputs)
+	acctest.WantText(t, w.Apply(), "zone true, link true: ready; "+acctest.Owner)
+
+	env.Azure.Sim.FailNextOperation(corpID, "RequestDisallowedByPolicy")
+	w.Write("main.tf", corpBlock(""), strings.Replace(linkBlock(hubNetwork), "}", "registration_enabled = true\n}", 1), outputs)
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "RequestDisallowedByPolicy")
+	acctest.WantText(t, w.Must("apply", "-auto-approve", "-refresh-only"), "zone true, link false: provisioning state is Failed")
+	acctest.WantText(t, w.Apply(), "1 changed", "zone true, link true: ready")
+}
+
 func TestADefaultTagThatDriftsIsMendedUnlessPaused(t *testing.T) {
 	env, w := simulated(t)
 	const provider = "provider \"reconcile\" {\nazure {\ndefault_tags = { env = \"prod\" }\n}\n}\n"
