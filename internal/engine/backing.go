@@ -38,6 +38,8 @@ type Backing struct {
 	Draft bool
 	// Suspended says that a pause has stopped the operator. Any Update starts it again.
 	Suspended bool
+	// Unleashed says that someone else has told a probe's operator to manage the resource.
+	Unleashed bool
 }
 
 // Suspender is a Driver whose objects have an operator, which would go on writing through a pause.
@@ -63,7 +65,7 @@ func (s Situation) decideBacking(d Decision) Decision {
 	backing := s.Object.Backing
 	switch {
 	case s.Policy.Paused:
-		if d.Action == ActionHold && d.Standing == Held && backing.State == BackingEngaged && !backing.Suspended {
+		if d.Action == ActionHold && d.Standing == Held && (backing.Unleashed || backing.State == BackingEngaged && !backing.Suspended) {
 			d.Action = ActionSuspend
 		}
 	case s.Intent == IntentCreate && d.Standing == SameOwner && backing.Draft && !backing.Suspended:

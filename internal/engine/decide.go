@@ -167,7 +167,7 @@ func (s Situation) create(standing Standing) (Action, Reason) {
 		return ActionTrack, ""
 	case standing == Held:
 		return s.converge()
-	case standing == Unmarked && s.vacant():
+	case standing == Unmarked && s.Object.Vacant && !s.Owners.WithinAnothers(s.Object):
 		return ActionCreate, ""
 	case s.Policy.IfExists == IfExistsUse:
 		return ActionTrack, ""
@@ -180,11 +180,6 @@ func (s Situation) create(standing Standing) (Action, Reason) {
 	default:
 		return ActionRefuse, ReasonExists
 	}
-}
-
-func (s Situation) vacant() bool {
-	parent, _ := s.Owners.Judge(&Facts{Markers: s.Object.ParentMarkers})
-	return s.Object.Vacant && parent < PreviousOwner
 }
 
 func (s Situation) keep(standing Standing) (Action, Reason) {

@@ -42,9 +42,6 @@ func Stale(err error) error { return &classedError{error: err, class: ClassStale
 // Contended marks a conflict with another object that this run may be about to delete.
 func Contended(err error) error { return &classedError{error: err, class: ClassContended} }
 
-// Terminal overrides the class that an error already has.
-func Terminal(err error) error { return &classedError{error: err, class: ClassTerminal} }
-
 // Classify returns an error's outermost class, and the pause that its server asked for.
 func Classify(err error) (Class, time.Duration) {
 	if classed, ok := errors.AsType[*classedError](err); ok {

@@ -65,6 +65,12 @@ func (o Owners) Judge(object *Facts, claims ...string) (Standing, string) {
 	return standing, owner
 }
 
+// WithinAnothers reports whether an object is part of one that another owner has marked.
+func (o Owners) WithinAnothers(object *Facts) bool {
+	parent, _ := o.Judge(&Facts{Markers: object.ParentMarkers})
+	return parent >= PreviousOwner
+}
+
 func (o Owners) other(name string) Standing {
 	if slices.ContainsFunc(o.Previous, func(previous string) bool { return strings.EqualFold(previous, name) }) {
 		return PreviousOwner

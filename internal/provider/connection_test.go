@@ -74,3 +74,13 @@ func TestAnUnknownOwnerDoesNotFailThePlanOfANewResource(t *testing.T) {
 	w.Apply()
 	s.check(s.holds(first, claimOf(s.Inspect().Marker)))
 }
+
+func TestEveryBackendIsToldTheProvidersVersion(t *testing.T) {
+	t.Parallel()
+	onePerBackend(t, func(t *testing.T, s *stage) {
+		s.applied()
+		for _, request := range s.env.Requests() {
+			acctest.WantText(t, request.Header.Get("User-Agent"), "terraform-provider-reconcile/"+acctest.Version+" Terraform/")
+		}
+	})
+}

@@ -22,6 +22,7 @@ type journey struct {
 
 var journeys = []journey{
 	{name: "create", content: first, start: (*stage).direct},
+	{name: "create under adopt", content: first, extra: []string{adopt}, start: (*stage).direct},
 	{name: "adopt", content: second, extra: []string{adopt}, start: func(s *stage) *acctest.Direct {
 		s.Plant(first, "")
 		return s.direct()
@@ -77,6 +78,34 @@ func TestEveryCutPointIsRecovered(t *testing.T) {
 		sweeps[j.name] = j.sweep
 	}
 	amongBystanders(t, sweeps)
+}
+
+// State has only an import's defaults until the adoption ends, whatever the configuration asks of a destroy.
+func TestAnAdoptionThatWasKilledNeverLeadsToADelete(t *testing.T) {
+	t.Parallel()
+	killedAdoption := func(t *testing.T, s *stage) *acctest.Direct {
+		s.Plant(first, "")
+		resource := s.direct()
+		resource.Import(s.ImportID()).OK(t)
+		imported := *resource
+		resource.Apply(s.Arguments(first)).Did(t, acctest.Update)
+		return &imported
+	}
+	forEachSubject(t, map[string]func(*testing.T, *stage){
+		"a destroy detaches": func(t *testing.T, s *stage) {
+			acctest.WantText(t, killedAdoption(t, s).Destroy().OK(t).Warnings, "did not finish", "only removes its marker")
+			if got := s.Inspect(); got.Copies != 1 || got.Marker != "" || got.Residue != "" {
+				t.Errorf("the backend has %+v, want the object with nothing of ours on it", got)
+			}
+		},
+		"an apply finishes it": func(t *testing.T, s *stage) {
+			resource := killedAdoption(t, s)
+			resource.Apply(s.Arguments(first)).Did(t, acctest.Update)
+			s.wantHeld(resource, first)
+			resource.Destroy().Did(t, acctest.Delete)
+			s.check(s.gone())
+		},
+	})
 }
 
 func (j journey) sweep(t *testing.T, s *stage) {

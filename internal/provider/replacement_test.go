@@ -50,22 +50,37 @@ func TestATakeoverWithoutARefreshKeepsItsClaim(t *testing.T) {
 	s.check(s.gone())
 }
 
-func TestAMoveGoesByTheObjectThatItsIDNames(t *testing.T) {
-	t.Parallel()
-	s := subjectNamed("private_dns_record_set").stage(t)
-	s.Plant(first, "")
-	other := s.PlantBystander("")
-	w := acctest.NewWorkspace(t, s.env, toolbox.AzureRM)
+// movedFrom returns a workspace whose state has another provider's resource, and the block that moves it to the stage's.
+func movedFrom(s *stage, peer toolbox.Peer, source, typeName, id string) (w *acctest.Workspace, moved string) {
+	w = acctest.NewWorkspace(s.t, s.env, peer)
 	registry := "registry.terraform.io"
 	if sandboxtest.IsOpenTofu() {
 		registry = "registry.opentofu.org"
 	}
 	w.Write("terraform.tfstate", fmt.Sprintf(`{"version": 4, "serial": 1, "lineage": "test", "resources": [{
-		"mode": "managed", "type": "azurerm_private_dns_a_record", "name": "test", "provider": "provider[\"%s/hashicorp/azurerm\"]",
-		"instances": [{"schema_version": 0, "attributes": {"id": %q}}]}]}`,
-		registry, strings.Replace(s.ImportID(), "/resourceGroups/", "/resourcegroups/", 1)))
-	moved := "moved {\n  from = azurerm_private_dns_a_record.test\n  to = " + s.address + "\n}"
+		"mode": "managed", "type": %q, "name": "test", "provider": "provider[\"%s/%s\"]",
+		"instances": [{"schema_version": 0, "attributes": {"id": %q}}]}]}`, typeName, registry, source, id))
+	return w, fmt.Sprintf("moved {\n  from = %s.test\n  to = %s\n}", typeName, s.address)
+}
 
+func TestAGroupThatIsMovedToAnotherProjectsProviderIsNotMadeAgain(t *testing.T) {
+	t.Parallel()
+	s, elsewhere := subjectNamed("security_group").stage(t), subjectNamed("security_group").stage(t)
+	elsewhere.Plant(first, "")
+	w, moved := movedFrom(s, toolbox.OpenStackProvider, "terraform-provider-openstack/openstack", "openstack_networking_secgroup_v2", elsewhere.ImportID())
+	w.Init(moved, s.resource(first))
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "was not found after its move", elsewhere.ImportID())
+	acctest.WantText(t, w.Read("terraform.tfstate"), elsewhere.ImportID())
+	s.wantNoWrites()
+}
+
+func TestAMoveGoesByTheObjectThatItsIDNames(t *testing.T) {
+	t.Parallel()
+	s := subjectNamed("private_dns_record_set").stage(t)
+	s.Plant(first, "")
+	other := s.PlantBystander("")
+	w, moved := movedFrom(s, toolbox.AzureRM, "hashicorp/azurerm", "azurerm_private_dns_a_record",
+		strings.Replace(s.ImportID(), "/resourceGroups/", "/resourcegroups/", 1))
 	w.Init(moved, acctest.ResourceBlock(s.typeName, "test", other.Arguments(second)))
 	acctest.WantText(t, w.Fails("apply", "-auto-approve", "-refresh=false"), "an adoption never replaces an object")
 	s.wantNoWrites()

@@ -147,7 +147,7 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Live]) (rep
 // needsProbe reports whether an edit would let the operator write to an Azure resource that may be
 // someone else's. That includes the cure for a failed create, since which anyone may have made it.
 func needsProbe(live Live, edited *kube.Object) bool {
-	cured := live.failed() && spell(edited.Object["spec"]) != spell(live.Object.Object["spec"])
+	cured := live.troubled() && spell(edited.Object["spec"]) != spell(live.Object.Object["spec"])
 	signsInAnew := edited.GetAnnotations()[credentialAnnotation] != live.Credential()
 	return target(edited) != target(live.Object) || live.draft() && (cured || signsInAnew)
 }
@@ -168,7 +168,9 @@ func keepTags(edited *kube.Object, azure status) {
 
 func (d driver) Suspend(ctx context.Context, found *object) (reply, error) {
 	return d.patch(ctx, found.Live, func(edited *kube.Object) {
-		kube.SetAnnotation(edited, pausedAnnotation, found.Live.unpausedPolicy())
+		if !found.Live.probing() {
+			kube.SetAnnotation(edited, pausedAnnotation, found.Live.unpausedPolicy())
+		}
 		kube.SetAnnotation(edited, policyAnnotation, policySkip)
 	})
 }

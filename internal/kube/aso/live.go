@@ -88,7 +88,7 @@ func observe(found *kube.Object) (*engine.Object[Live], error) {
 }
 
 func (l Live) backing(ready *kube.Condition) engine.Backing {
-	backing := engine.Backing{Name: strings.TrimSpace("Azure resource " + l.status.id), Draft: l.draft()}
+	backing := engine.Backing{Name: strings.TrimSpace("Azure resource " + l.status.id), Draft: l.draft(), Unleashed: l.unleashed()}
 	switch {
 	case l.unpausedPolicy() != policySkip:
 		backing.State, backing.Suspended = engine.BackingEngaged, l.Policy() == policySkip
@@ -135,6 +135,11 @@ func (l Live) draft() bool {
 // failed reports whether the operator has given up on the current generation.
 func (l Live) failed() bool {
 	return l.status.ready != nil && !l.status.ready.True() && l.status.ready.Severity == "Error"
+}
+
+// troubled is failed, or an attempt that went wrong and that the operator will repeat.
+func (l Live) troubled() bool {
+	return l.failed() || l.status.ready != nil && l.status.ready.Severity == "Warning"
 }
 
 func (l Live) probing() bool { return l.annotation(probeAnnotation) != "" }

@@ -76,3 +76,17 @@ func TestAnAzureNameThatIsTheDefaultIsNotRemoved(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCureForACreateInTroubleProbesAgain(t *testing.T) {
+	t.Parallel()
+	// Under Info the operator's own write may be under way, and a probe would take its result for another's.
+	for severity, want := range map[string]bool{"Error": true, "Warning": true, "Info": false} {
+		live := observed(t, `{metadata: {annotations: {`+fieldsAnnotation+`: "[]"}}, spec: {sku: wrong},
+ status: {conditions: [{type: Ready, status: "False", severity: `+severity+`}]}}`).Live
+		cured := live.Object.DeepCopy()
+		cured.Object["spec"] = tree{"sku": "right"}
+		if needsProbe(live, cured) != want || needsProbe(live, live.Object) {
+			t.Errorf("under severity %s, want a probe only for a changed spec, and then %t", severity, want)
+		}
+	}
+}

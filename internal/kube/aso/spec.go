@@ -35,8 +35,14 @@ func (s Spec) over(live Live, declared []string) (*kube.Object, []engine.Change)
 		return live.Object, nil
 	}
 	var noted []string
-	if live.draft() && json.Unmarshal([]byte(live.annotation(fieldsAnnotation)), &noted) == nil {
+	switch {
+	case json.Unmarshal([]byte(live.annotation(fieldsAnnotation)), &noted) != nil:
+	case live.draft():
 		declared = slices.Concat(declared, noted)
+	default:
+		// A field that the note has lost was removed by the same write. If it is back, as a tag that an
+		// adoption copied from Azure is, it is someone else's.
+		declared = slices.DeleteFunc(slices.Clone(declared), func(pointer string) bool { return !slices.Contains(noted, pointer) })
 	}
 	if name, _, _ := unstructured.NestedString(live.Object.Object, "spec", "azureName"); name == live.Object.GetName() {
 		// That is the default, which the operator's webhook would put straight back.

@@ -3,6 +3,7 @@ package drpolicy
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -103,6 +104,9 @@ func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (re
 func (d driver) Update(ctx context.Context, write engine.Write[Spec, Policy]) (reply, error) {
 	want, live := write.Spec, write.Object.Live
 	want.Roles = cmp.Or(want.Roles, live.Roles())
+	if err := checkReadable(live.gaps); err != nil {
+		return reply{}, err
+	}
 	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&want.Content)
 	if err != nil {
 		return reply{}, fmt.Errorf("encoding the policy: %w", err)
@@ -182,7 +186,7 @@ func (d driver) Delete(ctx context.Context, want Spec, found *object) (reply, er
 	if kube.Terminating(policy) && !tied {
 		return reply{}, nil
 	}
-	if err := d.checkUnused(ctx, want.Name); err != nil {
+	if err := errors.Join(checkReadable(found.Live.gaps), d.checkUnused(ctx, want.Name)); err != nil {
 		return reply{}, err
 	}
 	if !tied && want.Roles == RolesByProvider {

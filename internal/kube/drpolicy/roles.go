@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 )
@@ -40,6 +42,18 @@ func survey(ctx context.Context, get getter, cluster string) (roles, error) {
 	return roles{work: work, elsewhere: own != nil && !kube.Terminating(own)}, err
 }
 
+// unreadable stands in a gap for a work that the provider may not read.
+const unreadable = "not readable (403)"
+
+// checkReadable refuses what could only be left half done.
+func checkReadable(gaps []engine.Change) error {
+	if at := slices.IndexFunc(gaps, func(gap engine.Change) bool { return gap.From == unreadable }); at >= 0 {
+		return fmt.Errorf(`%s is %s. Grant the permissions that the Kubernetes authentication guide lists or, if that cluster `+
+			`has left the hub, apply cluster_roles = "operator" first`, gaps[at].Field, unreadable)
+	}
+	return nil
+}
+
 // gaps lists what the clusters' roles lack. Mending them overwrites nothing of the policy's.
 func (d driver) gaps(ctx context.Context, clusters []string, shared bool) ([]engine.Change, error) {
 	get := d.client.Get
@@ -51,6 +65,9 @@ func (d driver) gaps(ctx context.Context, clusters []string, shared bool) ([]eng
 		found, err := survey(ctx, get, cluster)
 		gap := engine.Added("ManifestWork "+cluster+"/"+rolesWork, "the cluster roles")
 		switch {
+		case apierrors.IsForbidden(err):
+			// A cluster that leaves the hub takes its namespace's Role with it, which must not block every plan.
+			gap.From = unreadable
 		case err != nil:
 			return nil, err
 		case found.elsewhere:

@@ -11,9 +11,6 @@ import (
 	"terraform-provider-reconcile/internal/kube"
 )
 
-// ovnNamespace is where OVN-Kubernetes keeps the resolvers of its egress firewalls.
-const ovnNamespace = "openshift-ovn-kubernetes"
-
 type (
 	object = engine.Object[Resolver]
 	reply  = engine.Reply[Resolver]
@@ -24,7 +21,6 @@ type driver struct{ client *kube.Client }
 var _ interface {
 	engine.Scoper
 	engine.Aliaser
-	engine.Advisor[Spec, Resolver]
 } = driver{}
 
 // Kind returns the driver for a cluster.
@@ -104,17 +100,6 @@ func (d driver) Release(ctx context.Context, found *object, marker string) (repl
 
 func (d driver) Delete(ctx context.Context, _ Spec, found *object) (reply, error) {
 	return reply{}, d.client.Delete(ctx, resolvers, found.Live.Object)
-}
-
-func (driver) Advise(_ context.Context, decision engine.Decision, want Spec, _ *object) ([]engine.Notice, error) {
-	if want.Namespace != ovnNamespace || decision.Action != engine.ActionCreate {
-		return nil, nil
-	}
-	return []engine.Notice{{
-		Summary: "OVN-Kubernetes will delete this DNS name resolver",
-		Detail: fmt.Sprintf("%s is in the namespace where OVN-Kubernetes deletes every resolver that no EgressFirewall asks for. "+
-			"Name the host in an EgressFirewall, and read its resolver with the data source.", want.Name),
-	}}, nil
 }
 
 var answer = kube.Answer(observe)

@@ -37,8 +37,11 @@ func Main(m *testing.M) {
 	sandboxtest.Main(m)
 }
 
+// Version is the provider's in [Run] and [Direct].
+const Version = "0.0.0-test"
+
 func newServer() (tfprotov6.ProviderServer, error) {
-	return providerserver.NewProtocol6WithError(provider.New("test"))()
+	return providerserver.NewProtocol6WithError(provider.New(Version))()
 }
 
 // Run runs a test case through the real CLI, whether or not TF_ACC is set: it needs no cloud account.

@@ -120,7 +120,7 @@ func (r *managed[M, S, L]) Delete(ctx context.Context, req resource.DeleteReques
 	c := r.kind.codec(ctx, diags)
 	state := c.split(ctx, req.State.Raw)
 	kept := loadPrivate(ctx, req.Private, diags)
-	request := engine.Request[S]{Spec: r.spec(ctx, c, state.own), Policy: state.policy(), Record: kept.record(&state.lifecycle)}
+	request := r.destroyRequest(ctx, c, state, &kept)
 	timeout, invalid := state.Timeouts.Delete(ctx, r.kind.Timeout)
 	diags.Append(invalid...)
 	if !r.usable(diags) {
@@ -136,4 +136,14 @@ func (r *managed[M, S, L]) Delete(ctx context.Context, req resource.DeleteReques
 	} else if result.Decision.Action == engine.ActionLeave {
 		r.session.warn(diags, words.left(result.Decision))
 	}
+}
+
+// destroyRequest never deletes on the strength of an import's defaults. They are all that state has after an
+// adoption that was cut short, and the configuration may have asked to keep the object, or parts of it.
+func (r *managed[M, S, L]) destroyRequest(ctx context.Context, c codec[M], state *instance, kept *private) engine.Request[S] {
+	request := engine.Request[S]{Spec: r.spec(ctx, c, state.own), Policy: state.policy(), Record: kept.record(&state.lifecycle)}
+	if kept.Unapplied {
+		request.Policy.OnDestroy = engine.OnDestroyDetach
+	}
+	return request
 }

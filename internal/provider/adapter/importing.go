@@ -34,7 +34,8 @@ func (r *managed[M, S, L]) ImportState(ctx context.Context, req resource.ImportS
 	if id == "" && req.Identity != nil && !req.Identity.Raw.IsNull() {
 		resp.Diagnostics.Append(req.Identity.GetAttribute(ctx, path.Root("id"), &id)...)
 	}
-	r.enter(ctx, id, &resp.State, resp.Identity, resp.Private, &resp.Diagnostics)
+	kept := r.enter(ctx, id, &resp.State, resp.Identity, &resp.Diagnostics)
+	kept.save(ctx, resp.Private, &resp.Diagnostics)
 }
 
 // MoveState treats a move as an import of the source's id, the one attribute that other providers
@@ -52,24 +53,22 @@ func (r *managed[M, S, L]) MoveState(context.Context) []resource.StateMover {
 			return
 		}
 		// The refresh sets the identity, in the backend's spelling. After a move it could not change one.
-		r.enter(ctx, source.ID, &resp.TargetState, nil, resp.TargetPrivate, &resp.Diagnostics)
+		kept := r.enter(ctx, source.ID, &resp.TargetState, nil, &resp.Diagnostics)
+		kept.Moved = true
+		kept.save(ctx, resp.TargetPrivate, &resp.Diagnostics)
 	}
 	return []resource.StateMover{{StateMover: move}}
 }
 
-func (r *managed[M, S, L]) enter(
-	ctx context.Context, id string, state *tfsdk.State, identity *tfsdk.ResourceIdentity, store privateStore, diags *diag.Diagnostics,
-) {
+func (r *managed[M, S, L]) enter(ctx context.Context, id string, state *tfsdk.State, identity *tfsdk.ResourceIdentity, diags *diag.Diagnostics) private {
 	c := r.kind.codec(ctx, diags)
 	whole := state.Schema.Type().TerraformType(ctx)
 	in := r.addressed(ctx, c, id, whole)
-	if diags.HasError() {
-		return
+	if !diags.HasError() {
+		state.Raw = c.join(ctx, in, whole)
+		setIdentity(ctx, identity, in.ID, diags)
 	}
-	state.Raw = c.join(ctx, in, whole)
-	setIdentity(ctx, identity, in.ID, diags)
-	kept := private{Imported: true, Unapplied: true, Pending: true}
-	kept.save(ctx, store, diags)
+	return private{Imported: true, Unapplied: true, Pending: true}
 }
 
 // addressed returns a resource that holds only its defaults and what its ID says.

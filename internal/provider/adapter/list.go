@@ -106,10 +106,11 @@ func (r *listed[M, S, L]) find(ctx context.Context, req list.ListRequest, diags 
 }
 
 func (r *listed[M, S, L]) ownership(object *engine.Object[L]) string {
-	switch standing, _ := r.session.engine.Owners().Judge(&object.Facts); standing {
-	case engine.Unmarked:
+	owners := r.session.engine.Owners()
+	switch standing, _ := owners.Judge(&object.Facts); {
+	case standing == engine.Unmarked && !owners.WithinAnothers(&object.Facts):
 		return ownershipUnmarked
-	case engine.SameOwner:
+	case standing == engine.SameOwner:
 		return ownershipOurs
 	default:
 		return ownershipOthers

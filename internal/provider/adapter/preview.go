@@ -80,9 +80,13 @@ func (p *planner[M, S, L]) detachesAndFails() bool {
 	return p.kept.Detaches && p.plan.policy().IfExists == engine.IfExistsFail
 }
 
-// warnOfReplacement covers the old object. Terraform plans the new one apart.
+// warnOfReplacement covers the old object, and the driver's advice on the new one: Terraform plans that
+// apart, and drops the warnings.
 func (p *planner[M, S, L]) warnOfReplacement(ctx context.Context) {
 	p.warnOfDestroy(ctx)
+	if p.findable() && p.advised() {
+		p.preview(ctx, engine.IntentCreate, engine.Request[S]{Spec: p.spec(ctx, p.codec, p.plan.own), Policy: p.plan.policy()})
+	}
 	if p.detachesAndFails() && p.session.ready() && !p.findable() {
 		if words, ok := p.words(ctx); ok {
 			p.session.warn(p.diags, words.detachedInTheWay())
@@ -152,13 +156,20 @@ func (p *planner[M, S, L]) warnOfDestroy(ctx context.Context) {
 	if !p.session.ready() {
 		return
 	}
-	if _, advises := p.kind.Driver().Driver.(engine.Advisor[S, L]); !advises && p.state.Managed.ValueBool() {
+	if !p.advised() && p.state.Managed.ValueBool() && !p.kept.Unapplied {
 		return
 	}
-	request := engine.Request[S]{Spec: p.spec(ctx, p.codec, p.state.own), Policy: p.state.policy(), Record: p.kept.record(&p.state.lifecycle)}
-	if result, words, ok := p.preview(ctx, engine.IntentDestroy, request); ok && result.Decision.Action == engine.ActionLeave {
+	switch result, words, ok := p.preview(ctx, engine.IntentDestroy, p.destroyRequest(ctx, p.codec, p.state, &p.kept)); {
+	case ok && result.Decision.Action == engine.ActionLeave:
 		p.session.warn(p.diags, words.left(result.Decision))
+	case ok && result.Decision.Action == engine.ActionDetach && p.kept.Unapplied:
+		p.session.warn(p.diags, words.halfAdopted())
 	}
+}
+
+func (p *planner[M, S, L]) advised() bool {
+	_, advises := p.kind.Driver().Driver.(engine.Advisor[S, L])
+	return advises
 }
 
 // warnOfDrift speaks for a plan that is empty only because the object is paused or used.

@@ -39,6 +39,8 @@ type private struct {
 	Pending bool `json:"pending,omitempty"`
 	// Unapplied says that the attributes came from an import or a move, and not from a configuration.
 	Unapplied bool `json:"unapplied,omitempty"`
+	// Moved says that the resource came from another provider's, and its object has not been seen yet.
+	Moved bool `json:"moved,omitempty"`
 }
 
 // privateStore is the framework's private state, whose type is internal to it.

@@ -41,6 +41,12 @@ func (r *managed[M, S, L]) Read(ctx context.Context, req resource.ReadRequest, r
 		}
 		r.session.fail(diags, words.failure(reading, err))
 		return
+	case result.Object == nil && kept.Moved && result.Record.Scope != "":
+		// The ID does not say where the other provider had it, so this may be another project's "not found".
+		words := r.wording(request.Spec)
+		words.importID = request.Record.ID
+		r.session.fail(diags, words.movedAway(result.Record.Scope))
+		return
 	case result.Object == nil && !request.Policy.Paused:
 		resp.State.RemoveResource(ctx)
 		return
@@ -87,10 +93,11 @@ func (r *managed[M, S, L]) absorb(ctx context.Context, c codec[M], state *instan
 func note(state *instance, kept *private, object *engine.Facts, decision engine.Decision, record engine.Record) {
 	state.report(object, decision, record)
 	kept.setRecord(record)
-	kept.Pending = !decision.Action.Quiet()
-	kept.Absent = object == nil
-	kept.PauseMark = object != nil && object.PauseMark
 	held := decision.Standing == engine.Held
+	// An adoption that was cut short still has to bring the configuration into state.
+	kept.Pending = !decision.Action.Quiet() || held && kept.Unapplied
+	kept.Absent, kept.Moved = object == nil, false
+	kept.PauseMark = object != nil && object.PauseMark
 	kept.Guarded = object != nil && state.Paused.ValueBool() || held && kept.PauseMark
 	kept.Detaches = held && state.policy().OnDestroy == engine.OnDestroyDetach
 }

@@ -115,6 +115,17 @@ func (w wording) left(decision engine.Decision) engine.Notice {
 	return w.notice("is left in place", "%s is %s, so destroying this resource only drops it from state.", w.name, w.whose(decision))
 }
 
+func (w wording) halfAdopted() engine.Notice {
+	return w.notice("is left in place", "The adoption of %s did not finish, so state does not have the configuration's settings, "+
+		"and destroying this resource only removes its marker. To delete it, apply once first.", w.name)
+}
+
+func (w wording) movedAway(scope string) engine.Notice {
+	return w.notice("was not found after its move", "%s is not in %s, where this provider is connected. If it is in another project or "+
+		"region, move it to a resource whose provider is configured for that. If it has been deleted, drop it with `terraform state rm`.",
+		w.importID, scope)
+}
+
 func (w wording) leftAlone(byMark bool, drift []string) engine.Notice {
 	if byMark {
 		notice := w.notice("is paused by a mark on it", "%s carries %s, so nothing is written to it until that is removed.", w.name, engine.PauseKey)

@@ -147,6 +147,55 @@ func TestAUsedResourceGoesBackToSkipBeforeAnyHarm(t *testing.T) {
 	w.expect("no object", "map[team:dns]")
 }
 
+func TestPausingStopsAProbeThatSomeoneTookOffSkip(t *testing.T) {
+	t.Parallel()
+	w := newASOWalk(t, engine.IfExistsUse)
+	w.plantInAzure(map[string]string{"team": "dns"})
+	must(t, w.apply())
+	w.Patch(`{metadata: {annotations: {%s: manage}}}`, standin.PolicyAnnotation)
+	for _, w.request.Policy.Paused = range []bool{true, false} {
+		must(t, w.apply())
+		w.expect("skip", "map[team:dns]")
+	}
+}
+
+func TestAdoptingAUsedResourceKeepsATagThatTheManifestDrops(t *testing.T) {
+	t.Parallel()
+	w := newASOWalk(t, engine.IfExistsUse)
+	w.plantInAzure(map[string]string{"team": "web"})
+	must(t, w.apply())
+	w.request.Policy.IfExists = engine.IfExistsAdopt
+	w.want("location: global, owner: {name: sandbox}")
+	must(t, w.apply())
+	w.expect("manage", "map[team:web]")
+}
+
+// The shared sweep plants objects, so it never meets an Azure resource that has none.
+func TestACreateThatMeetsAnAzureResourceRecoversFromEveryCutPoint(t *testing.T) {
+	t.Parallel()
+	for _, ifExists := range []engine.IfExists{engine.IfExistsFail, engine.IfExistsAdopt} {
+		for n, cut := 1, true; cut; n++ {
+			w := newASOWalk(t, ifExists)
+			w.plantInAzure(map[string]string{"cost": "42"})
+			ctx, kill := context.WithCancel(t.Context())
+			remove := w.env.Intercept(proxy.At(n, proxy.After(func(*proxy.Request, *proxy.Response) { kill() })))
+			_ = w.applyIn(ctx, newEngine())
+			cut = ctx.Err() != nil
+			kill()
+			remove()
+
+			w.request.Record = engine.Record{}
+			if err := w.apply(); ifExists == engine.IfExistsFail {
+				refusedFor(t, err, engine.ReasonBackingExists)
+				w.expect("no object", "map[cost:42]")
+			} else {
+				must(t, err)
+				w.expect("manage", "map[cost:42 team:dns]")
+			}
+		}
+	}
+}
+
 func TestAKilledRunsProbeIsNotTrusted(t *testing.T) {
 	t.Parallel()
 	w := newASOWalk(t, engine.IfExistsFail)

@@ -146,6 +146,37 @@ func TestAPolicyInUseIsNeitherDestroyedNorReplaced(t *testing.T) {
 	equal(t, "warnings", resource.Destroy().OK(t).Warnings, "")
 }
 
+func TestAPolicyWhoseClusterTookItsRoleAwayStillPlansAndCanGo(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	policy := acctest.DRPolicyOn(t, env, env.Kubernetes.NewCluster(t, "test"), env.Kubernetes.NewCluster(t, "test"))
+	standIns(t, env, standin.Scope{Name: policy.Name}, (*standin.Group).Ramen)
+	resource, base := direct(t, env, "dr_policy"), policyArguments(policy, "5m")
+	resource.Apply(base).Did(t, acctest.Create)
+
+	env.Intercept(proxy.On("", policy.Clusters[1]+"/manifestworks", proxy.Status(http.StatusForbidden)))
+	env.ResetRequests()
+	mentions(t, resource.Plan(base).Did(t, acctest.Update).Warnings, policy.Clusters[1]+"/ramendr-roles: is not readable (403)")
+	mentions(t, resource.Apply(base).Errors, byOperator)
+	mentions(t, resource.Destroy().Errors, byOperator)
+	equal(t, "writes", writes(env), "")
+
+	resource.Apply(base, byOperator).Did(t, acctest.Update)
+	resource.Destroy().Did(t, acctest.Delete)
+	equal(t, "the policy is left", policy.Get() != nil, false)
+}
+
+func TestAReplacementThatTurnsMetroIsWarnedOfItsConflict(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	policy, workspace := newPolicy(t, env), acctest.NewWorkspace(t, env)
+	metro := plantOthersPolicy(t, env, policy.Clusters[0], "north", "")
+	workspace.Init(acctest.ResourceBlock("reconcile_dr_policy", "test", policyArguments(policy, "5m")))
+	workspace.Apply()
+	workspace.Write("main.tf", acctest.ResourceBlock("reconcile_dr_policy", "test", policyArguments(policy, "")))
+	mentions(t, workspace.Must("plan"), "must be replaced", "Metro DR policies share a cluster", metro.Name)
+}
+
 func TestATerminatingObjectPlansAnUpdate(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.Kubernetes)

@@ -20,6 +20,9 @@ import (
 
 const dnsNameDescription = "The DNS name, or a wildcard such as `*.example.com`, in any letter case and with or without the final dot."
 
+// ovnNamespace is where OVN-Kubernetes keeps the resolvers of its egress firewalls.
+const ovnNamespace = "openshift-ovn-kubernetes"
+
 type resolverModel struct {
 	Namespace types.String `tfsdk:"namespace"`
 	Name      types.String `tfsdk:"name"`
@@ -63,6 +66,7 @@ func (f *family) nameResolver() *adapter.Kind[resolverModel, nameresolver.Spec, 
 		Validate: func(_ context.Context, config resolverModel) diag.Diagnostics {
 			return checkLabels(path.Root("labels"), config.Labels, kube.CheckLabel)
 		},
+		Plan: warnOfOVN,
 		ParseID: func(id string) (map[string]string, error) {
 			namespace, name, err := kube.ParseNamespaced(id)
 			if err != nil {
@@ -78,4 +82,16 @@ func (f *family) nameResolver() *adapter.Kind[resolverModel, nameresolver.Spec, 
 			},
 		},
 	}
+}
+
+func warnOfOVN(_ context.Context, planning adapter.Planning[resolverModel]) (resolverModel, diag.Diagnostics) {
+	var diags diag.Diagnostics
+	plan, state := planning.Plan, planning.State
+	creates := state == nil || !state.Namespace.Equal(plan.Namespace) || !state.Name.Equal(plan.Name) || !state.DNSName.Equal(plan.DNSName)
+	if creates && plan.Namespace.ValueString() == ovnNamespace {
+		diags.AddAttributeWarning(path.Root("namespace"), "OVN-Kubernetes will delete this DNS name resolver",
+			"In this namespace OVN-Kubernetes deletes every resolver that no EgressFirewall asks for. "+
+				"Name the host in an EgressFirewall, and read its resolver with the data source.")
+	}
+	return plan, diags
 }

@@ -25,9 +25,12 @@ func TestAResolversNameIsComparedByMeaning(t *testing.T) {
 
 func TestAResolverInOVNsNamespaceIsWarnedOf(t *testing.T) {
 	t.Parallel()
-	resource := direct(t, sandboxtest.New(t, sandboxtest.Kubernetes), "dns_name_resolver")
-	plan := resource.Plan(`namespace = "openshift-ovn-kubernetes"`, `name = "www"`, `dns_name = "www.example.com"`)
-	mentions(t, plan.Did(t, acctest.Create).Warnings, "OVN-Kubernetes will delete")
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	resource := direct(t, env, "dns_name_resolver")
+	const ovn, rest = `namespace = "openshift-ovn-kubernetes"`, "name = \"www\"\ndns_name = \"www.example.com\""
+	mentions(t, resource.Plan(ovn, rest).Did(t, acctest.Create).Warnings, "OVN-Kubernetes will delete")
+	resource.Apply(fmt.Sprintf("namespace = %q", env.Kubernetes.NewNamespace(t)), rest).OK(t)
+	mentions(t, resource.Plan(ovn, rest).Did(t, acctest.Replace).Warnings, "OVN-Kubernetes will delete")
 }
 
 func TestTheDataSourceWaitsForAddressesAndSortsThem(t *testing.T) {

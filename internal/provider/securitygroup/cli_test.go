@@ -95,6 +95,28 @@ output "found" {
 	wantText(t, w.Fails("plan"), twins...)
 }
 
+func TestAQueryCountsTheRulesOfAnothersGroupAsTheirs(t *testing.T) {
+	t.Parallel()
+	if sandboxtest.IsOpenTofu() {
+		return // It has no query command.
+	}
+	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	neutron, w := acctest.NeutronOf(t, env), acctest.NewWorkspace(t, env)
+	ids := map[string]string{"ours": neutron.CreateGroup("web"), "unmarked": neutron.CreateGroup("web"), "others": neutron.CreateGroup("web")}
+	neutron.Retag(ids["ours"], nil, "reconcile_rules_owner="+acctest.Owner+".abc")
+	neutron.Retag(ids["others"], nil, "reconcile_owner=them.abc")
+	w.Init(`provider "reconcile" {}`)
+	for filter := range ids {
+		w.Write("find.tfquery.hcl", fmt.Sprintf("list %q \"found\" {\nprovider = reconcile\nconfig { ownership = %q }\n}", rulesType, filter))
+		found := w.Must("query")
+		for ownership, id := range ids {
+			if strings.Contains(found, id) != (ownership == filter) {
+				t.Errorf("the set that is %s is %s, and a query for %s found:\n%s", ownership, id, filter, found)
+			}
+		}
+	}
+}
+
 func TestGeneratedConfigurationOnlyAdopts(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.OpenStack)

@@ -1,5 +1,7 @@
+# Without a limit, Terraform stops each list at 100.
 list "reconcile_private_dns_zone" "found" {
   provider = reconcile
+  limit    = 1000
   config {
     resource_group_name = var.resource_group_name
     ownership           = "unmarked"
@@ -8,6 +10,7 @@ list "reconcile_private_dns_zone" "found" {
 
 list "reconcile_private_dns_vnet_link" "found" {
   provider = reconcile
+  limit    = 1000
   config {
     resource_group_name = var.resource_group_name
     ownership           = "unmarked"
@@ -16,7 +19,7 @@ list "reconcile_private_dns_vnet_link" "found" {
 
 list "reconcile_private_dns_record_set" "found" {
   provider = reconcile
-  limit    = 25000 # Terraform stops at 100 unless told otherwise.
+  limit    = 25000
   config {
     resource_group_name = var.resource_group_name
     ownership           = "unmarked"
@@ -25,6 +28,7 @@ list "reconcile_private_dns_record_set" "found" {
 
 list "reconcile_security_group" "found" {
   provider = reconcile
+  limit    = 1000
   config {
     ownership = "unmarked"
   }
@@ -32,6 +36,7 @@ list "reconcile_security_group" "found" {
 
 list "reconcile_security_group_rules" "found" {
   provider = reconcile
+  limit    = 1000
   config {
     ownership = "unmarked"
   }
