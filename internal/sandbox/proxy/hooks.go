@@ -28,9 +28,6 @@ func At(n int, hook Hook) Hook { return counted(func(i int) bool { return i == n
 // First applies hook to the first n requests that reach it.
 func First(n int, hook Hook) Hook { return counted(func(i int) bool { return i <= n }, hook) }
 
-// From applies hook to the nth request that reaches it and to all later ones.
-func From(n int, hook Hook) Hook { return counted(func(i int) bool { return i >= n }, hook) }
-
 func counted(match func(int) bool, hook Hook) Hook {
 	var seen atomic.Int64
 	return When(func(*Request) bool { return match(int(seen.Add(1))) }, hook)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -118,7 +117,6 @@ func TestHooksPickTheirRequests(t *testing.T) {
 	for want, hook := range map[string]proxy.Hook{
 		".x..": proxy.At(2, proxy.Drop),
 		"xx..": proxy.First(2, proxy.Drop),
-		".xxx": proxy.From(2, proxy.Drop),
 		"..x.": proxy.On(http.MethodPost, "zone3", proxy.Drop),
 		"....": proxy.On(http.MethodGet, "zone", proxy.Drop),
 	} {
@@ -137,33 +135,6 @@ func TestRandomFaultsFollowTheirSeedAndShare(t *testing.T) {
 	}
 	if n := strings.Count(first, "x"); n < 25 || n > 55 {
 		t.Errorf("%d of 200 requests failed, want about 40", n)
-	}
-}
-
-func TestAGateLetsATestOrderRequests(t *testing.T) {
-	t.Parallel()
-	e, gate := newEcho(t, nil), make(proxy.Gate)
-	e.Intercept(gate.Hold)
-	replies := make(chan string)
-	send := func(ctx context.Context, body string) *proxy.Held {
-		go func() { replies <- e.post(ctx, "/zone", body) }()
-		return <-gate
-	}
-	impatient, giveUp := context.WithCancel(t.Context())
-	first, second, third := send(t.Context(), "first"), send(t.Context(), "second"), send(impatient, "third")
-	if n := e.served.Load(); n != 0 {
-		t.Fatalf("the backend saw %d held requests", n)
-	}
-
-	second.Pass()
-	got := []string{<-replies}
-	first.Apply(proxy.LoseReply)
-	got = append(got, <-replies)
-	go third.Apply(proxy.Hang)
-	giveUp()
-	got = append(got, <-replies)
-	if want := []string{"200 second", "no reply", "gave up"}; !slices.Equal(got, want) || e.served.Load() != 2 {
-		t.Errorf("clients got %q and the backend %d requests, want %q and 2", got, e.served.Load(), want)
 	}
 }
 

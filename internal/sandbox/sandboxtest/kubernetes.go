@@ -38,13 +38,6 @@ func BareKubernetes(t testing.TB, env *Env) {
 	env.openKubernetes(t, newKubernetes(t, server))
 }
 
-// PrivateKubernetes is BareKubernetes followed by MakeHub.
-func PrivateKubernetes(t testing.TB, env *Env) {
-	t.Helper()
-	BareKubernetes(t, env)
-	env.Kubernetes.MakeHub(t)
-}
-
 func newKubernetes(t testing.TB, server *apiserver.Server) KubernetesBackend {
 	t.Helper()
 	admin, err := server.Admin()
