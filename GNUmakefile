@@ -46,6 +46,7 @@ install:
 # The import rule is depguard's, in .golangci.yml.
 lint:
 	go vet $(PKG)
+	go vet -tags noenvtest ./internal/sandbox/apiserver
 	lint=$$($(tool) golangci-lint) && "$$lint" run $(PKG)
 	lint=$$($(tool) golangci-lint) && cd internal/tools && "$$lint" run ./crdgen
 

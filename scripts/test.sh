@@ -7,13 +7,14 @@ pattern=$1
 shift
 
 # The race detector compiles every dependency a second time. So unless RACE=all, it leaves out the test binaries
-# that link the API server's libraries or Terraform's.
-too_costly=' (sigs\.k8s\.io/controller-runtime|github\.com/hashicorp/terraform-plugin-go)/'
+# that link Terraform's libraries, and those of the sandbox's own that link envtest. The rest are built without envtest.
+too_costly=' github\.com/hashicorp/terraform-plugin-go/|^[^ ]*/internal/(cmd|sandbox)/.* sigs\.k8s\.io/controller-runtime/'
+race_tags=noenvtest
 if [[ $(go env CGO_ENABLED) != 1 ]]; then
 	echo "Testing without the race detector, which needs a C compiler."
 	too_costly=.
 elif [[ ${RACE:-} == all ]]; then
-	too_costly='^$'
+	too_costly='^$' race_tags=
 fi
 # The recordings of real Azure are not in the repository.
 may_skip='/azuresim","Test":"TestAnswersMatchRecordingsOfAzure"'
@@ -36,7 +37,7 @@ run() {
 	"$gotestsum" --format "${GOTESTSUM_FORMAT:-testname}" --jsonfile "$events/$name.json" -- \
 		-count=1 -vet=off -timeout=25m -parallel="$(($(getconf _NPROCESSORS_ONLN) * 2))" -run "$pattern" "$@" $packages || status=1
 }
-run race-detector "$(packages -v "$too_costly")" -race
+run race-detector "$(packages -v "$too_costly")" -race -tags="$race_tags"
 run acceptance "$(packages "$too_costly")"
 
 results() { find "$events" -name '*.json' -exec cat {} + | grep -E "\"Action\":\"$1\",.*\"Test\":" || true; }
