@@ -17,7 +17,7 @@ elif [[ ${RACE:-} == all ]]; then
 	too_costly='^$' race_tags=
 fi
 # The recordings of real Azure are not in the repository.
-may_skip='/azuresim","Test":"TestAnswersMatchRecordingsOfAzure"'
+may_skip='/azuresim","Test":"TestReplayMatchesRecordingsOfAzure"'
 
 # A line for each test binary: PACKAGE.test DEPENDENCY...
 binaries=$(go list -test -f '{{.ImportPath}} {{join .Deps " "}}' "$@" | sed -n '/^[^ ]*\.test /p')
