@@ -3,8 +3,10 @@
 Importing these servers takes longer than anything that they do, so each is imported once and forked for its set-up.
 """
 
+import contextlib
 import multiprocessing
 import os
+import sqlite3
 import sys
 
 
@@ -16,6 +18,19 @@ def in_fork(function, *args):
         sys.exit(f"set-up failed: {args or function.__name__}")
 
 
+def keep_connections():
+    """SQLAlchemy opens an SQLite file anew for each transaction, and reading its schema is a third of a request."""
+    from sqlalchemy import pool
+    from sqlalchemy.dialects.sqlite import pysqlite
+
+    class Pool(pool.QueuePool):
+        def __init__(self, *args, **kwargs):
+            super().__init__(*args, **kwargs)
+            os.register_at_fork(before=self.dispose)  # an SQLite connection must not cross a fork
+
+    pysqlite.dialect.get_pool_class = classmethod(lambda _dialect, _url: Pool)
+
+
 def keystone(port):
     from wsgiref import simple_server
 
@@ -25,6 +40,10 @@ def keystone(port):
     config = ["--config-file", os.path.abspath("keystone.conf")]
     in_fork(cli.main, ["keystone-manage", *config, "db_sync"])
     in_fork(cli.main, ["keystone-manage", *config, "bootstrap"])  # reads OS_BOOTSTRAP_*
+
+    # Keystone leaves a read open until the garbage collector ends it. Without WAL, that locks out every write.
+    with contextlib.closing(sqlite3.connect("keystone.db")) as database:
+        database.execute("PRAGMA journal_mode = WAL")
 
     sys.argv[1:] = config
     simple_server.WSGIServer.request_queue_size = 1024  # with the default of 5, parallel clients wait for SYN retries
@@ -50,6 +69,7 @@ def neutron():
         head.get_metadata().create_all(connection)
     engine.dispose()
 
+    keep_connections()
     sys.argv[1:] = ["--config-file", os.path.abspath("neutron.conf")]
     sys.exit(server.main())
 
