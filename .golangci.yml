@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  timeout: 15m
+  timeout: 30m # in CI it gives way to the tests
 
 issues:
   max-issues-per-linter: 0
