@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  timeout: 30m # in CI it gives way to the tests
+  timeout: 15m
 
 issues:
   max-issues-per-linter: 0
