@@ -45,23 +45,26 @@ linters:
     - wastedassign
 
   settings:
-    # Imports run one way: provider -> drivers -> connections -> engine.
+    # Imports run one way: provider -> drivers -> connections -> engine -> retry.
     depguard:
       rules:
         everywhere:
           deny:
             - {pkg: github.com/hashicorp/terraform-plugin-sdk, desc: use terraform-plugin-framework and terraform-plugin-testing}
         product:
-          files: ["!$test", "!**/internal/sandbox/**", "!**/internal/cmd/**", "!**/internal/**/*test/*.go"]
+          files: ["!$test", "!**/internal/testing/**"]
           deny:
-            - {pkg: terraform-provider-reconcile/internal/sandbox, desc: the sandbox is never linked into the provider}
-            - {pkg: terraform-provider-reconcile/internal/provider/acctest, desc: the provider has no code path for tests}
+            - {pkg: terraform-provider-reconcile/internal/testing, desc: test scaffolding is never linked into the provider}
             - {pkg: github.com/hashicorp/terraform-plugin-testing, desc: the provider has no code path for tests}
             - {pkg: testing$, desc: the provider has no code path for tests}
         engine:
           files: ["**/internal/engine/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, golang.org/x/sync, golang.org/x/time]
+          allow: [$gostd, golang.org/x/sync, terraform-provider-reconcile/internal/retry]
+        retry:
+          files: ["**/internal/retry/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd]
         leaves:
           files: ["**/internal/transport/*.go", "**/internal/redact/*.go", "!$test"]
           list-mode: strict
@@ -69,7 +72,7 @@ linters:
             - $gostd
             - golang.org/x
             - github.com/hashicorp/terraform-plugin-log
-            - terraform-provider-reconcile/internal/engine
+            - terraform-provider-reconcile/internal/retry
             - terraform-provider-reconcile/internal/redact
         backends:
           files: ["**/internal/azure/**", "**/internal/openstack/**", "**/internal/kube/**", "!$test"]
@@ -84,9 +87,9 @@ linters:
             - {pkg: terraform-provider-reconcile/internal/openstack, desc: a connection imports no driver and no other connection}
             - {pkg: terraform-provider-reconcile/internal/kube, desc: a connection imports no driver and no other connection}
         sandbox:
-          files: ["**/internal/sandbox/**", "!$test"]
+          files: ["**/internal/testing/sandbox/**", "!$test"]
           list-mode: lax
-          allow: [terraform-provider-reconcile/internal/sandbox]
+          allow: [terraform-provider-reconcile/internal/testing/sandbox]
           deny:
             - {pkg: terraform-provider-reconcile/internal, desc: a backend that shared code with the provider would share its mistakes}
     errcheck:
@@ -134,6 +137,6 @@ linters:
   exclusions:
     rules:
       # Tests and the sandbox exist to run programs, write executables and hold made-up credentials.
-      - path: (_test\.go|internal/(sandbox|cmd|provider/acctest)/.*)$
+      - path: (_test\.go|internal/testing/.*)$
         linters: [gosec]
         text: "G(101|115|117|122|204|302|306|602|70[0-9]):"

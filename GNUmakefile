@@ -15,14 +15,14 @@ VERSION ?= 0.1.0
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 
 # Prints the path of a tool, fetching it if need be.
-tool := go run ./internal/cmd/tool
+tool := go run ./internal/testing/cmd/tool
 installed = $(PLUGIN_DIR)/terraform.local/local/reconcile/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 
 .PHONY: build demo test bench soak install lint lint-release release-check docs docs-check
 
 build:
 	@echo "Building the provider and the sandbox. The first build takes a few minutes."
-	go build -o bin/ . ./internal/cmd/sandbox
+	go build -o bin/ . ./internal/testing/cmd/sandbox
 
 demo: build
 	bin/sandbox run -- examples/demo/run.sh
@@ -35,7 +35,7 @@ soak:
 	SOAK_FACTOR=25 $(MAKE) test PKG=./internal/provider RUN='TestEveryCutPoint|TestFaults|TestRaces'
 
 bench:
-	go run ./internal/cmd/bench $(BENCH)
+	go run ./internal/testing/cmd/bench $(BENCH)
 
 # Both CLIs look in ~/.terraform.d/plugins before they try a registry.
 install:
@@ -46,9 +46,9 @@ install:
 # The import rule is depguard's, in .golangci.yml.
 lint:
 	go vet $(PKG)
-	go vet -tags noenvtest ./internal/sandbox/apiserver
+	go vet -tags noenvtest ./internal/testing/sandbox/apiserver
 	lint=$$($(tool) golangci-lint) && "$$lint" run $(PKG)
-	lint=$$($(tool) golangci-lint) && cd internal/tools && "$$lint" run ./crdgen
+	lint=$$($(tool) golangci-lint) && cd internal/testing/tools && "$$lint" run ./crdgen
 
 # goreleaser wants a remote that names a repository, although a check never contacts it.
 lint-release:

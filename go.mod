@@ -19,9 +19,8 @@ require (
 	golang.org/x/time v0.15.0
 	k8s.io/client-go v0.37.2
 	sigs.k8s.io/controller-runtime v0.25.3
+	software.sslmate.com/src/go-pkcs12 v0.7.4
 )
-
-require software.sslmate.com/src/go-pkcs12 v0.7.4
 
 require (
 	github.com/Azure/azure-sdk-for-go/sdk/azcore v1.23.3

@@ -4,8 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # tfplugindocs takes Terraform from PATH, and an old one would leave out the list resources.
-terraform=$(go run ./internal/cmd/tool terraform)
-generator=$(go tool -C internal/tools -n tfplugindocs)
+terraform=$(go run ./internal/testing/cmd/tool terraform)
+generator=$(go tool -C internal/testing/tools -n tfplugindocs)
 tfplugindocs() {
 	local log
 	log=$(PATH="$(dirname "$terraform"):$PATH" CHECKPOINT_DISABLE=1 "$generator" "$@" --provider-name reconcile 2>&1) ||

@@ -8,7 +8,7 @@ shift
 
 # The race detector compiles every dependency a second time. So unless RACE=all, it leaves out the test binaries
 # that link Terraform's libraries, and those of the sandbox's own that link envtest. The rest are built without envtest.
-too_costly=' github\.com/hashicorp/terraform-plugin-go/|^[^ ]*/internal/(cmd|sandbox)/.* sigs\.k8s\.io/controller-runtime/'
+too_costly=' github\.com/hashicorp/terraform-plugin-go/|^[^ ]*/internal/testing/.* sigs\.k8s\.io/controller-runtime/'
 race_tags=noenvtest
 if [[ $(go env CGO_ENABLED) != 1 ]]; then
 	echo "Testing without the race detector, which needs a C compiler."
@@ -22,7 +22,7 @@ may_skip='/azuresim","Test":"TestReplayMatchesRecordingsOfAzure"'
 # A line for each test binary: PACKAGE.test DEPENDENCY...
 binaries=$(go list -test -f '{{.ImportPath}} {{join .Deps " "}}' "$@" | sed -n '/^[^ ]*\.test /p')
 packages() { grep -E "$@" <<<"$binaries" | sed 's/\.test .*//' || true; }
-gotestsum=$(go tool -C internal/tools -n gotestsum)
+gotestsum=$(go tool -C internal/testing/tools -n gotestsum)
 events=$(mktemp -d)
 trap 'rm -rf "$events"' EXIT
 status=0

@@ -26,5 +26,5 @@ jobs:
           path: |
             ~/.cache
             /go/pkg/mod
-          key: ${{ runner.os }}-${{ hashFiles('**/go.sum', 'internal/sandbox/toolbox/catalog.go') }}
+          key: ${{ runner.os }}-${{ hashFiles('**/go.sum', 'internal/testing/sandbox/toolbox/catalog.go') }}
       - run: .ci/run

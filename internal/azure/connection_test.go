@@ -18,9 +18,9 @@ import (
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/redact"
-	"terraform-provider-reconcile/internal/sandbox/azuresim"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 func TestMain(m *testing.M) { sandboxtest.Main(m) }

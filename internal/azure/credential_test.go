@@ -17,8 +17,8 @@ import (
 	"software.sslmate.com/src/go-pkcs12"
 
 	"terraform-provider-reconcile/internal/azure"
-	"terraform-provider-reconcile/internal/sandbox/azuresim"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 func must[T any](value T, err error) T {

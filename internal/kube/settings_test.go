@@ -11,7 +11,7 @@ import (
 
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/redact"
-	"terraform-provider-reconcile/internal/sandbox/pki"
+	"terraform-provider-reconcile/internal/testing/sandbox/pki"
 )
 
 // answerWith names the cluster after whatever uid finds in the request.

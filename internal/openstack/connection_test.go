@@ -20,9 +20,9 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
 	"terraform-provider-reconcile/internal/redact"
-	"terraform-provider-reconcile/internal/sandbox/pki"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/sandbox/pki"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 func TestMain(m *testing.M) { sandboxtest.Main(m) }

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 func TestADNSOnlyConfigurationTouchesNoOtherBackend(t *testing.T) {

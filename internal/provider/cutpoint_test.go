@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 // journey is one change that a run makes. It must reach its end however often it is cut short.

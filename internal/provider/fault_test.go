@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 // rounds is how often a seeded test repeats. `make soak` raises it.

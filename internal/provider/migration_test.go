@@ -11,10 +11,10 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"terraform-provider-reconcile/internal/engine"
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/azuresim"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
-	"terraform-provider-reconcile/internal/sandbox/toolbox"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/sandbox/toolbox"
 )
 
 // estate is all that the Azure and OpenStack backends hold, with its markers counted and taken out.

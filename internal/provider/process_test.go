@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 // onePerBackend runs a test for one resource of each backend.

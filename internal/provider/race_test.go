@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 func TestRaces(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/terraform"
 	"github.com/hashicorp/terraform-plugin-testing/tfjsonpath"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/testing/acctest"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/testing/acctest"
 )
 
 var record = flag.String("record-state", "", "write state files for a new stored format into this folder of testdata/state")

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 // subject is one resource type. A row here puts it through every shared test.

@@ -3,7 +3,7 @@ package provider_test
 import (
 	"testing"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/testing/acctest"
 )
 
 // TestPlansTellWhatWillHappen covers what the scenarios cannot see: warnings, and requests.

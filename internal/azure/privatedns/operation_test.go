@@ -12,8 +12,8 @@ import (
 
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
-	"terraform-provider-reconcile/internal/sandbox/azuresim"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 const polls = "privateDnsOperationStatuses"

@@ -12,7 +12,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
-	"terraform-provider-reconcile/internal/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 )
 
 func TestEachWriteOfARecordSetIsOneConditionalRequest(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack/secgroup"
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 type groupRequest = engine.Request[secgroup.GroupSpec]

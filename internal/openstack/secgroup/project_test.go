@@ -9,8 +9,8 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
 	"terraform-provider-reconcile/internal/openstack/secgroup"
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 func TestMain(m *testing.M) { sandboxtest.Main(m) }

@@ -13,8 +13,8 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack/secgroup"
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 // dice draws rules from small pools, so that many mean the same and some are invalid.

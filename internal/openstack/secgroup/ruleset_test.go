@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"terraform-provider-reconcile/internal/engine"
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 func TestTwoNamesShareOneRuleWhichStaysWhileEitherDoes(t *testing.T) {

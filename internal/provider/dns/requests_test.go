@@ -6,9 +6,9 @@ import (
 	"slices"
 	"testing"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/azuresim"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 func hostsBlock(count int) string {

@@ -13,10 +13,10 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
 
 	"terraform-provider-reconcile/internal/azure"
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/azuresim"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
-	"terraform-provider-reconcile/internal/sandbox/toolbox"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/sandbox/toolbox"
 )
 
 func TestMain(m *testing.M) { acctest.Main(m) }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/testing/acctest"
 )
 
 func TestValidateRefusesWhatAzureWouldRefuseOrDrop(t *testing.T) {

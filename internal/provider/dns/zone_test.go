@@ -7,8 +7,8 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 )
 
 func TestADestroyWarnsOfOthersRecordsAndSparesThemUnlessForced(t *testing.T) {

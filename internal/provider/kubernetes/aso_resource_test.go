@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
-	"terraform-provider-reconcile/internal/sandbox/standin"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/sandbox/standin"
 )
 
 func manifest(text string) string { return fmt.Sprintf("manifest = %q", text) }

@@ -10,11 +10,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox"
-	"terraform-provider-reconcile/internal/sandbox/apiserver"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox"
+	"terraform-provider-reconcile/internal/testing/sandbox/apiserver"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 func settingsFor(access sandbox.KubernetesAccess) acctest.Settings {

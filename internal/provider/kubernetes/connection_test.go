@@ -16,10 +16,10 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/drpolicy"
-	"terraform-provider-reconcile/internal/provider/acctest"
+	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/redact"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 func readFile(t testing.TB, path string) string {

@@ -11,10 +11,10 @@ import (
 
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/drpolicy"
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
-	"terraform-provider-reconcile/internal/sandbox/standin"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/sandbox/standin"
 )
 
 const byOperator = `cluster_roles = "operator"`

@@ -17,9 +17,9 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/drpolicy"
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/pki"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/pki"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 const (

@@ -9,10 +9,10 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/drpolicy"
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
-	"terraform-provider-reconcile/internal/sandbox/standin"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/sandbox/standin"
 )
 
 func TestMain(m *testing.M) { acctest.Main(m) }

@@ -9,9 +9,9 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube/drpolicy"
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/proxy"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 const othersWork = `{spec: {workload: {manifests: [{apiVersion: v1, kind: Namespace, metadata: {name: theirs}}]}}}`

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"terraform-provider-reconcile/internal/openstack/secgroup"
-	"terraform-provider-reconcile/internal/provider/acctest"
-	"terraform-provider-reconcile/internal/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 // spelling is a rule's fields in HCL, and what they mean.

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"terraform-provider-reconcile/internal/testing/sandbox"
+	"terraform-provider-reconcile/internal/testing/sandbox/pki"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/toolbox"
+)
+
+func benchmark(ctx context.Context, opts options, out io.Writer) error {
+	tool, err := toolbox.CLI()
+	if err != nil {
+		return err
+	}
+	cli, err := tool.Path(ctx)
+	if err != nil {
+		return err
+	}
+	if opts.provider == "" {
+		opts.provider, err = toolbox.BuildProvider(ctx)
+	} else if opts.provider, err = filepath.Abs(opts.provider); err == nil {
+		_, err = exec.LookPath(opts.provider)
+	}
+	if err != nil {
+		return err
+	}
+	for _, w := range opts.works {
+		l := &lab{options: opts, work: w, cli: cli}
+		if err := l.run(ctx, out); err != nil {
+			return fmt.Errorf("%s: %w", w, err)
+		}
+	}
+	return nil
+}
+
+// lab measures one piece of work. No other backend runs meanwhile, since an idle server still takes CPU time.
+type lab struct {
+	options
+	work work
+	cli  string
+
+	servers   *sandbox.Servers
+	proxy     *proxy.Proxy
+	front     *sandbox.Front
+	cliConfig string
+	backend   backend
+	jobs      int
+}
+
+func (l *lab) run(ctx context.Context, out io.Writer) (err error) {
+	if l.servers, err = sandbox.NewServers(); err != nil {
+		return err
+	}
+	defer l.servers.Stop()
+	l.proxy = proxy.New(nil)
+	defer l.proxy.Close()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if err := l.start(ctx); err != nil {
+		return err
+	}
+
+	size, measured := cmp.Or(l.size, l.work.size), map[side]costs{}
+	for _, who := range l.sides {
+		if measured[who], err = l.measure(ctx, who, size); err != nil {
+			return err
+		}
+	}
+	printComparison(out, l.work, size, measured)
+	if l.grow == 1 {
+		return nil
+	}
+	grown, err := l.measure(ctx, ours, size*l.grow)
+	if err == nil {
+		printGrowth(out, l.work, size*l.grow, measured[ours], grown)
+	}
+	return err
+}
+
+func (l *lab) start(ctx context.Context) error {
+	log.Printf("starting %s", l.work)
+	dir := l.servers.Dir
+	cert, err := pki.New(dir)
+	if err != nil {
+		return err
+	}
+	if l.front, err = sandbox.NewFront(l.proxy, cert, dir); err != nil {
+		return err
+	}
+	var peers []toolbox.Peer
+	if slices.Contains(l.sides, peer) {
+		peers = append(peers, l.work.peer)
+	}
+	if l.cliConfig, err = sandbox.WriteCLIConfig(ctx, dir, l.provider, peers...); err != nil {
+		return err
+	}
+	l.backend, err = l.work.start(ctx, l)
+	return err
+}
+
+func (l *lab) measure(ctx context.Context, who side, size int) (costs, error) {
+	samples := map[step][]cost{}
+	for range l.runs {
+		l.jobs++
+		j := job{name: fmt.Sprintf("bench%d", l.jobs), size: size}
+		do, err := l.prepare(ctx, who, j)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", who, err)
+		}
+		for _, s := range l.steps {
+			if who == floor && s == plan {
+				continue
+			}
+			spent, err := l.take(ctx, j, s, do)
+			if err != nil {
+				return nil, fmt.Errorf("%s, %s: %w", who, s, err)
+			}
+			log.Printf("%s, size %d, %s, %s: %s", l.work, size, who, s, spent)
+			samples[s] = append(samples[s], spent)
+		}
+	}
+	measured := costs{}
+	for s, runs := range samples {
+		measured[s] = median(runs)
+	}
+	return measured, nil
+}
+
+// stepper does a step, and reports the CPU time and memory of any processes that it ran.
+type stepper func(context.Context, step) (resources, error)
+
+func (l *lab) prepare(ctx context.Context, who side, j job) (stepper, error) {
+	if who == floor {
+		write := l.backend.floor(j)
+		return func(ctx context.Context, s step) (resources, error) { return resources{}, write(ctx, s) }, nil
+	}
+	w, err := l.newWorkspace(ctx, who, j)
+	return w.do, err
+}
+
+// take times a step, and fails unless the server shows that it was done.
+func (l *lab) take(ctx context.Context, j job, s step, do stepper) (cost, error) {
+	l.backend.rest()
+	l.proxy.ResetRequests()
+	began := time.Now()
+	used, err := do(ctx, s)
+	if err != nil {
+		return cost{}, err
+	}
+	spent := cost{wall: time.Since(began), resources: used}
+	for _, request := range l.proxy.Requests() {
+		spent.requests++
+		if request.Status == http.StatusTooManyRequests {
+			spent.throttled++
+		}
+	}
+	found, err := l.backend.count(ctx, j)
+	if want := j.after(s); err == nil && found != want {
+		err = fmt.Errorf("the server has %+v, and should have %+v", found, want)
+	}
+	return spent, err
+}

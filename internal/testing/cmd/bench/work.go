@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/toolbox"
+)
+
+// parallelism is Terraform's default, which the floor keeps to as well.
+const parallelism = 10
+
+type step string
+
+const (
+	apply   step = "apply"
+	plan    step = "plan"
+	change  step = "change"
+	destroy step = "destroy"
+)
+
+func steps() []step { return []step{apply, plan, change, destroy} }
+
+func (s step) String() string { return string(s) }
+
+type side string
+
+const (
+	ours  side = "reconcile"
+	peer  side = "peer"
+	floor side = "floor"
+)
+
+func sides() []side { return []side{ours, peer, floor} }
+
+func (s side) String() string { return string(s) }
+
+// work is a number of like objects to make, plan, change and destroy.
+type work struct {
+	name string
+	// title has a verb for the size.
+	title string
+	size  int
+	// backend also names the configurations in configs/.
+	backend proxy.Backend
+	peer    toolbox.Peer
+	start   func(context.Context, *lab) (backend, error)
+}
+
+func (w work) String() string { return w.name }
+
+func works() []work {
+	const zone = "A zone, a link and %d record sets, at 100 ms a request"
+	return []work{
+		{"openstack", "A group with %d rules", 500, proxy.OpenStack, toolbox.OpenStackProvider, startOpenStack},
+		{"azure", zone, 200, proxy.Azure, toolbox.AzureRM, startAzure(false)},
+		{"azure-limits", zone + ", with Azure's limits on", 200, proxy.Azure, toolbox.AzureRM, startAzure(true)},
+		{"kubernetes", "%d DR policies", 50, proxy.Kubernetes, toolbox.KubernetesProvider, startKubernetes},
+	}
+}
+
+// job is one side's pass through the steps. Its name keeps its objects apart from any that another has left.
+type job struct {
+	name string
+	size int
+}
+
+// backend is a running server. Every side gets the same one, through the same proxy.
+type backend interface {
+	// environ is how a provider reaches it.
+	environ() []string
+	// rest undoes any effect that one step has on the speed of the next.
+	rest()
+	// floor returns a function that makes each step's writes directly, for steps taken in order.
+	floor(job) func(context.Context, step) error
+	// count looks at what the job has on the server.
+	count(context.Context, job) (tally, error)
+}
+
+// tally counts rules, record sets or policies, and those of them that the change step has reached.
+type tally struct{ objects, changed int }
+
+func (t *tally) add(changed bool) {
+	t.objects++
+	if changed {
+		t.changed++
+	}
+}
+
+// after is what a step must leave.
+func (j job) after(s step) tally {
+	switch s {
+	case change:
+		return tally{objects: j.size, changed: 1}
+	case destroy:
+		return tally{}
+	default:
+		return tally{objects: j.size}
+	}
+}

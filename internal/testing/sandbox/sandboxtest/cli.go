@@ -1,0 +1,57 @@
+package sandboxtest
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"testing"
+
+	"terraform-provider-reconcile/internal/testing/sandbox"
+	"terraform-provider-reconcile/internal/testing/sandbox/toolbox"
+)
+
+// CLIPath is the path of the CLI under test: Terraform, or OpenTofu under TF=tofu. It may be called from TestMain.
+var CLIPath = sync.OnceValues(func() (string, error) {
+	tool, err := toolbox.CLI()
+	if err != nil {
+		return "", err
+	}
+	return tool.Path(context.Background())
+})
+
+var buildProvider = sync.OnceValues(func() (string, error) { return toolbox.BuildProvider(context.Background()) })
+
+// CLI is CLIPath for a test.
+func CLI(t testing.TB) string {
+	t.Helper()
+	path, err := CLIPath()
+	check(t, "finding the CLI", err)
+	return path
+}
+
+// IsOpenTofu reports whether the CLI under test is OpenTofu.
+func IsOpenTofu() bool {
+	tool, err := toolbox.CLI()
+	return err == nil && tool.Name == toolbox.OpenTofu.Name
+}
+
+// Tool is the path of a tool, whatever TF says.
+func Tool(t testing.TB, tool toolbox.Tool) string {
+	t.Helper()
+	path, err := tool.Path(t.Context())
+	if err != nil {
+		check(t, tool.Name, fmt.Errorf("%w: %w", sandbox.ErrUnavailable, err))
+	}
+	return path
+}
+
+// CLIConfig returns a TF_CLI_CONFIG_FILE under which `init` finds the peers, and a fresh build of the provider as
+// sandbox.ProviderSource. It is for tests that run the provider as a process of its own.
+func CLIConfig(t testing.TB, peers ...toolbox.Peer) string {
+	t.Helper()
+	provider, err := buildProvider()
+	check(t, "building the provider", err)
+	file, err := sandbox.WriteCLIConfig(t.Context(), t.TempDir(), provider, peers...)
+	check(t, "making the mirror", err)
+	return file
+}
