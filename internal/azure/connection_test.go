@@ -18,6 +18,7 @@ import (
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/redact"
+	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
@@ -257,8 +258,8 @@ func heldBack(env *sandboxtest.Env, connection *azure.Connection) bool {
 		_, outcome = clients.NewPrivateZonesClient().Get(ctx, azuresim.ResourceGroup, zoneName, nil)
 		return nil
 	})
-	class, wait := engine.Classify(outcome)
-	return len(env.Requests()) == 0 && class == engine.ClassTransient && wait > time.Minute
+	class, wait := retry.Classify(outcome)
+	return len(env.Requests()) == 0 && class == retry.ClassTransient && wait > time.Minute
 }
 
 func TestA429HoldsBackEveryRequest(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"strings"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/transport"
 )
 
@@ -53,22 +53,22 @@ func (a *answer) problem() *Error {
 func (e *Error) classed(header http.Header) error {
 	switch e.Code {
 	case "PreconditionFailed":
-		return engine.Stale(e)
+		return retry.Conflict(e)
 	case "Conflict":
 		// Only the words tell a busy object from two objects that cannot both exist.
 		if text := strings.ToLower(e.Message); strings.Contains(text, "queued") || strings.Contains(text, "operation is pending") {
-			return engine.TransientAfter(e, transport.RetryAfter(header))
+			return retry.TransientAfter(e, transport.RetryAfter(header))
 		}
-		return engine.Contended(e)
+		return retry.Blocked(e)
 	case "CannotDeleteResource", "AnotherOperationInProgress", "ReferencedResourceNotProvisioned", "RetryableError", "Canceled",
 		"InternalServerError", "InternalError", "ServiceUnavailable", "GatewayTimeout", "ServerTimeout", "TooManyRequests":
-		return engine.TransientAfter(e, transport.RetryAfter(header))
+		return retry.TransientAfter(e, transport.RetryAfter(header))
 	case "SubscriptionNotFound", "InvalidSubscriptionId":
 		return fmt.Errorf("%w; check subscription_id and tenant_id", e)
 	case "":
 		if e.Status == http.StatusNotFound {
 			// ARM always says what is missing, so this came from something on the way.
-			return engine.Transient(e)
+			return retry.Transient(e)
 		}
 	}
 	return transport.ByStatus(e, e.Status, header)
@@ -100,8 +100,8 @@ func missing(err error, code string) bool {
 // a 404 from a sign-in or metadata endpoint cannot be taken for ARM's word on an object.
 func unreached(err error, format string, args ...any) error {
 	flat := fmt.Errorf("%s: %s", fmt.Sprintf(format, args...), err.Error())
-	if class, after := engine.Classify(err); class == engine.ClassTransient {
-		return engine.TransientAfter(flat, after)
+	if class, after := retry.Classify(err); class == retry.ClassTransient {
+		return retry.TransientAfter(flat, after)
 	}
 	return flat
 }

@@ -12,12 +12,12 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/transport"
 )
 
 // Begin starts a long-running write. The operation is nil if the write finished at once.
-func Begin[T any](ctx context.Context, start func(context.Context) (*runtime.Poller[T], error)) (engine.Operation, error) {
+func Begin[T any](ctx context.Context, start func(context.Context) (*runtime.Poller[T], error)) (retry.Operation, error) {
 	var first *http.Response
 	poller, err := start(policy.WithCaptureResponse(ctx, &first))
 	if err != nil || poller.Done() {
@@ -39,7 +39,7 @@ func (o *operation[T]) Poll(ctx context.Context) (bool, error) {
 	response, err := o.poller.Poll(ctx) //nolint:bodyclose // The SDK has read and closed it.
 	switch {
 	case NotFound(err):
-		return true, engine.Stale(fmt.Errorf("the operation is no longer known: %s", err.Error()))
+		return true, retry.Conflict(fmt.Errorf("the operation is no longer known: %s", err.Error()))
 	case Forbidden(err):
 		// Operations belong to the resource group, which a role on the zone does not cover. The object's own state will tell.
 		return true, nil

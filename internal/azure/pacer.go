@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/transport"
 )
 
@@ -80,7 +80,7 @@ func (p *pacer) admit(ctx context.Context, request *http.Request) error {
 		}
 		// Waiting here would end in a bare time-out. The engine waits just as well, and reports the cause.
 		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < wait {
-			return engine.TransientAfter(fmt.Errorf("the subscription's request limit allows nothing for %s", wait.Round(time.Second)), wait)
+			return retry.TransientAfter(fmt.Errorf("the subscription's request limit allows nothing for %s", wait.Round(time.Second)), wait)
 		}
 		select {
 		case <-time.After(wait):

@@ -14,8 +14,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"golang.org/x/sync/semaphore"
 
-	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/redact"
+	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/transport"
 )
 
@@ -69,7 +69,7 @@ func (s *signer) token(ctx context.Context) (string, error) {
 		return fresh.Token, nil
 	}
 	err = unreached(err, "could not sign in to Azure with %s", s.method.name)
-	if class, _ := engine.Classify(err); class == engine.ClassTerminal && ctx.Err() == nil {
+	if class, _ := retry.Classify(err); class == retry.ClassTerminal && ctx.Err() == nil {
 		err = fmt.Errorf("%w; %s", err, s.method.advice)
 		s.final = err
 	}
@@ -109,7 +109,7 @@ func (s *signer) refused(token string, problem *Error) error {
 	if s.refusals >= maxRefusals || strings.HasSuffix(problem.Code, "Tenant") || strings.HasSuffix(problem.Code, "Audience") {
 		return fmt.Errorf("%w; check tenant_id, subscription_id and environment", problem)
 	}
-	return engine.Transient(problem)
+	return retry.Transient(problem)
 }
 
 func (s *signer) accepted() {

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/transport"
 )
 
@@ -70,7 +70,7 @@ func (w *wire) exchange(request *http.Request) (*answer, error) {
 	body, err := io.ReadAll(response.Body)
 	_ = response.Body.Close()
 	if err != nil {
-		return nil, engine.Transient(err)
+		return nil, retry.Transient(err)
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	got := &answer{Response: response, body: body}
@@ -84,7 +84,7 @@ func (w *wire) exchange(request *http.Request) (*answer, error) {
 	if hopeless {
 		return got, fmt.Errorf("%w, every time; check the address, and any proxy or gateway on the way", err)
 	}
-	return got, engine.TransientAfter(err, transport.RetryAfter(got.Header))
+	return got, retry.TransientAfter(err, transport.RetryAfter(got.Header))
 }
 
 func (w *wire) note(host string, genuine bool) (hopeless bool) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"terraform-provider-reconcile/internal/retry"
 )
 
 const (
@@ -25,7 +27,7 @@ func (r *run[S, L]) apply(ctx context.Context) (Result[L], error) {
 	}
 	switch {
 	case r.decision.Action == ActionHold:
-	case r.decision.Action == ActionTrack && r.decision.Standing != Held:
+	case r.decision.Action == ActionTrack && r.decision.Ownership != Held:
 		r.record.Imported = false
 	default:
 		r.record.Declared = union(r.request.Spec.Declares(), nil)
@@ -38,7 +40,7 @@ func (r *run[S, L]) salvage(ctx context.Context) Result[L] {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), salvageTime)
 	defer cancel()
 	r.expected = false
-	r.observed = r.retrier.run(ctx, r.look) == nil
+	r.observed = r.retrier.Run(ctx, r.look) == nil
 	r.record.Declared = union(r.record.Declared, r.request.Spec.Declares())
 	if !r.observed {
 		r.record.Seen.Version = ""
@@ -57,10 +59,10 @@ func (r *run[S, L]) converge(ctx context.Context) error {
 	if err := r.checkPlanHolds(); err != nil {
 		return err
 	}
-	if r.decision.Standing == Held && !r.object.Provisional && r.object.Phase != Terminating {
+	if r.decision.Ownership == Held && !r.object.Incomplete && r.object.Phase != Terminating {
 		r.held, r.record.ID = true, r.object.ID
 	}
-	if r.decision.Standing == Unmarked && !r.createdAt.IsZero() && !r.held {
+	if r.decision.Ownership == Unmarked && !r.createdAt.IsZero() && !r.held {
 		return errors.New("it was created, but the backend did not keep its ownership marker")
 	}
 
@@ -102,10 +104,10 @@ func (r *run[S, L]) checkPlanHolds() error {
 		return nil
 	case action == ActionCreate || action == ActionRecreate:
 		return r.refuse(ReasonVanished)
-	case action == ActionRefuse || r.decision.Standing == Held:
+	case action == ActionRefuse || r.decision.Ownership == Held:
 		return nil
 	}
-	if r.newMarks(seen.Marks) || r.decision.Standing == Unmarked && len(seen.Marks) > 0 && !r.wrote {
+	if r.newMarks(seen.Marks) || r.decision.Ownership == Unmarked && len(seen.Marks) > 0 && !r.wrote {
 		return r.refuse(ReasonOwnerChanged)
 	}
 	return nil
@@ -116,18 +118,18 @@ func (r *run[S, L]) refusal() error {
 		return r.refuse(ReasonDeclaredMore)
 	}
 	err := r.refuse(r.decision.Reason)
-	if r.intent == IntentCreate && r.decision.Standing == SameOwner && r.decision.Reason != ReasonPaused {
+	if r.intent == IntentCreate && r.decision.Ownership == SameOwner && r.decision.Reason != ReasonPaused {
 		// A renamed resource meets its old self, which Terraform deletes in no particular order.
-		return Contended(err)
+		return retry.Blocked(err)
 	}
 	if r.raceUnsettled() {
-		return Contended(err)
+		return retry.Blocked(err)
 	}
 	return err
 }
 
 func (r *run[S, L]) createdByThisRun() bool {
-	if r.intent != IntentCreate || r.decision.Standing != SameOwner {
+	if r.intent != IntentCreate || r.decision.Ownership != SameOwner {
 		return false
 	}
 	return slices.ContainsFunc(r.object.Markers, func(text string) bool {
@@ -142,13 +144,13 @@ func (r *run[S, L]) create(ctx context.Context) error {
 	}
 	r.took, r.record.ID, r.replacing, r.held = ActionCreate, "", nil, false
 	_, err := r.send(ctx, func() (Reply[L], error) {
-		return r.Kind.Driver.Create(ctx, r.request.Spec, r.marker(r.record.NextClaim))
+		return r.Type.Driver.Create(ctx, r.request.Spec, r.marker(r.record.NextClaim))
 	})
 	if err != nil {
 		return err
 	}
 	r.createdAt = time.Now()
-	return errAgain
+	return retry.ErrAgain
 }
 
 func (r *run[S, L]) update(ctx context.Context) error {
@@ -170,19 +172,19 @@ func (r *run[S, L]) update(ctx context.Context) error {
 	if r.decision.Action != ActionUpdate && !slices.Contains(r.object.Markers, write.Marker.String()) {
 		r.took, r.replacing = r.decision.Action, r.object.marks()
 	}
-	if _, err := r.send(ctx, func() (Reply[L], error) { return r.Kind.Driver.Update(ctx, write) }); err != nil {
+	if _, err := r.send(ctx, func() (Reply[L], error) { return r.Type.Driver.Update(ctx, write) }); err != nil {
 		return err
 	}
 	r.lastWrite = summary
-	return errAgain
+	return retry.ErrAgain
 }
 
 func (r *run[S, L]) markerToWrite() Marker {
 	if r.decision.Action == ActionRestore {
 		return r.marker(r.record.Claim)
 	}
-	if r.decision.Standing == Held {
-		marker, _ := r.Engine.owners.markerOn(r.facts())
+	if r.decision.Ownership == Held {
+		marker, _ := r.Engine.owners.markerOn(r.observation())
 		return marker
 	}
 	return r.marker(r.record.NextClaim)
@@ -195,7 +197,7 @@ func (r *run[S, L]) marker(claim string) Marker {
 // summarise says what a write is meant to mend.
 func (r *run[S, L]) summarise(write Write[S, L]) string {
 	var lines []string
-	if r.decision.Standing != Held || r.object.Provisional {
+	if r.decision.Ownership != Held || r.object.Incomplete {
 		lines = append(lines, Changed(MarkerKey, fmt.Sprintf("%q", r.object.marks()), write.Marker.String()).String())
 	}
 	for _, change := range write.Changes {
@@ -220,5 +222,5 @@ func (r *run[S, L]) checkProgress(ctx context.Context, summary string) error {
 	if r.repeats++; r.repeats >= maxRepeats {
 		return err
 	}
-	return r.retrier.pause(ctx, err, 0)
+	return r.retrier.Pause(ctx, err)
 }

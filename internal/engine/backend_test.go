@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // thing is the spec of the test backend's objects: a name, and a set of parts.
@@ -20,7 +22,7 @@ func (t thing) ImportID() string   { return "" }
 func (t thing) Declares() []string { return t.parts }
 
 type stored struct {
-	Facts
+	Observation
 	name  string
 	parts []string
 }
@@ -33,7 +35,7 @@ type backend struct {
 	// before runs ahead of each call, and can fail it. after runs once a write has acted, and can lose its reply.
 	before, after func(call string) error
 	// operation, when set, makes writes long-running.
-	operation Operation
+	operation retry.Operation
 	// forgets makes it accept markers and drop them.
 	forgets bool
 
@@ -44,11 +46,11 @@ type backend struct {
 }
 
 func (b *backend) reconciler(owner string) Reconciler[thing, []string] {
-	return Reconciler[thing, []string]{Engine: New(Owners{Current: owner}, nil), Kind: Kind[thing, []string]{Noun: "thing", Driver: b}}
+	return Reconciler[thing, []string]{Engine: New(Owners{Current: owner}, nil), Type: ObjectType[thing, []string]{Noun: "thing", Driver: b}}
 }
 
 func (b *backend) plant(name string, parts []string, markers ...string) *stored {
-	object := &stored{name: name, parts: parts, Facts: Facts{ID: b.next(), Version: b.next(), Markers: markers}}
+	object := &stored{name: name, parts: parts, Observation: Observation{ID: b.next(), Version: b.next(), Markers: markers}}
 	b.objects = append(b.objects, object)
 	return object
 }
@@ -82,7 +84,7 @@ func (b *backend) write(name string, seen *Object[[]string], act func(*stored)) 
 	return Reply[[]string]{Operation: b.operation}, b.call(name, func() error {
 		at := slices.IndexFunc(b.objects, func(o *stored) bool { return o.ID == seen.ID })
 		if at < 0 || !b.loose && b.objects[at].Version != seen.Version {
-			return Stale(errors.New("the version has moved"))
+			return retry.Conflict(errors.New("the version has moved"))
 		}
 		b.objects[at].Version = b.next()
 		act(b.objects[at])
@@ -90,18 +92,18 @@ func (b *backend) write(name string, seen *Object[[]string], act func(*stored)) 
 	})
 }
 
-func (b *backend) Observe(_ context.Context, lookup Lookup[thing]) (found *Object[[]string], _ error) {
+func (b *backend) Observe(_ context.Context, query Query[thing]) (found *Object[[]string], _ error) {
 	err := b.call("observe", func() error {
 		for _, o := range b.objects {
-			if o.ID != lookup.ID && (lookup.ID != "" && b.loose || o.name != lookup.Spec.name) {
+			if o.ID != query.ID && (query.ID != "" && b.loose || o.name != query.Spec.name) {
 				continue
 			}
-			object := &Object[[]string]{Facts: o.Facts, Live: slices.Clone(o.parts)}
+			object := &Object[[]string]{Observation: o.Observation, Live: slices.Clone(o.parts)}
 			object.Markers, object.Parts = slices.Clone(o.Markers), object.Live
 			if found == nil {
 				found = object
 			} else {
-				found.Namesakes = append(found.Namesakes, object)
+				found.Duplicates = append(found.Duplicates, object)
 			}
 		}
 		return nil
@@ -126,10 +128,10 @@ func (b *backend) Diff(want thing, live, _ []string) (changes []Change) {
 func (b *backend) Create(_ context.Context, want thing, marker Marker) (Reply[[]string], error) {
 	return Reply[[]string]{Operation: b.operation}, b.call("create", func() error {
 		if !b.loose && slices.ContainsFunc(b.objects, func(o *stored) bool { return o.name == want.name }) {
-			return Stale(errors.New("it exists"))
+			return retry.Conflict(errors.New("it exists"))
 		}
 		object := b.plant(want.name, slices.Clone(want.parts), marker.String())
-		object.Provisional = b.loose
+		object.Incomplete = b.loose
 		if b.forgets {
 			object.Markers = nil
 		}
@@ -151,7 +153,7 @@ func (b *backend) Update(_ context.Context, write Write[thing, []string]) (Reply
 		default:
 			o.Markers = slices.DeleteFunc(o.Markers, func(m string) bool { return m != marker && slices.Contains(write.Object.Markers, m) })
 		}
-		o.Provisional = false
+		o.Incomplete = false
 		for _, change := range write.Changes {
 			if o.parts = slices.DeleteFunc(o.parts, func(p string) bool { return p == change.From }); change.To != "" {
 				o.parts = append(o.parts, change.To)

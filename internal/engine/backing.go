@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // Some objects stand for a resource elsewhere, which an operator makes, changes and deletes to match
@@ -31,7 +33,7 @@ type Backing struct {
 	State BackingState
 	// Name names it within a sentence: "Azure resource /subscriptions/...".
 	Name string
-	// Markers and Tools are the marks on a resource that a probe has found, as in [Facts].
+	// Markers and Tools are the marks on a resource that a probe has found, as in [Observation].
 	Markers, Tools []string
 	// Draft says that the object came from Create and has never managed a resource that exists, nor
 	// been put to use as a probe, so that changing or removing it loses nothing.
@@ -49,8 +51,8 @@ type Suspender[L any] interface {
 }
 
 // withUnpause adds the change that ends a suspension.
-func (s Situation) withUnpause(standing Standing) []Change {
-	used := standing != Held && s.Policy.IfExists == IfExistsUse
+func (s Situation) withUnpause(ownership Ownership) []Change {
+	used := ownership != Held && s.Policy.IfExists == IfExistsUse
 	if s.Object == nil || !s.Object.Backing.Suspended || s.Policy.Paused || s.Intent == IntentDestroy || used {
 		return s.Changes
 	}
@@ -65,10 +67,10 @@ func (s Situation) decideBacking(d Decision) Decision {
 	backing := s.Object.Backing
 	switch {
 	case s.Policy.Paused:
-		if d.Action == ActionHold && d.Standing == Held && (backing.Unleashed || backing.State == BackingEngaged && !backing.Suspended) {
+		if d.Action == ActionHold && d.Ownership == Held && (backing.Unleashed || backing.State == BackingEngaged && !backing.Suspended) {
 			d.Action = ActionSuspend
 		}
-	case s.Intent == IntentCreate && d.Standing == SameOwner && backing.Draft && !backing.Suspended:
+	case s.Intent == IntentCreate && d.Ownership == SameOwner && backing.Draft && !backing.Suspended:
 		// A dead run left it. Its word that there is no resource may be old, so that is asked again.
 		d.Action, d.Reason = ActionResume, ""
 		if backing.State == BackingAbsent {
@@ -85,10 +87,10 @@ func (s Situation) decideBacking(d Decision) Decision {
 
 func (s Situation) decideFound(d Decision) Decision {
 	backing := s.Object.Backing
-	standing, owner := s.Owners.Judge(&Facts{Markers: backing.Markers, Tools: backing.Tools})
+	ownership, owner := s.Owners.OwnershipOf(&Observation{Markers: backing.Markers, Tools: backing.Tools})
 	d.Backing, d.BackingOwner = backing.Name, owner
 	switch used := s.Policy.IfExists == IfExistsUse; {
-	case !used && standing >= Foreign:
+	case !used && ownership >= Foreign:
 		d.Action, d.Reason = ActionRefuse, ReasonBackingForeign
 	case !used && s.Policy.IfExists != IfExistsAdopt:
 		d.Action, d.Reason = ActionRefuse, ReasonBackingExists
@@ -102,7 +104,7 @@ func (s Situation) decideFound(d Decision) Decision {
 	default:
 		d.Action, d.Changes = ActionEngage, []Change{Changed(backing.Name, "not managed", "adopted")}
 	}
-	if d.Action == ActionRefuse && s.Intent == IntentCreate && d.Standing == Held && backing.Draft {
+	if d.Action == ActionRefuse && s.Intent == IntentCreate && d.Ownership == Held && backing.Draft {
 		d.Action = ActionWithdraw
 	}
 	return d
@@ -121,7 +123,7 @@ func (r *run[S, L]) removeProbe(ctx context.Context) error {
 
 func (r *run[S, L]) suspend(ctx context.Context) error {
 	const summary = "pause its operator"
-	suspender, ok := r.Kind.Driver.(Suspender[L])
+	suspender, ok := r.Type.Driver.(Suspender[L])
 	if !ok {
 		return errors.New("its driver cannot " + summary + ", which is a fault in the provider")
 	}
@@ -132,5 +134,5 @@ func (r *run[S, L]) suspend(ctx context.Context) error {
 		return err
 	}
 	r.lastWrite = summary
-	return errAgain
+	return retry.ErrAgain
 }

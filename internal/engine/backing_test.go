@@ -86,7 +86,7 @@ func TestTheResourceBehindAnObjectIsManagedOnlyWhenItIsOurs(t *testing.T) {
 			Intent: c.intent, Policy: engine.Policy{IfExists: c.ifExists, Paused: c.paused},
 			Owners: engine.Owners{Current: "us", Previous: []string{"capz:old"}},
 			Record: engine.Record{Claim: "mine", Imported: c.imported},
-			Object: &engine.Facts{Backing: c.backing, PauseMark: c.pauseMark},
+			Object: &engine.Observation{Backing: c.backing, PauseMark: c.pauseMark},
 		}
 		if c.marker != unmarked {
 			situation.Object.Markers = []string{cmp.Or(c.marker, "us.mine")}

@@ -12,7 +12,7 @@ type Change struct {
 	Overwrites bool
 	// Immutable says that no update can make the change.
 	Immutable bool
-	// Part names the entry of [Facts.Parts] that the change removes. An update holds such a change
+	// Part names the entry of [Observation.Parts] that the change removes. An update holds such a change
 	// back if the part has appeared since the plan.
 	Part string
 }

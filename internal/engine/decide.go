@@ -44,7 +44,7 @@ type Action string
 const (
 	// ActionNone means that the object is as it should be.
 	ActionNone Action = "none"
-	// ActionCreate makes the object, or claims and fills a vacant one.
+	// ActionCreate makes the object, or claims and fills an empty one.
 	ActionCreate Action = "create"
 	// ActionUpdate writes the changes to an object that is held.
 	ActionUpdate Action = "update"
@@ -115,7 +115,7 @@ type Situation struct {
 	Owners Owners
 	Record Record
 	// Object is nil when it is absent.
-	Object *Facts
+	Object *Observation
 	// Changes is how the object differs from what is wanted.
 	Changes []Change
 	// AsApplied says that the object's content is still what the last apply left.
@@ -126,9 +126,9 @@ type Situation struct {
 
 // Decision is what to do about a situation. Plans, drift, logs and apply all read this one value.
 type Decision struct {
-	Action   Action
-	Reason   Reason
-	Standing Standing
+	Action    Action
+	Reason    Reason
+	Ownership Ownership
 	// Owner is whose the object is, or the text of a malformed marker.
 	Owner   string
 	Changes []Change
@@ -139,25 +139,25 @@ type Decision struct {
 // Decide is the lifecycle table.
 func Decide(s Situation) Decision {
 	var d Decision
-	d.Standing, d.Owner = s.Owners.Judge(s.Object, s.Record.Claim, s.Record.NextClaim)
-	s.Changes = s.withUnpause(d.Standing)
+	d.Ownership, d.Owner = s.Owners.OwnershipOf(s.Object, s.Record.Claim, s.Record.NextClaim)
+	s.Changes = s.withUnpause(d.Ownership)
 	d.Changes = s.Changes
 	switch s.Intent {
 	case IntentCreate:
-		d.Action, d.Reason = s.create(d.Standing)
+		d.Action, d.Reason = s.create(d.Ownership)
 	case IntentKeep:
-		d.Action, d.Reason = s.keep(d.Standing)
+		d.Action, d.Reason = s.keep(d.Ownership)
 	case IntentDestroy:
-		d.Action, d.Reason = s.destroy(d.Standing)
+		d.Action, d.Reason = s.destroy(d.Ownership)
 	}
 	return s.decideBacking(d)
 }
 
-func (s Situation) create(standing Standing) (Action, Reason) {
+func (s Situation) create(ownership Ownership) (Action, Reason) {
 	switch {
 	case s.Policy.Paused:
 		return ActionRefuse, ReasonPaused
-	case standing == Absent:
+	case ownership == Absent:
 		return ActionCreate, ""
 	case s.Object.Phase == Terminating:
 		return ActionRecreate, ""
@@ -165,15 +165,15 @@ func (s Situation) create(standing Standing) (Action, Reason) {
 		return ActionRefuse, ReasonPauseMark
 	case s.Object.PauseMark:
 		return ActionTrack, ""
-	case standing == Held:
+	case ownership == Held:
 		return s.converge()
-	case standing == Unmarked && s.Object.Vacant && !s.Owners.WithinAnothers(s.Object):
+	case ownership == Unmarked && s.Object.Empty && !s.Owners.WithinAnothers(s.Object):
 		return ActionCreate, ""
 	case s.Policy.IfExists == IfExistsUse:
 		return ActionTrack, ""
-	case standing >= Foreign:
+	case ownership >= Foreign:
 		return ActionRefuse, ReasonForeign
-	case standing == SameOwner && !slices.ContainsFunc(s.Changes, overwrites):
+	case ownership == SameOwner && !slices.ContainsFunc(s.Changes, overwrites):
 		return ActionResume, ""
 	case s.Policy.IfExists == IfExistsAdopt:
 		return s.unlessImmutable(ActionAdopt)
@@ -182,29 +182,29 @@ func (s Situation) create(standing Standing) (Action, Reason) {
 	}
 }
 
-func (s Situation) keep(standing Standing) (Action, Reason) {
+func (s Situation) keep(ownership Ownership) (Action, Reason) {
 	switch {
 	case s.Policy.Paused:
 		return ActionHold, ReasonPaused
-	case standing == Absent:
+	case ownership == Absent:
 		return ActionCreate, ""
 	case s.Object.PauseMark:
 		return ActionHold, ReasonPauseMark
-	case standing != Held && s.Policy.IfExists == IfExistsUse:
+	case ownership != Held && s.Policy.IfExists == IfExistsUse:
 		return ActionTrack, ""
 	case s.Object.Phase == Terminating:
 		return ActionRecreate, ""
-	case standing == Held:
+	case ownership == Held:
 		return s.converge()
-	case standing >= Foreign:
+	case ownership >= Foreign:
 		return ActionRefuse, ReasonForeign
-	case standing == PreviousOwner || s.Record.Imported:
+	case ownership == PreviousOwner || s.Record.Imported:
 		return s.unlessImmutable(ActionAdopt)
-	case standing == Unmarked && s.Record.Claim != "" && (s.AsApplied || len(s.Changes) == 0):
+	case ownership == Unmarked && s.Record.Claim != "" && (s.AsApplied || len(s.Changes) == 0):
 		return s.unlessImmutable(ActionRestore)
 	case s.Policy.IfExists == IfExistsAdopt:
 		return s.unlessImmutable(ActionAdopt)
-	case standing == SameOwner:
+	case ownership == SameOwner:
 		return ActionRefuse, ReasonOtherClaim
 	case s.Record.Claim != "":
 		return ActionRefuse, ReasonMarkerLost
@@ -213,19 +213,19 @@ func (s Situation) keep(standing Standing) (Action, Reason) {
 	}
 }
 
-func (s Situation) destroy(standing Standing) (Action, Reason) {
+func (s Situation) destroy(ownership Ownership) (Action, Reason) {
 	switch {
-	case standing == Absent:
+	case ownership == Absent:
 		return ActionNone, ""
 	case s.Policy.Paused:
 		return ActionRefuse, ReasonPaused
-	case standing == Held && s.Object.PauseMark:
+	case ownership == Held && s.Object.PauseMark:
 		return ActionRefuse, ReasonPauseMark
-	case standing == Held && s.Policy.OnDestroy == OnDestroyDetach:
+	case ownership == Held && s.Policy.OnDestroy == OnDestroyDetach:
 		return ActionDetach, ""
-	case standing == Held && s.Used:
+	case ownership == Held && s.Used:
 		return ActionLeave, ReasonUsed
-	case standing == Held:
+	case ownership == Held:
 		return ActionDelete, ""
 	case s.Object.Phase == Terminating && s.Policy.IfExists != IfExistsUse && s.Policy.OnDestroy != OnDestroyDetach:
 		return ActionAwait, ""
@@ -236,7 +236,7 @@ func (s Situation) destroy(standing Standing) (Action, Reason) {
 
 func (s Situation) converge() (Action, Reason) {
 	// A busy object counts as an update, so that the apply after a time-out waits for it.
-	if len(s.Changes) == 0 && !s.Object.Provisional && s.Object.Phase != Failed && s.Object.Phase != Busy {
+	if len(s.Changes) == 0 && !s.Object.Incomplete && s.Object.Phase != Failed && s.Object.Phase != Busy {
 		return ActionNone, ""
 	}
 	return s.unlessImmutable(ActionUpdate)

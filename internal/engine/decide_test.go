@@ -7,9 +7,11 @@ import (
 
 var testOwners = Owners{Current: "us", Previous: []string{"old", "capz:prod"}}
 
-func marked(markers ...string) *Facts { return &Facts{Markers: markers} }
+func marked(markers ...string) *Observation { return &Observation{Markers: markers} }
 
-func terminating(markers ...string) *Facts { return &Facts{Markers: markers, Phase: Terminating} }
+func terminating(markers ...string) *Observation {
+	return &Observation{Markers: markers, Phase: Terminating}
+}
 
 type verdict struct {
 	action Action
@@ -61,22 +63,22 @@ func TestCreateFollowsTheLifecycleTable(t *testing.T) {
 	exists, foreign := refused(ReasonExists), refused(ReasonForeign)
 	checkCells(t, IntentCreate, []cell{
 		always("an absent object is created", Situation{}, does(ActionCreate)),
-		always("a vacant object counts as absent", Situation{Object: &Facts{Vacant: true}, Changes: overwrite}, does(ActionCreate)),
+		always("an empty object counts as absent", Situation{Object: &Observation{Empty: true}, Changes: overwrite}, does(ActionCreate)),
 		always("our own create is finished", Situation{Object: marked("us.next"), Record: tracked, Changes: addition}, does(ActionUpdate)),
 		always("our own create is done", Situation{Object: marked("us.next"), Record: tracked}, does(ActionNone)),
-		always("a provisional marker is made final",
-			Situation{Object: &Facts{Markers: []string{"us.next"}, Provisional: true}, Record: tracked}, does(ActionUpdate)),
+		always("an incomplete marker is made final",
+			Situation{Object: &Observation{Markers: []string{"us.next"}, Incomplete: true}, Record: tracked}, does(ActionUpdate)),
 		{"a dead run's object is resumed", Situation{Object: marked("us.dead"), Changes: addition}, does(ActionResume), tracks, does(ActionResume)},
 		{"an object tagged by hand is resumed", Situation{Object: marked("us")}, does(ActionResume), tracks, does(ActionResume)},
 		{"our owner's object is not overwritten unasked", Situation{Object: marked("us.other"), Changes: overwrite}, exists, tracks, adopts},
 		{"an unmarked object goes by if_exists", Situation{Object: marked()}, exists, tracks, adopts},
 		{"a previous owner's goes by if_exists", Situation{Object: marked("old.x")}, exists, tracks, adopts},
-		{"a previous tool's goes by if_exists", Situation{Object: &Facts{Tools: []string{"capz:prod"}}}, exists, tracks, adopts},
+		{"a previous tool's goes by if_exists", Situation{Object: &Observation{Tools: []string{"capz:prod"}}}, exists, tracks, adopts},
 		{"another owner's is never claimed", Situation{Object: marked("them.x")}, foreign, tracks, foreign},
-		{"another tool's is never claimed", Situation{Object: &Facts{Tools: []string{"capz:test"}}}, foreign, tracks, foreign},
+		{"another tool's is never claimed", Situation{Object: &Observation{Tools: []string{"capz:test"}}}, foreign, tracks, foreign},
 		{"a malformed marker is never overwritten", Situation{Object: marked("Us!")}, foreign, tracks, foreign},
 		{"an adoption never replaces", Situation{Object: marked(), Changes: immutable}, exists, tracks, refused(ReasonImmutable)},
-		{"a pause mark stops a claim", Situation{Object: &Facts{PauseMark: true}}, refused(ReasonPauseMark), tracks, refused(ReasonPauseMark)},
+		{"a pause mark stops a claim", Situation{Object: &Observation{PauseMark: true}}, refused(ReasonPauseMark), tracks, refused(ReasonPauseMark)},
 		always("a terminating object is seen out", Situation{Object: terminating("them.x")}, does(ActionRecreate)),
 		always("a new resource cannot start paused", Situation{Policy: Policy{Paused: true}}, refused(ReasonPaused)),
 	})
@@ -85,7 +87,7 @@ func TestCreateFollowsTheLifecycleTable(t *testing.T) {
 func TestPlanFollowsTheLifecycleTable(t *testing.T) {
 	foreign, fixed, restores := refused(ReasonForeign), refused(ReasonImmutable), does(ActionRestore)
 	paused, pausedByMark := verdict{ActionHold, ReasonPaused}, verdict{ActionHold, ReasonPauseMark}
-	ours := func(phase Phase) *Facts { return &Facts{Markers: []string{"us.mine"}, Phase: phase} }
+	ours := func(phase Phase) *Observation { return &Observation{Markers: []string{"us.mine"}, Phase: phase} }
 	checkCells(t, IntentKeep, []cell{
 		always("an absent object is a create", Situation{Record: claimed}, does(ActionCreate)),
 		always("ours is left as it is", Situation{Object: ours(Ready), Record: claimed}, does(ActionNone)),
@@ -111,7 +113,7 @@ func TestPlanFollowsTheLifecycleTable(t *testing.T) {
 
 		{"a previous owner's is adopted", Situation{Object: marked("old.mine"), Record: claimed}, adopts, tracks, adopts},
 		{"a previous tool's mark beside ours is removed",
-			Situation{Object: &Facts{Markers: []string{"us.mine"}, Tools: []string{"capz:prod"}}, Record: claimed}, adopts, tracks, adopts},
+			Situation{Object: &Observation{Markers: []string{"us.mine"}, Tools: []string{"capz:prod"}}, Record: claimed}, adopts, tracks, adopts},
 		{"another owner's is refused", Situation{Object: marked("them.mine"), Record: claimed}, foreign, tracks, foreign},
 		{"another owner's is refused after an import", Situation{Object: marked("them.x"), Record: imported}, foreign, tracks, foreign},
 		{"a rival's marker beside ours is refused", Situation{Object: marked("us.mine", "them.x"), Record: claimed}, foreign, tracks, foreign},
@@ -125,7 +127,7 @@ func TestPlanFollowsTheLifecycleTable(t *testing.T) {
 		always("a pause holds an adoption", Situation{Object: marked(), Record: imported, Policy: Policy{Paused: true}}, paused),
 		always("a pause holds a create", Situation{Record: claimed, Policy: Policy{Paused: true}}, paused),
 		always("a pause mark holds drift",
-			Situation{Object: &Facts{Markers: []string{"us.mine"}, PauseMark: true}, Record: claimed, Changes: overwrite}, pausedByMark),
+			Situation{Object: &Observation{Markers: []string{"us.mine"}, PauseMark: true}, Record: claimed, Changes: overwrite}, pausedByMark),
 	})
 }
 
@@ -149,13 +151,13 @@ func TestDestroyFollowsTheLifecycleTable(t *testing.T) {
 		{"another's delete is waited for", Situation{Object: terminating(), Record: claimed}, does(ActionAwait), leaves, does(ActionAwait)},
 		always("a pause refuses", Situation{Object: marked("us.mine"), Record: claimed, Policy: Policy{Paused: true}}, refused(ReasonPaused)),
 		always("a pause mark refuses",
-			Situation{Object: &Facts{Markers: []string{"us.mine"}, PauseMark: true}, Record: claimed, Policy: detach}, refused(ReasonPauseMark)),
+			Situation{Object: &Observation{Markers: []string{"us.mine"}, PauseMark: true}, Record: claimed, Policy: detach}, refused(ReasonPauseMark)),
 	})
 }
 
 func TestTheFurthestMarkNamesTheOwner(t *testing.T) {
-	object := &Facts{Markers: []string{"us.mine", "them.x"}, Tools: []string{"capz:prod"}}
-	if standing, owner := testOwners.Judge(object, "mine"); standing != Foreign || owner != "them" {
-		t.Errorf("judged %v of %q, want foreign of them", standing, owner)
+	object := &Observation{Markers: []string{"us.mine", "them.x"}, Tools: []string{"capz:prod"}}
+	if ownership, owner := testOwners.OwnershipOf(object, "mine"); ownership != Foreign || owner != "them" {
+		t.Errorf("judged %v of %q, want foreign of them", ownership, owner)
 	}
 }

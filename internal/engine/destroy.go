@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"time"
+
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // destroy takes one step towards the end of a resource. It returns nil when there is none left.
@@ -18,14 +20,14 @@ func (r *run[S, L]) destroy(ctx context.Context) error {
 		if err := r.checkProgress(ctx, "remove "+MarkerKey); err != nil {
 			return err
 		}
-		marker, _ := r.Engine.owners.markerOn(r.facts())
+		marker, _ := r.Engine.owners.markerOn(r.observation())
 		if err := r.release(ctx, marker); err != nil {
 			return err
 		}
 		r.lastWrite = "remove " + MarkerKey
-		return errAgain
+		return retry.ErrAgain
 	case ActionLeave:
-		if r.wrote && r.decision.Standing == Unmarked {
+		if r.wrote && r.decision.Ownership == Unmarked {
 			// The marker went by our own hand, so there is nothing to warn of.
 			r.decision.Action = ActionNone
 		}
@@ -41,17 +43,17 @@ func (r *run[S, L]) delete(ctx context.Context) error {
 		return r.awaitDelete()
 	}
 	object := r.object
-	if _, err := r.send(ctx, func() (Reply[L], error) { return r.Kind.Driver.Delete(ctx, r.request.Spec, object) }); err != nil {
+	if _, err := r.send(ctx, func() (Reply[L], error) { return r.Type.Driver.Delete(ctx, r.request.Spec, object) }); err != nil {
 		return err
 	}
-	r.deleted = &object.Facts
-	return errAgain
+	r.deleted = &object.Observation
+	return retry.ErrAgain
 }
 
 // seeOut waits for a terminating object to go, finishing our owner's part of its delete.
 func (r *run[S, L]) seeOut(ctx context.Context) error {
 	r.createdAt = time.Time{}
-	if r.decision.Standing == Held || r.decision.Standing == SameOwner {
+	if r.decision.Ownership == Held || r.decision.Ownership == SameOwner {
 		return r.delete(ctx)
 	}
 	return r.awaitDelete()
@@ -68,6 +70,6 @@ func (r *run[S, L]) release(ctx context.Context, marker Marker) error {
 	if r.object.Phase == Busy {
 		return r.awaitOperation()
 	}
-	_, err := r.send(ctx, func() (Reply[L], error) { return r.Kind.Driver.Release(ctx, r.object, marker.String()) })
+	_, err := r.send(ctx, func() (Reply[L], error) { return r.Type.Driver.Release(ctx, r.object, marker.String()) })
 	return err
 }

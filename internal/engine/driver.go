@@ -6,7 +6,8 @@ package engine
 
 import (
 	"context"
-	"time"
+
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // Spec is what is wanted of one object. Just after an import, only the fields that say which object
@@ -29,7 +30,7 @@ type Spec interface {
 // Writes are conditional on the observed object where the API allows, and a lost race is [Stale].
 type Driver[S Spec, L any] interface {
 	// Observe returns nil only when the backend says that the object or its parent is not found.
-	Observe(ctx context.Context, lookup Lookup[S]) (*Object[L], error)
+	Observe(ctx context.Context, query Query[S]) (*Object[L], error)
 
 	// Diff compares meaning, not spelling, and makes no request. It leaves out the marker and
 	// whatever others added. declared is what earlier applies declared.
@@ -77,20 +78,20 @@ type Notice struct {
 	Detail  string
 }
 
-// Kind is a driver and what the engine must know of its API.
-type Kind[S Spec, L any] struct {
+// ObjectType is a driver and what the engine must know of its API.
+type ObjectType[S Spec, L any] struct {
 	// Noun names the kind within a sentence: "private DNS zone".
 	Noun   string
 	Driver Driver[S, L]
-	// BlindCreate says that Create fails at once on an object that exists, so no read need precede it.
-	BlindCreate bool
-	// BlindDelete says that Delete needs only an Object's ID and Version, and is Stale if the version
+	// ConditionalCreate says that Create fails at once on an object that exists, so no read need precede it.
+	ConditionalCreate bool
+	// ConditionalWrites says that Delete needs only an Object's ID and Version, and is Stale if the version
 	// has moved, so no read need precede it. So are the other writes, which may start from a shared read.
-	BlindDelete bool
+	ConditionalWrites bool
 }
 
-// Lookup says which object to observe.
-type Lookup[S Spec] struct {
+// Query says which object to observe.
+type Query[S Spec] struct {
 	Spec S
 	// ID is the object's ID once that is known. Without it, the object is found by its name.
 	ID string
@@ -120,14 +121,5 @@ type Reply[L any] struct {
 	// Gone says that a delete is complete.
 	Gone bool
 	// Operation is set when the backend goes on working after its answer.
-	Operation Operation
-}
-
-// Operation is a long-running write.
-type Operation interface {
-	// RetryAfter is how long the backend asked to be left alone before the next poll, or zero.
-	RetryAfter() time.Duration
-	// Poll asks once. An operation that failed is done, with its classed error. An error without
-	// done is a failure to ask.
-	Poll(ctx context.Context) (done bool, err error)
+	Operation retry.Operation
 }

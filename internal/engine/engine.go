@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"sync"
-	"time"
+
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // Logger receives each decision, wait and retry.
@@ -18,10 +20,8 @@ type Engine struct {
 	locks  map[string]*objectLock
 	claims map[string]bool
 	// used holds the objects that a create of this run has set out to track.
-	used     map[string]bool
-	deleting int
-	// lastDelete is when a delete last ended.
-	lastDelete time.Time
+	used    map[string]bool
+	deletes retry.Deletes
 }
 
 // New returns an engine for one run. log may be nil.
@@ -92,30 +92,17 @@ func (e *Engine) isUsed(key string) bool {
 	return e.used[key]
 }
 
-// beginDelete notes a delete under way.
-func (e *Engine) beginDelete() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.deleting++
+func (e *Engine) loop(subject string) *retry.Loop {
+	return &retry.Loop{Deletes: &e.deletes, OnPause: func(ctx context.Context, cause error) {
+		e.log(ctx, "Waiting", map[string]string{"object": subject, "cause": cause.Error()})
+	}}
 }
 
-// endDelete notes that a delete is over, or that it is held up by a conflict of its own.
-func (e *Engine) endDelete(over bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.deleting--
-	if over {
-		e.lastDelete = time.Now()
-	}
+// Retry repeats a read that has no lifecycle, such as a listing. subject names what is read, for logs.
+func (e *Engine) Retry(ctx context.Context, subject string, attempt func(context.Context) error) error {
+	return e.loop(subject).Run(ctx, attempt)
 }
 
-// contentionGrace is how long a conflict waits for Terraform to start the delete that would end it.
-const contentionGrace = 3 * time.Second
-
-// mayClear reports whether a conflict that was first met at since could still be ended by one of
-// this run's deletes.
-func (e *Engine) mayClear(since time.Time) bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.deleting > 0 || time.Since(since) < contentionGrace || time.Since(e.lastDelete) < contentionGrace
+func waiting(format string, args ...any) error {
+	return retry.Transient(fmt.Errorf(format, args...))
 }

@@ -20,8 +20,8 @@ func (p Phase) String() string {
 	return [...]string{"ready", "pending", "busy", "failed", "terminating"}[p]
 }
 
-// Facts is what the engine needs to know of an object of any kind.
-type Facts struct {
+// Observation is what the engine needs to know of an object of any kind.
+type Observation struct {
 	// ID is the import ID.
 	ID string
 	// Version is the etag, revision or resource version.
@@ -38,14 +38,14 @@ type Facts struct {
 	// Status is the reason for the phase, in words.
 	Status string
 
-	// Vacant says that an unmarked object holds nothing that anyone made, so Create may treat it as absent.
-	Vacant bool
+	// Empty says that an unmarked object holds nothing that anyone made, so Create may treat it as absent.
+	Empty bool
 	// ParentMarkers are the markers on the object that this one is part of. Nothing within another
-	// owner's object counts as vacant.
+	// owner's object counts as empty.
 	ParentMarkers []string
-	// Provisional says that the marker is still in the stand-in place where Create put it. Update
+	// Incomplete says that the marker is still in the stand-in place where Create put it. Update
 	// makes it final.
-	Provisional bool
+	Incomplete bool
 	// Parts identifies the pieces that a Change may remove (see [Change.Part]).
 	Parts []string
 	// Backing is the resource that an operator keeps behind the object, if there is one.
@@ -54,8 +54,8 @@ type Facts struct {
 
 // Object is one observation.
 type Object[L any] struct {
-	Facts
+	Observation
 	Live L
-	// Namesakes are the other objects that a lookup by name found, where names need not be unique.
-	Namesakes []*Object[L]
+	// Duplicates are the other objects that a query by name found, where names need not be unique.
+	Duplicates []*Object[L]
 }

@@ -10,7 +10,7 @@ import (
 // Reconciler runs the lifecycle for one kind of object.
 type Reconciler[S Spec, L any] struct {
 	Engine *Engine
-	Kind   Kind[S, L]
+	Type   ObjectType[S, L]
 }
 
 // Request is one resource as Terraform knows it.
@@ -40,7 +40,7 @@ func (r Reconciler[S, L]) Create(ctx context.Context, request Request[S]) (Resul
 	claim := run.record.NextClaim
 	r.Engine.setIssued(claim, true)
 	// Under use and adopt the object is expected to be there, and use must not so much as try a write.
-	if r.Kind.BlindCreate && request.Policy.IfExists != IfExistsUse && request.Policy.IfExists != IfExistsAdopt {
+	if r.Type.ConditionalCreate && request.Policy.IfExists != IfExistsUse && request.Policy.IfExists != IfExistsAdopt {
 		run.expect(nil)
 	}
 	result, err := run.apply(ctx)
@@ -62,12 +62,10 @@ func (r Reconciler[S, L]) Update(ctx context.Context, request Request[S]) (Resul
 
 // Destroy deletes, detaches or leaves the object.
 func (r Reconciler[S, L]) Destroy(ctx context.Context, request Request[S]) (Result[L], error) {
-	r.Engine.beginDelete()
-	defer r.Engine.endDelete(true)
 	run := r.start(IntentDestroy, request)
-	run.retrier.deleting = true
-	if record := request.Record; r.Kind.BlindDelete && record.Seen.Version != "" && request.Policy.OnDestroy != OnDestroyDetach {
-		run.expect(&Object[L]{Facts: Facts{ID: record.ID, Version: record.Seen.Version, Markers: record.Seen.Marks}})
+	run.retrier.Deleting = true
+	if record := request.Record; r.Type.ConditionalWrites && record.Seen.Version != "" && request.Policy.OnDestroy != OnDestroyDetach {
+		run.expect(&Object[L]{Observation: Observation{ID: record.ID, Version: record.Seen.Version, Markers: record.Seen.Marks}})
 	}
 	err := run.loop(ctx, run.destroy)
 	return run.result(), err
@@ -78,7 +76,7 @@ func (r Reconciler[S, L]) Destroy(ctx context.Context, request Request[S]) (Resu
 func (r Reconciler[S, L]) Refresh(ctx context.Context, request Request[S]) (Result[L], error) {
 	run := r.start(IntentKeep, request)
 	run.shared = true
-	err := run.retrier.run(ctx, run.look)
+	err := run.retrier.Run(ctx, run.look)
 	return run.result(), err
 }
 
@@ -90,7 +88,7 @@ func (r Reconciler[S, L]) Preview(ctx context.Context, intent Intent, request Re
 	if err := run.look(ctx); err != nil {
 		return run.result(), nil, err
 	}
-	advisor, ok := r.Kind.Driver.(Advisor[S, L])
+	advisor, ok := r.Type.Driver.(Advisor[S, L])
 	if !ok {
 		return run.result(), nil, nil
 	}
@@ -102,10 +100,10 @@ func (r Reconciler[S, L]) Preview(ctx context.Context, intent Intent, request Re
 func (r Reconciler[S, L]) Find(ctx context.Context, spec S, id string) (*Object[L], error) {
 	var object *Object[L]
 	err := r.Engine.Retry(ctx, r.subject(spec), func(ctx context.Context) (err error) {
-		object, err = r.Kind.Driver.Observe(ctx, Lookup[S]{Spec: spec, ID: id})
+		object, err = r.Type.Driver.Observe(ctx, Query[S]{Spec: spec, ID: id})
 		return err
 	})
-	if err == nil && object != nil && len(object.Namesakes) > 0 {
+	if err == nil && object != nil && len(object.Duplicates) > 0 {
 		return nil, ambiguous(object)
 	}
 	return object, err
@@ -121,31 +119,31 @@ func (r Reconciler[S, L]) situation(intent Intent, request Request[S], object *O
 	if object == nil {
 		return s
 	}
-	s.Object = &object.Facts
+	s.Object = &object.Observation
 	if intent == IntentDestroy {
 		s.Used = r.Engine.isUsed(r.key(object.ID))
 		return s
 	}
-	s.Changes = r.Kind.Driver.Diff(request.Spec, object.Live, request.Record.Declared)
+	s.Changes = r.Type.Driver.Diff(request.Spec, object.Live, request.Record.Declared)
 	if request.Applied != nil && len(object.Markers) == 0 {
-		s.AsApplied = len(r.Kind.Driver.Diff(*request.Applied, object.Live, request.Record.Declared)) == 0
+		s.AsApplied = len(r.Type.Driver.Diff(*request.Applied, object.Live, request.Record.Declared)) == 0
 	}
 	return s
 }
 
 // key tells an object from those of other kinds, whose IDs may be the same.
 func (r Reconciler[S, L]) key(id string) string {
-	return r.Kind.Noun + " " + strings.ToLower(id)
+	return r.Type.Noun + " " + strings.ToLower(id)
 }
 
 func (r Reconciler[S, L]) subject(spec S) string {
-	return r.Kind.Noun + " " + spec.String()
+	return r.Type.Noun + " " + spec.String()
 }
 
 func ambiguous[L any](object *Object[L]) error {
 	ids := []string{object.ID}
-	for _, namesake := range object.Namesakes {
-		ids = append(ids, namesake.ID)
+	for _, duplicate := range object.Duplicates {
+		ids = append(ids, duplicate.ID)
 	}
 	slices.Sort(ids)
 	return &RefusedError{Decision: Decision{Action: ActionRefuse, Reason: ReasonAmbiguous}, IDs: ids}

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // timed runs a test on a fake clock, with a minute for its operations.
@@ -57,7 +59,7 @@ func failing(call string, times int, err error) func(string) error {
 
 func TestRetryAfterIsHonoured(t *testing.T) {
 	timed(t, func(t *testing.T, ctx context.Context) {
-		b := &backend{before: failing("create", 2, TransientAfter(errors.New("throttled"), 20*time.Second))}
+		b := &backend{before: failing("create", 2, retry.TransientAfter(errors.New("throttled"), 20*time.Second))}
 		start := time.Now()
 		created(ctx, t, b)
 		if took := time.Since(start); took != 40*time.Second {
@@ -78,7 +80,7 @@ func TestATerminalErrorIsNotRetried(t *testing.T) {
 
 func TestATimeOutReportsTheLastCause(t *testing.T) {
 	timed(t, func(t *testing.T, ctx context.Context) {
-		b := &backend{before: failing("create", -1, Transient(errors.New("503 from the gateway")))}
+		b := &backend{before: failing("create", -1, retry.Transient(errors.New("503 from the gateway")))}
 		_, err := b.reconciler("us").Create(ctx, wanting())
 		if !errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), "503 from the gateway") {
 			t.Errorf("got %v", err)
@@ -91,9 +93,9 @@ func TestATimeOutReportsTheLastCause(t *testing.T) {
 
 func TestALostReplyMakesNoSecondObject(t *testing.T) {
 	timed(t, func(t *testing.T, ctx context.Context) {
-		b := &backend{loose: true, after: failing("create", 1, Transient(errors.New("reset")))}
+		b := &backend{loose: true, after: failing("create", 1, retry.Transient(errors.New("reset")))}
 		request := created(ctx, t, b)
-		if len(b.objects) != 1 || b.objects[0].Provisional || b.objects[0].Markers[0] != "us."+request.Record.Claim {
+		if len(b.objects) != 1 || b.objects[0].Incomplete || b.objects[0].Markers[0] != "us."+request.Record.Claim {
 			t.Errorf("objects: %+v", b.objects)
 		}
 	})
@@ -103,7 +105,7 @@ func TestAnOperationIsPolledAtItsOwnPaceThroughFailedPolls(t *testing.T) {
 	timed(t, func(t *testing.T, ctx context.Context) {
 		operation := &polls{every: 10 * time.Second, answers: []func() (bool, error){
 			func() (bool, error) { return false, nil },
-			func() (bool, error) { return false, Transient(errors.New("500")) },
+			func() (bool, error) { return false, retry.Transient(errors.New("500")) },
 			func() (bool, error) { return true, nil },
 		}}
 		b := &backend{operation: operation}
@@ -162,7 +164,7 @@ func TestBlindWritesNeedNoRead(t *testing.T) {
 	timed(t, func(t *testing.T, ctx context.Context) {
 		b := &backend{}
 		r := b.reconciler("us")
-		r.Kind.BlindCreate, r.Kind.BlindDelete = true, true
+		r.Type.ConditionalCreate, r.Type.ConditionalWrites = true, true
 		request := wanting()
 		result, err := r.Create(ctx, request)
 		request.Record = result.Record
@@ -180,7 +182,7 @@ func TestABlindDeleteLeavesAnObjectThatHasLostItsMarker(t *testing.T) {
 		request := created(ctx, t, b)
 		b.objects[0].Markers, b.objects[0].Version = nil, b.next()
 		r := b.reconciler("us")
-		r.Kind.BlindDelete = true
+		r.Type.ConditionalWrites = true
 		if result, err := r.Destroy(ctx, request); err != nil || result.Decision.Action != ActionLeave || len(b.objects) != 1 {
 			t.Errorf("got %v, %v and %d objects", result.Decision, err, len(b.objects))
 		}
@@ -254,7 +256,7 @@ func TestARenamedResourceWaitsForItsOldSelfToGo(t *testing.T) {
 	timed(t, func(t *testing.T, ctx context.Context) {
 		b := &backend{}
 		old := created(ctx, t, b, "old")
-		b.before = failing("delete", 1, TransientAfter(errors.New("throttled"), 30*time.Second))
+		b.before = failing("delete", 1, retry.TransientAfter(errors.New("throttled"), 30*time.Second))
 		r := b.reconciler("us")
 		var both sync.WaitGroup
 		var destroyErr, createErr error
@@ -294,7 +296,7 @@ func TestAnotherClustersNotFoundIsNotAbsence(t *testing.T) {
 		request.Record.Scope = "cluster a"
 		r := home.reconciler("us")
 
-		r.Kind.Driver = scoped{&backend{}, "cluster b"}
+		r.Type.Driver = scoped{&backend{}, "cluster b"}
 		for _, operation := range []func(context.Context, Request[thing]) (Result[[]string], error){r.Refresh, r.Update, r.Destroy} {
 			_, err := operation(ctx, request)
 			if _, ok := errors.AsType[*ScopeError](err); !ok {
@@ -302,7 +304,7 @@ func TestAnotherClustersNotFoundIsNotAbsence(t *testing.T) {
 			}
 		}
 
-		r.Kind.Driver = scoped{home, "cluster a, restored"}
+		r.Type.Driver = scoped{home, "cluster a, restored"}
 		if result, err := r.Refresh(ctx, request); err != nil || result.Record.Scope != "cluster a, restored" {
 			t.Errorf("an object that carries our claim: got %v in %q", err, result.Record.Scope)
 		}
@@ -316,7 +318,7 @@ func TestTwoBlockedDeletesDoNotWaitForEachOther(t *testing.T) {
 		inUse := errors.New("in use")
 		b.before = func(call string) error {
 			if call == "delete" {
-				return Contended(inUse)
+				return retry.Blocked(inUse)
 			}
 			return nil
 		}

@@ -31,14 +31,14 @@ type Seen struct {
 }
 
 // after returns the record as an observation leaves it.
-func (r Record) after(object *Facts, owners Owners) Record {
+func (r Record) after(object *Observation, owners Owners) Record {
 	if object == nil {
 		r.Seen = Seen{Leaving: true}
 		return r
 	}
 	r.ID = object.ID
 	r.Seen = Seen{Marks: object.marks(), Parts: object.Parts, Leaving: object.Phase == Terminating}
-	if standing, _ := owners.Judge(object, r.Claim, r.NextClaim); standing != Held {
+	if ownership, _ := owners.OwnershipOf(object, r.Claim, r.NextClaim); ownership != Held {
 		return r
 	}
 	r.Imported = false

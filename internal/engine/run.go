@@ -5,6 +5,8 @@ import (
 	"context"
 	"strconv"
 	"time"
+
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // run is one operation on one object: a loop of observing, deciding and acting.
@@ -13,7 +15,7 @@ type run[S Spec, L any] struct {
 	intent  Intent
 	request Request[S]
 	record  Record
-	retrier retrier
+	retrier *retry.Loop
 	// shared lets the driver answer from a listing.
 	shared bool
 
@@ -36,7 +38,7 @@ type run[S Spec, L any] struct {
 	// createdAt is when the backend accepted our create.
 	createdAt time.Time
 	// deleted is the object as it was when the backend last accepted our delete.
-	deleted *Facts
+	deleted *Observation
 	// withdrawn is the refusal to end with once our probe is gone.
 	withdrawn error
 	// lastWrite and repeats notice a backend that accepts a write and does not keep it.
@@ -51,14 +53,14 @@ func (r Reconciler[S, L]) start(intent Intent, request Request[S]) *run[S, L] {
 	}
 	return &run[S, L]{
 		Reconciler: r, intent: intent, request: request, record: record,
-		retrier: retrier{engine: r.Engine, subject: r.subject(request.Spec)},
+		retrier: r.Engine.loop(r.subject(request.Spec)),
 	}
 }
 
 // loop repeats observe, decide and act until act is content.
 func (r *run[S, L]) loop(ctx context.Context, act func(context.Context) error) error {
 	key := r.key(cmp.Or(r.request.Spec.ImportID(), r.request.Spec.String()))
-	return r.retrier.run(ctx, func(ctx context.Context) error {
+	return r.retrier.Run(ctx, func(ctx context.Context) error {
 		// The lock is dropped between attempts, or a create could block the delete that it waits for.
 		unlock, err := r.Engine.lock(ctx, key)
 		if err != nil {
@@ -90,7 +92,7 @@ func (r *run[S, L]) look(ctx context.Context) error {
 	previous := r.decision
 	r.decision = Decide(situation)
 	if len(r.decision.Changes) < len(previous.Changes) {
-		r.retrier.backoff.reset()
+		r.retrier.Reset()
 	}
 	r.logDecision(ctx)
 	return r.checkScope(ctx)
@@ -98,8 +100,8 @@ func (r *run[S, L]) look(ctx context.Context) error {
 
 func (r *run[S, L]) observe(ctx context.Context) error {
 	// A write that rests on an old listing fails its condition, and the next look is exact.
-	shared := r.shared || r.Kind.BlindDelete && !r.observed && !r.wrote
-	object, err := r.Kind.Driver.Observe(ctx, Lookup[S]{Spec: r.request.Spec, ID: r.record.ID, Shared: shared})
+	shared := r.shared || r.Type.ConditionalWrites && !r.observed && !r.wrote
+	object, err := r.Type.Driver.Observe(ctx, Query[S]{Spec: r.request.Spec, ID: r.record.ID, Shared: shared})
 	if err != nil {
 		return err
 	}
@@ -116,7 +118,7 @@ func (r *run[S, L]) expect(object *Object[L]) {
 
 // checkScope keeps another project's or cluster's answer from being taken for our object's.
 func (r *run[S, L]) checkScope(ctx context.Context) error {
-	scoper, ok := r.Kind.Driver.(Scoper)
+	scoper, ok := r.Type.Driver.(Scoper)
 	if !ok {
 		return nil
 	}
@@ -125,7 +127,7 @@ func (r *run[S, L]) checkScope(ctx context.Context) error {
 		return err
 	}
 	// Our claim identifies the object better than any name for the place does.
-	if recorded := r.record.Scope; recorded != "" && recorded != scope && r.decision.Standing != Held {
+	if recorded := r.record.Scope; recorded != "" && recorded != scope && r.decision.Ownership != Held {
 		if aliaser, ok := scoper.(Aliaser); !ok || aliaser.ScopeAlias() != recorded {
 			return &ScopeError{Recorded: recorded, Connected: scope}
 		}
@@ -138,9 +140,9 @@ func (r *run[S, L]) checkScope(ctx context.Context) error {
 func (r *run[S, L]) send(ctx context.Context, write func() (Reply[L], error)) (Reply[L], error) {
 	reply, err := write()
 	if err == nil && reply.Operation != nil {
-		err = r.retrier.await(ctx, reply.Operation)
+		err = r.retrier.Await(ctx, reply.Operation)
 	}
-	if class, _ := Classify(err); class != ClassStale {
+	if class, _ := retry.Classify(err); class != retry.ClassConflict {
 		r.wrote = true
 	}
 	if err != nil {
@@ -166,26 +168,26 @@ func (r *run[S, L]) refuse(reason Reason) error {
 	return refusal
 }
 
-func (r *run[S, L]) facts() *Facts {
+func (r *run[S, L]) observation() *Observation {
 	if r.object == nil {
 		return nil
 	}
-	return &r.object.Facts
+	return &r.object.Observation
 }
 
 func (r *run[S, L]) result() Result[L] {
 	result := Result[L]{Decision: r.decision, Took: r.took, Record: r.record}
 	if r.observed {
-		result.Object, result.Record = r.object, r.record.after(r.facts(), r.Engine.owners)
+		result.Object, result.Record = r.object, r.record.after(r.observation(), r.Engine.owners)
 	}
 	return result
 }
 
 func (r *run[S, L]) logDecision(ctx context.Context) {
 	fields := map[string]string{
-		"object":   r.retrier.subject,
+		"object":   r.subject(r.request.Spec),
 		"intent":   string(r.intent),
-		"standing": r.decision.Standing.String(),
+		"standing": r.decision.Ownership.String(),
 		"action":   string(r.decision.Action),
 		"changes":  strconv.Itoa(len(r.decision.Changes)),
 	}

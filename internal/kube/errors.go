@@ -7,7 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/transport"
 )
 
@@ -32,7 +32,7 @@ func (e *MissingCRDError) Error() string {
 
 // missingCRD is retried for a moment, since a CRD that this apply has just made takes one to be served.
 func missingCRD(kind Kind) error {
-	return engine.Contended(&MissingCRDError{Kind: kind})
+	return retry.Blocked(&MissingCRDError{Kind: kind})
 }
 
 // explain words and classes the error of a request about ref.
@@ -50,11 +50,11 @@ func explain(err error, ref Ref) error {
 	case errors.Is(err, errNotServed):
 		return missingCRD(ref.Kind)
 	case notFound(err, namespaces.Named("", ref.Namespace)), apierrors.HasStatusCause(err, "NamespaceTerminating"):
-		return engine.Contended(fmt.Errorf("namespace %q %w: check the name, or create it first", ref.Namespace, ErrNoNamespace))
+		return retry.Blocked(fmt.Errorf("namespace %q %w: check the name, or create it first", ref.Namespace, ErrNoNamespace))
 	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), notFound(err, ref):
-		return engine.Stale(err)
+		return retry.Conflict(err)
 	case apierrors.IsResourceExpired(err):
-		return engine.Transient(err)
+		return retry.Transient(err)
 	case apierrors.IsForbidden(err):
 		return fmt.Errorf("%w. The Kubernetes authentication guide lists the permissions that each resource needs", err)
 	default:

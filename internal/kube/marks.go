@@ -23,21 +23,21 @@ const (
 
 var toolLabels = []string{argoInstanceLabel, capzOwnedLabel}
 
-// Facts returns what an object's metadata says. Its phase is Ready unless it is terminating.
-func Facts(id string, object *Object) engine.Facts {
-	facts := engine.Facts{ID: id, Version: object.GetResourceVersion(), Tools: tools(object)}
+// Observation returns what an object's metadata says. Its phase is Ready unless it is terminating.
+func Observation(id string, object *Object) engine.Observation {
+	observation := engine.Observation{ID: id, Version: object.GetResourceVersion(), Tools: tools(object)}
 	labels := object.GetLabels()
 	if marker, marked := labels[engine.MarkerKey]; marked {
-		facts.Markers = []string{marker}
+		observation.Markers = []string{marker}
 	}
 	_, annotated := object.GetAnnotations()[engine.PauseKey]
 	_, labelled := labels[engine.PauseKey]
-	facts.PauseMark = annotated || labelled
+	observation.PauseMark = annotated || labelled
 	if Terminating(object) {
-		facts.Phase = engine.Terminating
-		facts.Status = "it waits for the finalizers " + strings.Join(object.GetFinalizers(), ", ")
+		observation.Phase = engine.Terminating
+		observation.Status = "it waits for the finalizers " + strings.Join(object.GetFinalizers(), ", ")
 	}
-	return facts
+	return observation
 }
 
 func tools(object *Object) []string {

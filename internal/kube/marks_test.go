@@ -29,13 +29,13 @@ func TestOtherToolsMarksCountAsOwnersUntilTheyAreClaimed(t *testing.T) {
 		if err := yaml.Unmarshal([]byte(`{kind: Thing, metadata: {name: it, `+metadata+`}}`), &object.Object); err != nil {
 			t.Fatal(err)
 		}
-		if got := kube.Facts("it", object).Tools; !slices.Equal(got, want) {
+		if got := kube.Observation("it", object).Tools; !slices.Equal(got, want) {
 			t.Errorf("%s: tools = %q, want %q", metadata, got, want)
 		}
 		kube.SetAnnotation(object, engine.PauseKey, "incident")
 		kube.Claim(object, engine.Marker{Owner: "us", Claim: "x"})
-		if facts := kube.Facts("it", object); len(facts.Tools) > 0 || !slices.Equal(facts.Markers, []string{"us.x"}) || !facts.PauseMark {
-			t.Errorf("%s: after a claim, %+v", metadata, facts)
+		if observation := kube.Observation("it", object); len(observation.Tools) > 0 || !slices.Equal(observation.Markers, []string{"us.x"}) || !observation.PauseMark {
+			t.Errorf("%s: after a claim, %+v", metadata, observation)
 		}
 	}
 }

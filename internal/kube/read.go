@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 const pageSize = 500
@@ -67,10 +68,10 @@ func (c *Client) SharedList(ctx context.Context, ref Ref) ([]*Object, error) {
 	return remember(ctx, &c.recent, ref.key(), func() ([]*Object, error) { return c.List(ctx, ref) })
 }
 
-// Find answers a lookup. A shared one comes from one listing of the object's kind and namespace, until
+// Find answers a query. A shared one comes from one listing of the object's kind and namespace, until
 // the run starts to write and each listing would serve only once.
-func Find[S engine.Spec](ctx context.Context, c *Client, ref Ref, lookup engine.Lookup[S]) (*Object, error) {
-	if !lookup.Shared || c.written.Load() {
+func Find[S engine.Spec](ctx context.Context, c *Client, ref Ref, query engine.Query[S]) (*Object, error) {
+	if !query.Shared || c.written.Load() {
 		return c.Get(ctx, ref)
 	}
 	all := ref.Kind.In(ref.Namespace)
@@ -86,7 +87,7 @@ func Find[S engine.Spec](ctx context.Context, c *Client, ref Ref, lookup engine.
 		return byName, err
 	})
 	// Only a read of the object itself may take it out of state.
-	if object := byName[ref.Name]; object != nil || err != nil || byName != nil && lookup.ID == "" {
+	if object := byName[ref.Name]; object != nil || err != nil || byName != nil && query.ID == "" {
 		return object, err
 	}
 	return c.Get(ctx, ref)
@@ -94,10 +95,10 @@ func Find[S engine.Spec](ctx context.Context, c *Client, ref Ref, lookup engine.
 
 // Survey lists objects for a list resource.
 func Survey[L any](
-	c *Client, ref Ref, retry engine.RetryFunc, observe func(*Object) (*engine.Object[L], error),
+	c *Client, ref Ref, repeat retry.Func, observe func(*Object) (*engine.Object[L], error),
 ) ([]*engine.Object[L], error) {
 	var objects []*Object
-	err := retry(func(ctx context.Context) (err error) {
+	err := repeat(func(ctx context.Context) (err error) {
 		objects, err = c.List(ctx, ref)
 		return err
 	})

@@ -14,8 +14,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/redact"
+	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/transport"
 )
 
@@ -48,7 +48,7 @@ func (s *screen) RoundTrip(request *http.Request) (*http.Response, error) {
 	body, err := io.ReadAll(response.Body)
 	_ = response.Body.Close()
 	if err != nil {
-		return nil, engine.Transient(err)
+		return nil, retry.Transient(err)
 	}
 	if err := s.judge(request.URL.Host, response, body); err != nil {
 		return nil, err
@@ -103,11 +103,11 @@ func (s *screen) judge(host string, response *http.Response, body []byte) error 
 	defer s.mu.Unlock()
 	switch {
 	case code >= http.StatusInternalServerError || code == http.StatusTooManyRequests:
-		return engine.TransientAfter(err, transport.RetryAfter(response.Header))
+		return retry.TransientAfter(err, transport.RetryAfter(response.Header))
 	case s.accepted:
-		return engine.Transient(err)
+		return retry.Transient(err)
 	default:
-		return engine.Contended(err)
+		return retry.Blocked(err)
 	}
 }
 
@@ -125,7 +125,7 @@ func (s *screen) rejected(host string) error {
 	}
 	err := fmt.Errorf("%s rejected the credentials (401 Unauthorized): check token, client_certificate or exec, or the kubeconfig's user", host)
 	if (s.renewable || s.accepted) && (s.rejections < fewRejections || time.Since(s.firstRejection) < renewalTime) {
-		return engine.Transient(err)
+		return retry.Transient(err)
 	}
 	return err
 }

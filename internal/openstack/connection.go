@@ -17,6 +17,7 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/redact"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // Options is what the provider gives a connection.
@@ -73,7 +74,7 @@ func (c *Connection) current(ctx context.Context, turnedDown *session) (*session
 
 	fresh, err := c.signer.signIn(ctx, &c.keystone)
 	if err != nil {
-		if class, _ := engine.Classify(err); class == engine.ClassTerminal && ctx.Err() == nil {
+		if class, _ := retry.Classify(err); class == retry.ClassTerminal && ctx.Err() == nil {
 			c.refused = err
 		}
 		return nil, err

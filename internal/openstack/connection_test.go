@@ -20,6 +20,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
 	"terraform-provider-reconcile/internal/redact"
+	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/testing/sandbox/pki"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
@@ -170,7 +171,7 @@ func TestNoReplyButNeutronsOwnIsBelieved(t *testing.T) {
 		writeErr := c.Do(t.Context(), openstack.Request{Method: http.MethodDelete, Path: []string{"security-groups", "none"}})
 		remove()
 		for _, err := range []error{readErr, writeErr} {
-			if class, _ := engine.Classify(err); class != engine.ClassTransient || openstack.HasStatus(err, http.StatusNotFound) {
+			if class, _ := retry.Classify(err); class != retry.ClassTransient || openstack.HasStatus(err, http.StatusNotFound) {
 				t.Errorf("%s: got %v, want a transient error", name, err)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/gophercloud/gophercloud/v2"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/transport"
 )
 
@@ -91,7 +91,7 @@ func (s *service) doubt(err error) error {
 	if !s.proven && s.tries >= fewTries && time.Since(s.firstTry) >= patience {
 		return fmt.Errorf("%w; %s", err, s.advice)
 	}
-	return engine.Transient(err)
+	return retry.Transient(err)
 }
 
 // garbled is the error for a reply that reports success and is not what was asked for.
@@ -120,7 +120,7 @@ func (s *service) classify(err error) error {
 		err = fmt.Errorf("%s redirects to %s, where credentials are not sent", reply.URL, location)
 	}
 	classed := transport.ByStatus(err, reply.Actual, reply.ResponseHeader)
-	if class, _ := engine.Classify(classed); class == engine.ClassTransient || reply.Actual == http.StatusRequestEntityTooLarge {
+	if class, _ := retry.Classify(classed); class == retry.ClassTransient || reply.Actual == http.StatusRequestEntityTooLarge {
 		return classed
 	}
 	return s.doubt(strayReply{err, reply.Actual})

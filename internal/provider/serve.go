@@ -47,47 +47,47 @@ func silenceUnreadLogs() error {
 
 type frameworkServer = tfprotov6.ProviderServerWithListResource //nolint:staticcheck // ProviderServer does not have these methods yet.
 
-// server lends its context to each call that Terraform makes once for every resource. The framework keeps
+// server detaches the context of each call that Terraform makes once for every resource. The framework keeps
 // all contexts until the process ends, and with them their loggers and gRPC streams.
 type server struct{ frameworkServer }
 
 func (s server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	return lend(ctx, req, s.frameworkServer.ValidateResourceConfig)
+	return detach(ctx, req, s.frameworkServer.ValidateResourceConfig)
 }
 
 func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	return lend(ctx, req, s.frameworkServer.UpgradeResourceState)
+	return detach(ctx, req, s.frameworkServer.UpgradeResourceState)
 }
 
 func (s server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	return lend(ctx, req, s.frameworkServer.ReadResource)
+	return detach(ctx, req, s.frameworkServer.ReadResource)
 }
 
 func (s server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	return lend(ctx, req, s.frameworkServer.PlanResourceChange)
+	return detach(ctx, req, s.frameworkServer.PlanResourceChange)
 }
 
 func (s server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	return lend(ctx, req, s.frameworkServer.ApplyResourceChange)
+	return detach(ctx, req, s.frameworkServer.ApplyResourceChange)
 }
 
-// lend gives call a context that follows ctx, and holds nothing of it once call has returned.
-func lend[Req, Resp any](ctx context.Context, req Req, call func(context.Context, Req) (Resp, error)) (Resp, error) {
-	values := &loan{Context: context.Background()}
+// detach gives call a context that follows ctx, and holds nothing of it once call has returned.
+func detach[Req, Resp any](ctx context.Context, req Req, call func(context.Context, Req) (Resp, error)) (Resp, error) {
+	values := &detachable{Context: context.Background()}
 	values.from.Store(&ctx)
 	defer values.from.Store(nil)
-	lent, cancel := context.WithCancel(values)
+	detached, cancel := context.WithCancel(values)
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
-	return call(lent, req)
+	return call(detached, req)
 }
 
-type loan struct {
+type detachable struct {
 	context.Context
 	from atomic.Pointer[context.Context]
 }
 
-func (l *loan) Value(key any) any {
+func (l *detachable) Value(key any) any {
 	if from := l.from.Load(); from != nil {
 		return (*from).Value(key)
 	}

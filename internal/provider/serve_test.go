@@ -8,22 +8,22 @@ import (
 	"time"
 )
 
-func TestALentContextFollowsTheCallAndThenHoldsNothing(t *testing.T) {
+func TestADetachedContextFollowsTheCallAndThenHoldsNothing(t *testing.T) {
 	t.Parallel()
 	type key struct{}
 	ctx, interrupt := context.WithCancel(context.WithValue(t.Context(), key{}, "logger"))
 	defer interrupt()
-	kept, _ := lend(ctx, "", func(lent context.Context, _ string) (context.Context, error) {
-		if lent.Value(key{}) != "logger" || lent.Err() != nil {
-			t.Errorf("during the call, the value is %v and the error %v", lent.Value(key{}), lent.Err())
+	kept, _ := detach(ctx, "", func(detached context.Context, _ string) (context.Context, error) {
+		if detached.Value(key{}) != "logger" || detached.Err() != nil {
+			t.Errorf("during the call, the value is %v and the error %v", detached.Value(key{}), detached.Err())
 		}
 		interrupt()
 		select {
-		case <-lent.Done():
+		case <-detached.Done():
 		case <-time.After(time.Minute):
 			t.Error("the interrupt did not reach the call")
 		}
-		return lent, nil
+		return detached, nil
 	})
 	if value := kept.Value(key{}); value != nil {
 		t.Errorf("after the call, the context still holds %v", value)

@@ -10,7 +10,7 @@ import (
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
-// subject is one resource type. A row here puts it through every shared test.
+// subject is one resource type. A row in a backend's table puts it through every shared test.
 type subject struct {
 	name    string
 	backend sandboxtest.Option
@@ -19,16 +19,7 @@ type subject struct {
 	pauseWrites int
 }
 
-var subjects = []subject{
-	{name: "private_dns_zone", backend: sandboxtest.Azure, object: acctest.NewZone},
-	{name: "private_dns_vnet_link", backend: sandboxtest.Azure, object: acctest.NewLink},
-	{name: "private_dns_record_set", backend: sandboxtest.Azure, object: acctest.NewRecordSet},
-	{name: "security_group", backend: sandboxtest.OpenStack, object: acctest.NewSecurityGroup},
-	{name: "security_group_rules", backend: sandboxtest.OpenStack, object: acctest.NewSecurityGroupRules},
-	{name: "dr_policy", backend: sandboxtest.Kubernetes, object: acctest.NewDRPolicy},
-	{name: "aso_resource", backend: sandboxtest.Kubernetes, object: acctest.NewASOResource, pauseWrites: 1},
-	{name: "dns_name_resolver", backend: sandboxtest.Kubernetes, object: acctest.NewNameResolver},
-}
+var subjects = slices.Concat(azureSubjects, openStackSubjects, kubernetesSubjects)
 
 func subjectNamed(name string) subject {
 	return subjects[slices.IndexFunc(subjects, func(s subject) bool { return s.name == name })]

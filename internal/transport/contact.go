@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // A host that has never answered is given up after this many tries, spread over at least this long.
@@ -48,7 +48,7 @@ func Unanswered(err error) error {
 	case failure.Final:
 		return failure
 	default:
-		return engine.Transient(failure)
+		return retry.Transient(failure)
 	}
 }
 

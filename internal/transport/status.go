@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // ByStatus classes err by the HTTP status alone. Connections call it for whatever their backend's
@@ -13,10 +13,10 @@ import (
 func ByStatus(err error, status int, header http.Header) error {
 	switch {
 	case status == http.StatusPreconditionFailed:
-		return engine.Stale(err)
+		return retry.Conflict(err)
 	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests,
 		status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
-		return engine.TransientAfter(err, RetryAfter(header))
+		return retry.TransientAfter(err, RetryAfter(header))
 	default:
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 type roundTripFunc func() (*http.Response, error)
@@ -19,7 +19,7 @@ type roundTripFunc func() (*http.Response, error)
 func (f roundTripFunc) RoundTrip(*http.Request) (*http.Response, error) { return f() }
 
 // get returns the class of a request's failure, and its text.
-func get(t *testing.T, through http.RoundTripper, url string) (engine.Class, string) {
+func get(t *testing.T, through http.RoundTripper, url string) (retry.Class, string) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 	if err != nil {
@@ -28,18 +28,18 @@ func get(t *testing.T, through http.RoundTripper, url string) (engine.Class, str
 	response, err := (&http.Client{Transport: through}).Do(request)
 	if err == nil {
 		_ = response.Body.Close()
-		return engine.ClassTerminal, ""
+		return retry.ClassTerminal, ""
 	}
 	failure := Unanswered(err)
 	if failure == nil {
 		t.Fatalf("%v is no Failure", err)
 	}
-	class, _ := engine.Classify(failure)
+	class, _ := retry.Classify(failure)
 	return class, failure.Error()
 }
 
 func TestOnlyAHostThatNeverAnsweredIsGivenUp(t *testing.T) {
-	for answered, want := range map[bool]engine.Class{false: engine.ClassTerminal, true: engine.ClassTransient} {
+	for answered, want := range map[bool]retry.Class{false: retry.ClassTerminal, true: retry.ClassTransient} {
 		synctest.Test(t, func(t *testing.T) {
 			up := answered
 			watched := Watch(roundTripFunc(func() (*http.Response, error) {
@@ -51,7 +51,7 @@ func TestOnlyAHostThatNeverAnsweredIsGivenUp(t *testing.T) {
 			get(t, watched, "http://127.0.0.1:1")
 			up = false
 			for range 2 * fewTries {
-				if class, text := get(t, watched, "http://127.0.0.1:1"); class != engine.ClassTransient {
+				if class, text := get(t, watched, "http://127.0.0.1:1"); class != retry.ClassTransient {
 					t.Fatalf("a burst of failures was final: %s", text)
 				}
 			}
@@ -70,7 +70,7 @@ func TestACutOffBodyIsTransient(t *testing.T) {
 		_, _ = io.WriteString(w, "{")
 	}))
 	defer server.Close()
-	if class, text := get(t, Watch(New(nil)), server.URL); class != engine.ClassTransient {
+	if class, text := get(t, Watch(New(nil)), server.URL); class != retry.ClassTransient {
 		t.Errorf("got class %v, %q", class, text)
 	}
 }
@@ -80,19 +80,19 @@ func TestAnUntrustedServerFailsAtOnce(t *testing.T) {
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
-	if class, text := get(t, Watch(New(nil)), server.URL); class != engine.ClassTerminal || !strings.Contains(text, "is not trusted") {
+	if class, text := get(t, Watch(New(nil)), server.URL); class != retry.ClassTerminal || !strings.Contains(text, "is not trusted") {
 		t.Errorf("got class %v, %q", class, text)
 	}
 }
 
 func TestStatusesAreClassed(t *testing.T) {
 	header := http.Header{"Retry-After": {"7"}}
-	for status, want := range map[int]engine.Class{
-		400: engine.ClassTerminal, 403: engine.ClassTerminal, 501: engine.ClassTerminal, 412: engine.ClassStale,
-		408: engine.ClassTransient, 429: engine.ClassTransient, 500: engine.ClassTransient, 503: engine.ClassTransient,
+	for status, want := range map[int]retry.Class{
+		400: retry.ClassTerminal, 403: retry.ClassTerminal, 501: retry.ClassTerminal, 412: retry.ClassConflict,
+		408: retry.ClassTransient, 429: retry.ClassTransient, 500: retry.ClassTransient, 503: retry.ClassTransient,
 	} {
-		class, after := engine.Classify(ByStatus(errors.New("failed"), status, header))
-		if class != want || (class == engine.ClassTransient) != (after == 7*time.Second) {
+		class, after := retry.Classify(ByStatus(errors.New("failed"), status, header))
+		if class != want || (class == retry.ClassTransient) != (after == 7*time.Second) {
 			t.Errorf("%d: got class %v after %v", status, class, after)
 		}
 	}

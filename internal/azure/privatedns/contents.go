@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // longestList keeps the refusal to delete a full zone readable.
@@ -16,7 +17,7 @@ const longestList = 30
 
 // occupant is a link or record set that stands in the way of its zone's delete.
 type occupant struct {
-	engine.Facts
+	engine.Observation
 	name string
 	// get reads the occupant itself, for its error.
 	get func(context.Context, *Service) error
@@ -24,7 +25,7 @@ type occupant struct {
 
 // owner returns whose the occupant is, or nothing.
 func (o occupant) owner() string {
-	_, owner := engine.Owners{}.Judge(&o.Facts)
+	_, owner := engine.Owners{}.OwnershipOf(&o.Observation)
 	return owner
 }
 
@@ -39,7 +40,7 @@ func linkOccupants(links []*engine.Object[Link]) []occupant {
 	var found []occupant
 	for _, link := range links {
 		if link.Phase != engine.Terminating {
-			found = append(found, occupant{link.Facts, "link " + link.Live.ID.Name, func(ctx context.Context, s *Service) error {
+			found = append(found, occupant{link.Observation, "link " + link.Live.ID.Name, func(ctx context.Context, s *Service) error {
 				_, err := linkDriver{s}.get(ctx, link.Live.ID)
 				return err
 			}})
@@ -53,7 +54,7 @@ func recordOccupants(sets []*engine.Object[RecordSet]) []occupant {
 	var found []occupant
 	for _, set := range sets {
 		if id := set.Live.ID; id.Type != soaType && !set.Live.AutoRegistered {
-			found = append(found, occupant{set.Facts, fmt.Sprintf("%s record set %s", id.Type, id.Name), func(ctx context.Context, s *Service) error {
+			found = append(found, occupant{set.Observation, fmt.Sprintf("%s record set %s", id.Type, id.Name), func(ctx context.Context, s *Service) error {
 				_, err := s.getRecordSet(ctx, id)
 				return err
 			}})
@@ -103,17 +104,17 @@ func (d zoneDriver) checkEmpty(ctx context.Context, want ZoneSpec, zone *engine.
 	links, records := linkOccupants(linkList.objects), recordOccupants(recordList.objects)
 	if all := slices.Concat(links, records); len(all) > 0 {
 		refusal := errors.New("it was not deleted, because it still holds:" + bullets(all) + "\n" + wayOut(links, records))
-		if len(notOf(occupant{Facts: zone.Facts}.owner(), all)) > 0 {
+		if len(notOf(occupant{Observation: zone.Observation}.owner(), all)) > 0 {
 			return refusal
 		}
 		// They are our owner's, so this run may be deleting them, or the list may not have caught up.
 		if azure.NotFound(all[0].get(ctx, d.Service)) {
-			return engine.Transient(fmt.Errorf("the zone still lists its %s, which has been deleted", all[0].name))
+			return retry.Transient(fmt.Errorf("the zone still lists its %s, which has been deleted", all[0].name))
 		}
-		return engine.Contended(refusal)
+		return retry.Blocked(refusal)
 	}
 	if listed := int64(len(recordList.objects)); !want.ForceDestroy && zone.Live.RecordSets > listed {
-		return engine.Transient(fmt.Errorf("the zone counts %d record sets and lists only %d, so it may not be empty", zone.Live.RecordSets, listed))
+		return retry.Transient(fmt.Errorf("the zone counts %d record sets and lists only %d, so it may not be empty", zone.Live.RecordSets, listed))
 	}
 	return nil
 }

@@ -85,7 +85,7 @@ func (c cloud) run(previousOwners ...string) run {
 	}))}
 	e := engine.New(engine.Owners{Current: owner, Previous: previousOwners}, nil)
 	r.zones.Engine, r.links.Engine, r.records.Engine = e, e, e
-	r.zones.Kind, r.links.Kind, r.records.Kind = r.service.Zones(), r.service.Links(), r.service.RecordSets()
+	r.zones.Type, r.links.Type, r.records.Type = r.service.Zones(), r.service.Links(), r.service.RecordSets()
 	return r
 }
 

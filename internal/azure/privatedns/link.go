@@ -44,16 +44,16 @@ type Link struct {
 }
 
 func readLink(id LinkID, wire armprivatedns.VirtualNetworkLink) (*engine.Object[Link], error) {
-	tags, facts, err := readTags(id.ImportID(), wire.Etag, wire.Tags)
+	tags, observation, err := readTags(id.ImportID(), wire.Etag, wire.Tags)
 	if err != nil {
 		return nil, err
 	}
 	p := deref(wire.Properties)
-	facts.Phase, facts.Status = phaseOf(p.ProvisioningState)
-	if facts.Phase == engine.Ready && deref(p.VirtualNetworkLinkState) == armprivatedns.VirtualNetworkLinkStateInProgress {
-		facts.Phase, facts.Status = engine.Pending, "Azure is still linking the virtual network"
+	observation.Phase, observation.Status = phaseOf(p.ProvisioningState)
+	if observation.Phase == engine.Ready && deref(p.VirtualNetworkLinkState) == armprivatedns.VirtualNetworkLinkStateInProgress {
+		observation.Phase, observation.Status = engine.Pending, "Azure is still linking the virtual network"
 	}
-	return &engine.Object[Link]{Facts: facts, Live: Link{ID: id, Tags: tags, LinkSettings: LinkSettings{
+	return &engine.Object[Link]{Observation: observation, Live: Link{ID: id, Tags: tags, LinkSettings: LinkSettings{
 		VirtualNetworkID: deref(deref(p.VirtualNetwork).ID), Registration: deref(p.RegistrationEnabled),
 		Policy: cmp.Or(string(deref(p.ResolutionPolicy)), PolicyDefault),
 	}}}, nil
@@ -61,9 +61,9 @@ func readLink(id LinkID, wire armprivatedns.VirtualNetworkLink) (*engine.Object[
 
 type linkDriver struct{ *Service }
 
-func (d linkDriver) Observe(ctx context.Context, lookup engine.Lookup[LinkSpec]) (*engine.Object[Link], error) {
-	id := lookup.Spec.LinkID
-	link, err := d.view(id.Zone).links.observe(ctx, id.key(), lookup.Shared, lookup.ID != "", func() (*engine.Object[Link], error) {
+func (d linkDriver) Observe(ctx context.Context, query engine.Query[LinkSpec]) (*engine.Object[Link], error) {
+	id := query.Spec.LinkID
+	link, err := d.view(id.Zone).links.observe(ctx, id.key(), query.Shared, query.ID != "", func() (*engine.Object[Link], error) {
 		return d.get(ctx, id)
 	})
 	if link == nil {
@@ -117,12 +117,12 @@ func (d linkDriver) Update(ctx context.Context, write engine.Write[LinkSpec, Lin
 		return engine.Reply[Link]{}, err
 	}
 	want.VirtualNetworkID = live.VirtualNetworkID
-	reply, err := d.put(ctx, want.LinkID, want.LinkSettings, tags, ifUnchanged(write.Object.Facts))
+	reply, err := d.put(ctx, want.LinkID, want.LinkSettings, tags, ifUnchanged(write.Object.Observation))
 	return reply, updateError(err)
 }
 
 func (d linkDriver) Release(ctx context.Context, link *engine.Object[Link], _ string) (engine.Reply[Link], error) {
-	reply, err := d.put(ctx, link.Live.ID, link.Live.LinkSettings, released(link.Live.Tags), ifUnchanged(link.Facts))
+	reply, err := d.put(ctx, link.Live.ID, link.Live.LinkSettings, released(link.Live.Tags), ifUnchanged(link.Observation))
 	return reply, updateError(err)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // The most that a zone can hold.
@@ -144,8 +145,8 @@ func (l *listing[L]) find(ctx context.Context, key string) (*engine.Object[L], b
 	l.asked[key] = true
 	if l.index == nil && !l.refused && len(l.asked) > 1 {
 		if err := l.fillIfWorthwhile(ctx); err != nil && ctx.Err() == nil {
-			class, _ := engine.Classify(err)
-			l.refused = class != engine.ClassTransient
+			class, _ := retry.Classify(err)
+			l.refused = class != retry.ClassTransient
 		}
 	}
 	return l.index[key], l.index != nil

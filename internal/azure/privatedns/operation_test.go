@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
@@ -36,7 +37,7 @@ func TestTheApplyAfterATimeOutWaitsForTheOperationAndGoesOn(t *testing.T) {
 			ctx, interrupt := context.WithCancel(t.Context())
 			remove := c.Intercept(proxy.On(http.MethodGet, polls, proxy.Before(func(*proxy.Request) { interrupt() })))
 			_, err := c.run().zones.Create(ctx, request(spec))
-			if _, unfinished := errors.AsType[*engine.UnfinishedError](err); !unfinished {
+			if _, unfinished := errors.AsType[*retry.UnfinishedError](err); !unfinished {
 				t.Fatalf("got %v, want an unfinished create", err)
 			}
 			remove()
@@ -176,9 +177,9 @@ func TestNoAnswerButAzuresOwnReadsAsAbsent(t *testing.T) {
 	} {
 		remove := c.Intercept(fault)
 		r, ctx := c.run(), ample(t)
-		_, zoneErr := r.zones.Kind.Driver.Observe(ctx, engine.Lookup[privatedns.ZoneSpec]{Spec: zoneSpec()})
-		_, linkErr := r.links.Kind.Driver.Observe(ctx, engine.Lookup[privatedns.LinkSpec]{Spec: linkSpec("hub", "hub")})
-		_, setErr := r.records.Kind.Driver.Observe(ctx, engine.Lookup[privatedns.RecordSetSpec]{Spec: recordSpec(privatedns.A, "api")})
+		_, zoneErr := r.zones.Type.Driver.Observe(ctx, engine.Query[privatedns.ZoneSpec]{Spec: zoneSpec()})
+		_, linkErr := r.links.Type.Driver.Observe(ctx, engine.Query[privatedns.LinkSpec]{Spec: linkSpec("hub", "hub")})
+		_, setErr := r.records.Type.Driver.Observe(ctx, engine.Query[privatedns.RecordSetSpec]{Spec: recordSpec(privatedns.A, "api")})
 		_, listErr := r.service.FindRecordSets(corp, "", func(attempt func(context.Context) error) error { return attempt(ctx) })
 		if zoneErr == nil || linkErr == nil || setErr == nil || listErr == nil {
 			t.Errorf("%s: got %v, %v, %v and %v, want four errors", name, zoneErr, linkErr, setErr, listErr)

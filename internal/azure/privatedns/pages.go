@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // pageSize is the most that Private DNS puts on a page.
@@ -41,7 +42,7 @@ func (c *cursor[L]) finish(ctx context.Context) error {
 func readPage[W, L any](items []*W, next *string, read func(W) (*engine.Object[L], error)) ([]*engine.Object[L], string, error) {
 	if items == nil {
 		// An empty list is [], so this is not one, and must not pass for a zone with nothing in it.
-		return nil, "", engine.Transient(errors.New("the answer is not a list"))
+		return nil, "", retry.Transient(errors.New("the answer is not a list"))
 	}
 	objects := make([]*engine.Object[L], len(items))
 	for i, item := range items {

@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // RecordSetSpec is what is wanted of a record set.
@@ -37,15 +38,15 @@ type RecordSet struct {
 
 func readRecordSet(id RecordSetID, wire armprivatedns.RecordSet) (*engine.Object[RecordSet], error) {
 	p := deref(wire.Properties)
-	metadata, facts, err := readTags(id.ImportID(), wire.Etag, p.Metadata)
+	metadata, observation, err := readTags(id.ImportID(), wire.Etag, p.Metadata)
 	if err != nil {
 		return nil, err
 	}
 	live := RecordSet{ID: id, TTL: deref(p.TTL), Records: decode(p), Metadata: metadata, AutoRegistered: deref(p.IsAutoRegistered), wire: p}
 	if live.AutoRegistered {
-		facts.Tools = append(facts.Tools, autoRegistration)
+		observation.Tools = append(observation.Tools, autoRegistration)
 	}
-	return &engine.Object[RecordSet]{Facts: facts, Live: live}, nil
+	return &engine.Object[RecordSet]{Observation: observation, Live: live}, nil
 }
 
 func (s *Service) getRecordSet(ctx context.Context, id RecordSetID) (*engine.Object[RecordSet], error) {
@@ -78,9 +79,9 @@ func (s *Service) putRecordSet(ctx context.Context, id RecordSetID, p armprivate
 
 type recordSetDriver struct{ *Service }
 
-func (d recordSetDriver) Observe(ctx context.Context, lookup engine.Lookup[RecordSetSpec]) (*engine.Object[RecordSet], error) {
-	id := lookup.Spec.RecordSetID
-	set, err := d.view(id.Zone).records.observe(ctx, id.key(), lookup.Shared, lookup.ID != "", func() (*engine.Object[RecordSet], error) {
+func (d recordSetDriver) Observe(ctx context.Context, query engine.Query[RecordSetSpec]) (*engine.Object[RecordSet], error) {
+	id := query.Spec.RecordSetID
+	set, err := d.view(id.Zone).records.observe(ctx, id.key(), query.Shared, query.ID != "", func() (*engine.Object[RecordSet], error) {
 		return d.getRecordSet(ctx, id)
 	})
 	if set == nil {
@@ -114,7 +115,7 @@ func (d recordSetDriver) Create(ctx context.Context, want RecordSetSpec, marker 
 	}
 	p.TTL = &want.TTL
 	reply, err := d.putRecordSet(ctx, want.RecordSetID, p, ifAbsent)
-	if class, _ := engine.Classify(err); class == engine.ClassContended {
+	if class, _ := retry.Classify(err); class == retry.ClassBlocked {
 		return reply, fmt.Errorf("%w. A CNAME cannot share its name with any other type: remove the other record set, or use another name. "+
 			"If this apply has deleted the other one since, apply again", err)
 	}
@@ -135,14 +136,14 @@ func (d recordSetDriver) Update(ctx context.Context, write engine.Write[RecordSe
 		return engine.Reply[RecordSet]{}, err
 	}
 	p.TTL = &want.TTL
-	reply, err := d.putRecordSet(ctx, want.RecordSetID, p, ifUnchanged(write.Object.Facts))
+	reply, err := d.putRecordSet(ctx, want.RecordSetID, p, ifUnchanged(write.Object.Observation))
 	return reply, updateError(err)
 }
 
 func (d recordSetDriver) Release(ctx context.Context, set *engine.Object[RecordSet], _ string) (engine.Reply[RecordSet], error) {
 	p := set.Live.wire
 	p.Metadata = released(set.Live.Metadata)
-	reply, err := d.putRecordSet(ctx, set.Live.ID, p, ifUnchanged(set.Facts))
+	reply, err := d.putRecordSet(ctx, set.Live.ID, p, ifUnchanged(set.Observation))
 	return reply, updateError(err)
 }
 
@@ -162,7 +163,7 @@ func (d recordSetDriver) Delete(ctx context.Context, want RecordSetSpec, set *en
 
 // Advise warns of adopting an unmarked record set that Cluster API Azure may have made.
 func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, want RecordSetSpec, _ *engine.Object[RecordSet]) ([]engine.Notice, error) {
-	if decision.Action != engine.ActionAdopt || decision.Standing != engine.Unmarked {
+	if decision.Action != engine.ActionAdopt || decision.Ownership != engine.Unmarked {
 		return nil, nil
 	}
 	zone, err := d.knownZone(ctx, want.Zone)

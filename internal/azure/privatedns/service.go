@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // Every zone and link is in this location.
@@ -31,18 +32,18 @@ func NewService(connection *azure.Connection) *Service {
 }
 
 // Zones returns the engine's kind for zones.
-func (s *Service) Zones() engine.Kind[ZoneSpec, Zone] {
-	return engine.Kind[ZoneSpec, Zone]{Noun: "private DNS zone", Driver: zoneDriver{s}}
+func (s *Service) Zones() engine.ObjectType[ZoneSpec, Zone] {
+	return engine.ObjectType[ZoneSpec, Zone]{Noun: "private DNS zone", Driver: zoneDriver{s}}
 }
 
 // Links returns the engine's kind for virtual network links.
-func (s *Service) Links() engine.Kind[LinkSpec, Link] {
-	return engine.Kind[LinkSpec, Link]{Noun: "virtual network link", Driver: linkDriver{s}}
+func (s *Service) Links() engine.ObjectType[LinkSpec, Link] {
+	return engine.ObjectType[LinkSpec, Link]{Noun: "virtual network link", Driver: linkDriver{s}}
 }
 
 // RecordSets returns the engine's kind for record sets, whose conditional writes fail at once.
-func (s *Service) RecordSets() engine.Kind[RecordSetSpec, RecordSet] {
-	return engine.Kind[RecordSetSpec, RecordSet]{Noun: "record set", Driver: recordSetDriver{s}, BlindCreate: true, BlindDelete: true}
+func (s *Service) RecordSets() engine.ObjectType[RecordSetSpec, RecordSet] {
+	return engine.ObjectType[RecordSetSpec, RecordSet]{Noun: "record set", Driver: recordSetDriver{s}, ConditionalCreate: true, ConditionalWrites: true}
 }
 
 // Subscription returns the provider's subscription.
@@ -95,7 +96,7 @@ func absentIfNotFound[L any](object *engine.Object[L], err error) (*engine.Objec
 // updateError makes the engine look again at an object that went while it was being written.
 func updateError(err error) error {
 	if azure.NotFound(err) {
-		return engine.Stale(err)
+		return retry.Conflict(err)
 	}
 	return err
 }
@@ -109,7 +110,7 @@ func createError(err error, parent string) error {
 }
 
 // deleteReply takes a missing parent for a delete that is complete.
-func deleteReply[L any](operation engine.Operation, err error) (engine.Reply[L], error) {
+func deleteReply[L any](operation retry.Operation, err error) (engine.Reply[L], error) {
 	if azure.NotFound(err) {
 		return engine.Reply[L]{Gone: true}, nil
 	}
@@ -121,4 +122,6 @@ type condition struct{ ifMatch, ifNoneMatch *string }
 
 var ifAbsent = condition{ifNoneMatch: new("*")}
 
-func ifUnchanged(facts engine.Facts) condition { return condition{ifMatch: &facts.Version} }
+func ifUnchanged(observation engine.Observation) condition {
+	return condition{ifMatch: &observation.Version}
+}

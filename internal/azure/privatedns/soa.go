@@ -66,7 +66,7 @@ func (s *Service) putSOA(ctx context.Context, zone ZoneID, want SOASettings, liv
 		RefreshTime: cmp.Or(want.RefreshTime, r.RefreshTime), RetryTime: cmp.Or(want.RetryTime, r.RetryTime),
 		ExpireTime: cmp.Or(want.ExpireTime, r.ExpireTime), MinimumTTL: cmp.Or(want.MinimumTTL, r.MinimumTTL),
 	}
-	_, err := s.putRecordSet(ctx, RecordSetID{Zone: zone, Type: soaType, Name: Apex}, wire, ifUnchanged(live.set.Facts))
+	_, err := s.putRecordSet(ctx, RecordSetID{Zone: zone, Type: soaType, Name: Apex}, wire, ifUnchanged(live.set.Observation))
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // Tags is the map on zones and links, and Metadata the one on record sets.
@@ -92,25 +93,25 @@ func Unmarked(tags map[string]string) map[string]string {
 }
 
 // readTags returns an object's tags, and what they and its etag tell the engine.
-func readTags(id string, etag *string, wire map[string]*string) (map[string]string, engine.Facts, error) {
-	facts := engine.Facts{ID: id, Version: deref(etag)}
-	if facts.Version == "" {
+func readTags(id string, etag *string, wire map[string]*string) (map[string]string, engine.Observation, error) {
+	observation := engine.Observation{ID: id, Version: deref(etag)}
+	if observation.Version == "" {
 		// Whatever sent this, it would read as an object that nobody owns.
-		return nil, facts, engine.Transient(errors.New("the answer does not describe the object"))
+		return nil, observation, retry.Transient(errors.New("the answer does not describe the object"))
 	}
 	tags := make(map[string]string, len(wire))
 	for _, key := range slices.Sorted(maps.Keys(wire)) {
 		value := deref(wire[key])
 		tags[key] = value
 		if tool, marks := toolOf(key, value); marks {
-			facts.Tools = append(facts.Tools, tool)
+			observation.Tools = append(observation.Tools, tool)
 		} else if strings.EqualFold(key, engine.MarkerKey) {
-			facts.Markers = append(facts.Markers, value)
+			observation.Markers = append(observation.Markers, value)
 		} else if strings.EqualFold(key, engine.PauseKey) {
-			facts.PauseMark = true
+			observation.PauseMark = true
 		}
 	}
-	return tags, facts, nil
+	return tags, observation, nil
 }
 
 // marked returns the whole map to write, with marker as its only mark of ownership.

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // ZoneSpec is what is wanted of a zone.
@@ -36,14 +37,14 @@ type Zone struct {
 }
 
 func readZone(id ZoneID, wire armprivatedns.PrivateZone) (*engine.Object[Zone], error) {
-	tags, facts, err := readTags(id.ImportID(), wire.Etag, wire.Tags)
+	tags, observation, err := readTags(id.ImportID(), wire.Etag, wire.Tags)
 	if err != nil {
 		return nil, err
 	}
 	p := deref(wire.Properties)
-	facts.Phase, facts.Status = phaseOf(p.ProvisioningState)
+	observation.Phase, observation.Status = phaseOf(p.ProvisioningState)
 	live := Zone{ID: id, Tags: tags, RecordSets: deref(p.NumberOfRecordSets), Links: deref(p.NumberOfVirtualNetworkLinks)}
-	return &engine.Object[Zone]{Facts: facts, Live: live}, nil
+	return &engine.Object[Zone]{Observation: observation, Live: live}, nil
 }
 
 func (s *Service) getZone(ctx context.Context, id ZoneID) (*engine.Object[Zone], error) {
@@ -64,17 +65,17 @@ func (s *Service) getZone(ctx context.Context, id ZoneID) (*engine.Object[Zone],
 
 type zoneDriver struct{ *Service }
 
-func (d zoneDriver) Observe(ctx context.Context, lookup engine.Lookup[ZoneSpec]) (*engine.Object[Zone], error) {
-	zone, err := absentIfNotFound(d.getZone(ctx, lookup.Spec.ZoneID))
-	if zone == nil || lookup.Spec.SOA == nil {
+func (d zoneDriver) Observe(ctx context.Context, query engine.Query[ZoneSpec]) (*engine.Object[Zone], error) {
+	zone, err := absentIfNotFound(d.getZone(ctx, query.Spec.ZoneID))
+	if zone == nil || query.Spec.SOA == nil {
 		return zone, err
 	}
-	zone.Live.SOA, err = d.getSOA(ctx, lookup.Spec.ZoneID)
+	zone.Live.SOA, err = d.getSOA(ctx, query.Spec.ZoneID)
 	switch {
 	case !azure.NotFound(err):
 		return zone, err
 	case zone.Phase == engine.Ready:
-		return nil, engine.Transient(errors.New("the zone shows, but its SOA does not"))
+		return nil, retry.Transient(errors.New("the zone shows, but its SOA does not"))
 	default:
 		return zone, nil
 	}
@@ -106,12 +107,12 @@ func (d zoneDriver) Update(ctx context.Context, write engine.Write[ZoneSpec, Zon
 	if err != nil {
 		return engine.Reply[Zone]{}, err
 	}
-	reply, err := d.put(ctx, want.ZoneID, tags, ifUnchanged(zone.Facts))
+	reply, err := d.put(ctx, want.ZoneID, tags, ifUnchanged(zone.Observation))
 	return reply, updateError(err)
 }
 
 func (d zoneDriver) Release(ctx context.Context, zone *engine.Object[Zone], _ string) (engine.Reply[Zone], error) {
-	reply, err := d.put(ctx, zone.Live.ID, released(zone.Live.Tags), ifUnchanged(zone.Facts))
+	reply, err := d.put(ctx, zone.Live.ID, released(zone.Live.Tags), ifUnchanged(zone.Observation))
 	return reply, updateError(err)
 }
 

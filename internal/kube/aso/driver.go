@@ -13,6 +13,7 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 type (
@@ -28,21 +29,21 @@ var _ interface {
 	engine.Suspender[Live]
 } = driver{}
 
-// Kind returns the driver for a cluster.
-func Kind(client *kube.Client) engine.Kind[Spec, Live] {
-	return engine.Kind[Spec, Live]{Noun: "ASO object", Driver: driver{client}}
+// Type returns the driver for a cluster.
+func Type(client *kube.Client) engine.ObjectType[Spec, Live] {
+	return engine.ObjectType[Spec, Live]{Noun: "ASO object", Driver: driver{client}}
 }
 
 // List returns the objects of a kind, in one namespace or in all.
-func List(client *kube.Client, groupKind schema.GroupKind, namespace string, retry engine.RetryFunc) ([]*engine.Object[Live], error) {
+func List(client *kube.Client, groupKind schema.GroupKind, namespace string, repeat retry.Func) ([]*engine.Object[Live], error) {
 	var kind kube.Kind
-	if err := retry(func(ctx context.Context) (err error) {
+	if err := repeat(func(ctx context.Context) (err error) {
 		kind, err = driver{client}.resolve(ctx, groupKind.WithVersion(""))
 		return err
 	}); err != nil {
 		return nil, err
 	}
-	return kube.Survey(client, kind.In(namespace), retry, observe)
+	return kube.Survey(client, kind.In(namespace), repeat, observe)
 }
 
 // resolve finds a kind on the server. Without a version it takes the newest that is meant for users.
@@ -75,13 +76,13 @@ func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Sco
 
 func (d driver) ScopeAlias() string { return d.client.ScopeAlias() }
 
-func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*object, error) {
-	want := lookup.Spec
+func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object, error) {
+	want := query.Spec
 	kind, err := d.resolve(ctx, want.Kind.WithVersion(want.Manifest.Version))
 	if err != nil {
 		return nil, err
 	}
-	found, err := kube.Find(ctx, d.client, kind.Named(want.Namespace, want.Name), lookup)
+	found, err := kube.Find(ctx, d.client, kind.Named(want.Namespace, want.Name), query)
 	if found == nil || err != nil {
 		return nil, err
 	}

@@ -69,22 +69,22 @@ func observe(found *kube.Object) (*engine.Object[Live], error) {
 		}
 	}
 	address := Address{Kind: found.GroupVersionKind().GroupKind(), Namespace: found.GetNamespace(), Name: found.GetName()}
-	facts := kube.Facts(address.ImportID(), found)
+	observation := kube.Observation(address.ImportID(), found)
 	switch {
-	case facts.Phase == engine.Terminating:
+	case observation.Phase == engine.Terminating:
 		if ready != nil && !ready.True() {
-			facts.Status += "; " + ready.String()
+			observation.Status += "; " + ready.String()
 		}
 	case ready == nil:
-		facts.Phase, facts.Status = engine.Pending, "Azure Service Operator has not reported on this generation yet"
+		observation.Phase, observation.Status = engine.Pending, "Azure Service Operator has not reported on this generation yet"
 	case ready.True():
 	case live.failed():
-		facts.Phase, facts.Status = engine.Failed, ready.String()
+		observation.Phase, observation.Status = engine.Failed, ready.String()
 	default:
-		facts.Phase, facts.Status = engine.Pending, ready.String()
+		observation.Phase, observation.Status = engine.Pending, ready.String()
 	}
-	facts.Backing = live.backing(ready)
-	return &engine.Object[Live]{Facts: facts, Live: live}, nil
+	observation.Backing = live.backing(ready)
+	return &engine.Object[Live]{Observation: observation, Live: live}, nil
 }
 
 func (l Live) backing(ready *kube.Condition) engine.Backing {

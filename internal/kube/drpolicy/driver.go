@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 type (
@@ -25,14 +26,14 @@ var _ interface {
 	engine.Advisor[Spec, Policy]
 } = driver{}
 
-// Kind returns the driver for a hub cluster.
-func Kind(client *kube.Client) engine.Kind[Spec, Policy] {
-	return engine.Kind[Spec, Policy]{Noun: "DR policy", Driver: driver{client}}
+// Type returns the driver for a hub cluster.
+func Type(client *kube.Client) engine.ObjectType[Spec, Policy] {
+	return engine.ObjectType[Spec, Policy]{Noun: "DR policy", Driver: driver{client}}
 }
 
 // List returns every policy.
-func List(client *kube.Client, retry engine.RetryFunc) ([]*engine.Object[Policy], error) {
-	return kube.Survey(client, policies.In(""), retry, func(found *kube.Object) (*object, error) {
+func List(client *kube.Client, repeat retry.Func) ([]*engine.Object[Policy], error) {
+	return kube.Survey(client, policies.In(""), repeat, func(found *kube.Object) (*object, error) {
 		policy, err := decode(found)
 		return policy.observed(policy.Roles()), err
 	})
@@ -42,8 +43,8 @@ func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Sco
 
 func (d driver) ScopeAlias() string { return d.client.ScopeAlias() }
 
-func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*object, error) {
-	found, err := kube.Find(ctx, d.client, policies.Named("", lookup.Spec.Name), lookup)
+func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object, error) {
+	found, err := kube.Find(ctx, d.client, policies.Named("", query.Spec.Name), query)
 	if found == nil || err != nil {
 		return nil, err
 	}
@@ -51,10 +52,10 @@ func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*objec
 	if err != nil {
 		return nil, err
 	}
-	roles := cmp.Or(lookup.Spec.Roles, policy.Roles())
+	roles := cmp.Or(query.Spec.Roles, policy.Roles())
 	// A data source has neither a mode nor an ID, and no need of the works.
-	if roles == RolesByProvider && !kube.Terminating(found) && (lookup.Spec.Roles != "" || lookup.ID != "") {
-		if policy.gaps, err = d.gaps(ctx, policy.Content.clusters(), lookup.Shared); err != nil {
+	if roles == RolesByProvider && !kube.Terminating(found) && (query.Spec.Roles != "" || query.ID != "") {
+		if policy.gaps, err = d.gaps(ctx, policy.Content.clusters(), query.Shared); err != nil {
 			return nil, err
 		}
 	}

@@ -42,18 +42,18 @@ func (p Policy) acquiring() bool {
 // observed returns the policy as the engine sees it. Only where the roles are left to the operator does
 // being ready depend on the operator.
 func (p Policy) observed(roles Roles) *engine.Object[Policy] {
-	facts := kube.Facts(p.Object.GetName(), p.Object)
-	if facts.Phase != engine.Terminating {
+	observation := kube.Observation(p.Object.GetName(), p.Object)
+	if observation.Phase != engine.Terminating {
 		if p.validated != nil {
-			facts.Status = p.validated.String()
+			observation.Status = p.validated.String()
 		} else if roles == RolesByOperator {
-			facts.Status = "the Ramen hub operator has not validated it yet"
+			observation.Status = "the Ramen hub operator has not validated it yet"
 		}
 		if roles == RolesByOperator && !p.validated.True() {
-			facts.Phase = engine.Pending
+			observation.Phase = engine.Pending
 		}
 	}
-	return &engine.Object[Policy]{Facts: facts, Live: p}
+	return &engine.Object[Policy]{Observation: observation, Live: p}
 }
 
 func decodeAll(objects []*kube.Object, err error) ([]Policy, error) {

@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // No lock spans two Terraform processes, so the order of requests guards a cluster's shared work.
@@ -127,7 +128,7 @@ func (d driver) acquire(ctx context.Context, cluster string) error {
 }
 
 func stillLeaving(work *kube.Object) error {
-	return engine.Transient(fmt.Errorf("the old ManifestWork %s/%s is still being deleted, and waits for the finalizers %s",
+	return retry.Transient(fmt.Errorf("the old ManifestWork %s/%s is still being deleted, and waits for the finalizers %s",
 		work.GetNamespace(), rolesWork, strings.Join(work.GetFinalizers(), ", ")))
 }
 
@@ -143,7 +144,7 @@ func (d driver) release(ctx context.Context, clusters []string) error {
 			return err
 		}
 	}
-	return engine.Stale(errors.New("the policies that name " + strings.Join(clusters, " and ") + " keep changing"))
+	return retry.Conflict(errors.New("the policies that name " + strings.Join(clusters, " and ") + " keep changing"))
 }
 
 // releasePass returns the clusters whose works it wrote to.

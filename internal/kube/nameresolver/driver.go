@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 type (
@@ -23,14 +24,14 @@ var _ interface {
 	engine.Aliaser
 } = driver{}
 
-// Kind returns the driver for a cluster.
-func Kind(client *kube.Client) engine.Kind[Spec, Resolver] {
-	return engine.Kind[Spec, Resolver]{Noun: "DNS name resolver", Driver: driver{client}}
+// Type returns the driver for a cluster.
+func Type(client *kube.Client) engine.ObjectType[Spec, Resolver] {
+	return engine.ObjectType[Spec, Resolver]{Noun: "DNS name resolver", Driver: driver{client}}
 }
 
 // List returns the resolvers of one namespace, or of all.
-func List(client *kube.Client, namespace string, retry engine.RetryFunc) ([]*engine.Object[Resolver], error) {
-	return kube.Survey(client, resolvers.In(namespace), retry, observe)
+func List(client *kube.Client, namespace string, repeat retry.Func) ([]*engine.Object[Resolver], error) {
+	return kube.Survey(client, resolvers.In(namespace), repeat, observe)
 }
 
 // ErrNoResolver says that no resolver has the DNS name that was asked for.
@@ -63,8 +64,8 @@ func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Sco
 
 func (d driver) ScopeAlias() string { return d.client.ScopeAlias() }
 
-func (d driver) Observe(ctx context.Context, lookup engine.Lookup[Spec]) (*object, error) {
-	found, err := kube.Find(ctx, d.client, resolvers.Named(lookup.Spec.Namespace, lookup.Spec.Name), lookup)
+func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object, error) {
+	found, err := kube.Find(ctx, d.client, resolvers.Named(query.Spec.Namespace, query.Spec.Name), query)
 	if found == nil || err != nil {
 		return nil, err
 	}

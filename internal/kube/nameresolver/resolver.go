@@ -81,11 +81,11 @@ func observe(found *kube.Object) (*engine.Object[Resolver], error) {
 	if resolver.Addresses = slices.Compact(resolver.Addresses); len(resolver.Addresses) > 0 {
 		status = "resolved"
 	}
-	facts := kube.Facts(Spec{Namespace: found.GetNamespace(), Name: found.GetName()}.ImportID(), found)
-	if facts.Phase != engine.Terminating {
-		facts.Status = status
+	observation := kube.Observation(Spec{Namespace: found.GetNamespace(), Name: found.GetName()}.ImportID(), found)
+	if observation.Phase != engine.Terminating {
+		observation.Status = status
 	}
-	return &engine.Object[Resolver]{Facts: facts, Live: resolver}, nil
+	return &engine.Object[Resolver]{Observation: observation, Live: resolver}, nil
 }
 
 const longestName = 254

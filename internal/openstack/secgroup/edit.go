@@ -15,6 +15,7 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 const (
@@ -60,7 +61,7 @@ func (d RuleSets) carryOut(ctx context.Context, e edit, checkQuota bool) (done b
 		if openstack.HasType(err, overQuota) {
 			early, shortage := d.deletionsForRoom(ctx, e)
 			if len(early) == 0 {
-				return false, cmp.Or(shortage, engine.Contended(err))
+				return false, cmp.Or(shortage, retry.Blocked(err))
 			}
 			return false, d.deleteRules(ctx, early)
 		} else if err != nil {
@@ -88,7 +89,7 @@ func (d RuleSets) createBatch(ctx context.Context, groupID string, rules []Named
 	}
 	err := d.connection.Do(ctx, openstack.Request{Method: http.MethodPost, Path: []string{rulesPath}, Member: "security_group_rules", Body: batch})
 	if openstack.HasType(err, "SecurityGroupRuleExists") {
-		return 0, engine.Stale(err)
+		return 0, retry.Conflict(err)
 	}
 	if !openstack.HasStatus(err, http.StatusNotFound) {
 		return len(batch), err
@@ -99,7 +100,7 @@ func (d RuleSets) createBatch(ctx context.Context, groupID string, rules []Named
 			return 0, fmt.Errorf("rules[%q] refers to %s, which does not exist or is not shared with this project", named.Name, remote)
 		}
 	}
-	return 0, staleIfGone(err)
+	return 0, conflictIfGone(err)
 }
 
 // deleteRules goes on past a failure, so that neither one rule nor a flaky network holds up the rest.

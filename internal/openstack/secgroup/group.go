@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // GroupSpec is a wanted group. Its rules are a [RuleSetSpec]'s business.
@@ -42,9 +43,9 @@ type Groups struct{ neutron }
 // NewGroups returns the driver.
 func NewGroups(connection *openstack.Connection) Groups { return Groups{neutron{connection}} }
 
-// Kind returns the driver as the engine takes it.
-func (d Groups) Kind() engine.Kind[GroupSpec, Group] {
-	return engine.Kind[GroupSpec, Group]{Noun: "security group", Driver: d}
+// Type returns the driver as the engine takes it.
+func (d Groups) Type() engine.ObjectType[GroupSpec, Group] {
+	return engine.ObjectType[GroupSpec, Group]{Noun: "security group", Driver: d}
 }
 
 func observeGroup(wire wireGroup) *engine.Object[Group] {
@@ -52,33 +53,33 @@ func observeGroup(wire wireGroup) *engine.Object[Group] {
 		Name: wire.Name, Description: wire.Description, Stateless: wire.Stateful != nil && !*wire.Stateful,
 		Tags: slices.DeleteFunc(slices.Sorted(slices.Values(wire.Tags)), reserved),
 	}}
-	facts := engine.Facts{
+	observation := engine.Observation{
 		ID: wire.ID, Version: wire.version(), PauseMark: paused(wire.Tags),
 		Markers: markers(append([]string{wire.Description}, wire.Tags...), groupMark),
 	}
-	if _, facts.Provisional = groupMark.cut(wire.Description); facts.Provisional {
-		live.Description, facts.Status = "", "created, and not yet tagged"
+	if _, observation.Incomplete = groupMark.cut(wire.Description); observation.Incomplete {
+		live.Description, observation.Status = "", "created, and not yet tagged"
 	}
-	return &engine.Object[Group]{Facts: facts, Live: live}
+	return &engine.Object[Group]{Observation: observation, Live: live}
 }
 
 // Observe implements [engine.Driver].
-func (d Groups) Observe(ctx context.Context, lookup engine.Lookup[GroupSpec]) (*engine.Object[Group], error) {
-	if lookup.ID != "" {
-		group, err := d.group(ctx, lookup.ID, groupFields)
+func (d Groups) Observe(ctx context.Context, query engine.Query[GroupSpec]) (*engine.Object[Group], error) {
+	if query.ID != "" {
+		group, err := d.group(ctx, query.ID, groupFields)
 		if group == nil {
 			return nil, err
 		}
 		return observeGroup(*group), nil
 	}
-	if err := CheckName(lookup.Spec.Name); err != nil {
+	if err := CheckName(query.Spec.Name); err != nil {
 		return nil, fmt.Errorf("cannot look for that name: %w", err)
 	}
-	found, err := d.List(ctx, lookup.Spec.Name)
+	found, err := d.List(ctx, query.Spec.Name)
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
-	found[0].Namesakes = found[1:]
+	found[0].Duplicates = found[1:]
 	return found[0], nil
 }
 
@@ -126,7 +127,7 @@ func diffTags(want GroupSpec, live Group, declared []string) (added, removed []s
 }
 
 // Create implements [engine.Driver]. Neutron takes no tags with a new group, so the marker starts out as
-// its description. The reply is left empty so that the engine looks for namesakes made at the same time.
+// its description. The reply is left empty so that the engine looks for duplicates made at the same time.
 func (d Groups) Create(ctx context.Context, want GroupSpec, marker engine.Marker) (engine.Reply[Group], error) {
 	edit := groupEdit{Name: &want.Name, Description: new(groupMark.tag(marker.String()))}
 	if want.Stateless {
@@ -134,7 +135,7 @@ func (d Groups) Create(ctx context.Context, want GroupSpec, marker engine.Marker
 	}
 	err := d.connection.Do(ctx, openstack.Request{Method: http.MethodPost, Path: []string{groupsPath}, Member: groupMember, Body: edit})
 	if openstack.HasType(err, overQuota) {
-		err = engine.Contended(fmt.Errorf("%w; a new group takes one of the project's groups and two of its rules", err))
+		err = retry.Blocked(fmt.Errorf("%w; a new group takes one of the project's groups and two of its rules", err))
 	}
 	return engine.Reply[Group]{}, err
 }
@@ -177,7 +178,7 @@ func editFor(want GroupSpec, object *engine.Object[Group]) groupEdit {
 	if want.Name != object.Live.Name {
 		edit.Name = &want.Name
 	}
-	if want.Description != object.Live.Description || object.Provisional {
+	if want.Description != object.Live.Description || object.Incomplete {
 		edit.Description = &want.Description
 	}
 	if want.Stateless != object.Live.Stateless {
@@ -194,7 +195,7 @@ func (d Groups) edit(ctx context.Context, id string, edit groupEdit, revision *i
 	if openstack.HasType(err, groupInUse) {
 		err = fmt.Errorf("stateful cannot change while the group is on %s", strings.TrimSpace(d.describePorts(ctx, id)))
 	}
-	return edited, staleIfGone(err)
+	return edited, conflictIfGone(err)
 }
 
 // Release implements [engine.Driver].

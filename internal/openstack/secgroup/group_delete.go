@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 const groupInUse = "SecurityGroupInUse"
@@ -22,7 +23,7 @@ func (d Groups) Delete(ctx context.Context, _ GroupSpec, object *engine.Object[G
 	}
 	if harm != "" {
 		// The rules may belong to a group that this run is deleting too.
-		return engine.Reply[Group]{}, engine.Contended(errors.New(harm))
+		return engine.Reply[Group]{}, retry.Blocked(errors.New(harm))
 	}
 	err = d.connection.Do(ctx, openstack.Request{
 		Method: http.MethodDelete, Path: []string{groupsPath, object.ID}, Revision: object.Live.wire.Revision,
@@ -32,7 +33,7 @@ func (d Groups) Delete(ctx context.Context, _ GroupSpec, object *engine.Object[G
 		return engine.Reply[Group]{Gone: true}, nil
 	case openstack.HasType(err, groupInUse):
 		// A server's ports outlive it for a while.
-		err = engine.Transient(fmt.Errorf("the group is still on %s", d.describePorts(ctx, object.ID)))
+		err = retry.Transient(fmt.Errorf("the group is still on %s", d.describePorts(ctx, object.ID)))
 	}
 	return engine.Reply[Group]{}, err
 }

@@ -13,6 +13,7 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 const (
@@ -84,7 +85,7 @@ func (n neutron) writeTag(ctx context.Context, method, groupID, tag string) erro
 		return n.rewriteTags(ctx, groupID, tag, method == http.MethodPut)
 	}
 	// Without a format of its own, Neutron takes whatever follows the tag's last dot for one.
-	return staleIfGone(n.connection.Do(ctx, openstack.Request{Method: method, Path: []string{groupsPath, groupID, "tags", tag + ".json"}}))
+	return conflictIfGone(n.connection.Do(ctx, openstack.Request{Method: method, Path: []string{groupsPath, groupID, "tags", tag + ".json"}}))
 }
 
 // rewriteTags replaces the whole list, just after reading it, for a tag that a URL would garble.
@@ -92,19 +93,19 @@ func (n neutron) rewriteTags(ctx context.Context, groupID, tag string, wanted bo
 	var tags []string
 	request := openstack.Request{Method: http.MethodGet, Path: []string{groupsPath, groupID, "tags"}, Member: "tags", Into: &tags}
 	if err := n.connection.Do(ctx, request); err != nil {
-		return staleIfGone(err)
+		return conflictIfGone(err)
 	}
 	if tags = slices.DeleteFunc(tags, is(tag)); wanted {
 		tags = append(tags, tag)
 	}
 	request.Method, request.Body = http.MethodPut, tags
-	return staleIfGone(n.connection.Do(ctx, request))
+	return conflictIfGone(n.connection.Do(ctx, request))
 }
 
-// staleIfGone makes the engine look again after a write to a group that has been deleted.
-func staleIfGone(err error) error {
+// conflictIfGone makes the engine look again after a write to a group that has been deleted.
+func conflictIfGone(err error) error {
 	if openstack.HasType(err, groupNotFound, "TagResourceNotFound") {
-		return engine.Stale(err)
+		return retry.Conflict(err)
 	}
 	return err
 }

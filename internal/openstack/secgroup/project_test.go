@@ -35,13 +35,13 @@ func newProject(t *testing.T) project {
 // groups and sets each start a new run.
 func (p project) groups(owner string) engine.Reconciler[secgroup.GroupSpec, secgroup.Group] {
 	return engine.Reconciler[secgroup.GroupSpec, secgroup.Group]{
-		Engine: engine.New(engine.Owners{Current: owner}, nil), Kind: secgroup.NewGroups(p.connection).Kind(),
+		Engine: engine.New(engine.Owners{Current: owner}, nil), Type: secgroup.NewGroups(p.connection).Type(),
 	}
 }
 
 func (p project) sets() engine.Reconciler[secgroup.RuleSetSpec, secgroup.RuleSet] {
 	return engine.Reconciler[secgroup.RuleSetSpec, secgroup.RuleSet]{
-		Engine: engine.New(engine.Owners{Current: "us"}, nil), Kind: secgroup.NewRuleSets(p.connection).Kind(),
+		Engine: engine.New(engine.Owners{Current: "us"}, nil), Type: secgroup.NewRuleSets(p.connection).Type(),
 	}
 }
 

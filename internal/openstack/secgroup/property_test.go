@@ -51,7 +51,7 @@ func meaningOf(text string) secgroup.Rule {
 
 // held returns the meanings of the group's rules by their IDs.
 func (s *set) held() map[string]secgroup.Rule {
-	object, err := secgroup.NewRuleSets(s.connection).Observe(s.t.Context(), engine.Lookup[secgroup.RuleSetSpec]{Spec: s.Spec})
+	object, err := secgroup.NewRuleSets(s.connection).Observe(s.t.Context(), engine.Query[secgroup.RuleSetSpec]{Spec: s.Spec})
 	if err != nil {
 		s.t.Fatal(err)
 	}

@@ -75,38 +75,38 @@ type RuleSets struct{ neutron }
 // NewRuleSets returns the driver.
 func NewRuleSets(connection *openstack.Connection) RuleSets { return RuleSets{neutron{connection}} }
 
-// Kind returns the driver as the engine takes it.
-func (d RuleSets) Kind() engine.Kind[RuleSetSpec, RuleSet] {
-	return engine.Kind[RuleSetSpec, RuleSet]{Noun: "security group rule set", Driver: d}
+// Type returns the driver as the engine takes it.
+func (d RuleSets) Type() engine.ObjectType[RuleSetSpec, RuleSet] {
+	return engine.ObjectType[RuleSetSpec, RuleSet]{Noun: "security group rule set", Driver: d}
 }
 
 func observeRuleSet(group wireGroup) *engine.Object[RuleSet] {
 	live := RuleSet{GroupName: group.Name, Rules: make([]LiveRule, len(group.Rules)), tags: group.Tags}
-	facts := engine.Facts{
+	observation := engine.Observation{
 		ID: group.ID, Version: group.version(), PauseMark: paused(group.Tags),
-		Markers: markers(group.Tags, rulesMark, unfinishedMark), Provisional: live.unfinished(),
-		Vacant: true, ParentMarkers: observeGroup(group).Markers, Parts: make([]string, len(group.Rules)),
+		Markers: markers(group.Tags, rulesMark, unfinishedMark), Incomplete: live.unfinished(),
+		Empty: true, ParentMarkers: observeGroup(group).Markers, Parts: make([]string, len(group.Rules)),
 	}
 	for i, wire := range group.Rules {
 		rule := wire.meaning()
-		live.Rules[i], facts.Parts[i] = LiveRule{ID: wire.ID, Rule: rule, Description: wire.Description}, rule.Key()
-		facts.Vacant = facts.Vacant && rule.isDefault()
+		live.Rules[i], observation.Parts[i] = LiveRule{ID: wire.ID, Rule: rule, Description: wire.Description}, rule.Key()
+		observation.Empty = observation.Empty && rule.isDefault()
 	}
-	slices.Sort(facts.Parts)
-	if facts.Provisional {
-		facts.Status = "its first apply has not finished"
+	slices.Sort(observation.Parts)
+	if observation.Incomplete {
+		observation.Status = "its first apply has not finished"
 	}
-	return &engine.Object[RuleSet]{Facts: facts, Live: live}
+	return &engine.Object[RuleSet]{Observation: observation, Live: live}
 }
 
 // Observe implements [engine.Driver].
-func (d RuleSets) Observe(ctx context.Context, lookup engine.Lookup[RuleSetSpec]) (*engine.Object[RuleSet], error) {
-	group, err := d.group(ctx, lookup.Spec.GroupID, nil)
+func (d RuleSets) Observe(ctx context.Context, query engine.Query[RuleSetSpec]) (*engine.Object[RuleSet], error) {
+	group, err := d.group(ctx, query.Spec.GroupID, nil)
 	if group == nil {
 		return nil, err
 	}
 	object := observeRuleSet(*group)
-	object.Vacant = object.Vacant || !lookup.Spec.Exclusive
+	object.Empty = object.Empty || !query.Spec.Exclusive
 	return object, nil
 }
 
@@ -213,7 +213,7 @@ func (d RuleSets) update(ctx context.Context, write engine.Write[RuleSetSpec, Ru
 			return err
 		}
 		key := rulesMark
-		if object.Provisional || len(object.Markers) == 0 && (!write.Spec.Exclusive || slices.ContainsFunc(edit.unwanted, isDefault)) {
+		if object.Incomplete || len(object.Markers) == 0 && (!write.Spec.Exclusive || slices.ContainsFunc(edit.unwanted, isDefault)) {
 			key = unfinishedMark
 		}
 		return d.addTags(ctx, object.ID, key.tag(marker))
@@ -230,7 +230,7 @@ func (d RuleSets) update(ctx context.Context, write engine.Write[RuleSetSpec, Ru
 		return err
 	}
 	// An unfinished set had its quota checked when it was marked.
-	if done, err := d.carryOut(ctx, edit, !object.Provisional); !done || !object.Provisional {
+	if done, err := d.carryOut(ctx, edit, !object.Incomplete); !done || !object.Incomplete {
 		return err
 	}
 	if err := d.addTags(ctx, object.ID, rulesMark.tag(marker)); err != nil {
@@ -266,7 +266,7 @@ func (d RuleSets) Delete(ctx context.Context, want RuleSetSpec, object *engine.O
 // Advise implements [engine.Advisor]. It names the rules that an update deletes and no apply declared,
 // which the plan's attributes do not show when a set is made exclusive.
 func (RuleSets) Advise(_ context.Context, decision engine.Decision, want RuleSetSpec, object *engine.Object[RuleSet]) ([]engine.Notice, error) {
-	if decision.Reason == engine.ReasonExists && decision.Standing == engine.SameOwner && !want.Exclusive {
+	if decision.Reason == engine.ReasonExists && decision.Ownership == engine.SameOwner && !want.Exclusive {
 		return []engine.Notice{{
 			Summary: "A security group takes only one rule set",
 			Detail: fmt.Sprintf("Group %s (%s) has one already. That holds with exclusive = false too: merge these rules into its map.",

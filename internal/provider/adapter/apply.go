@@ -23,7 +23,7 @@ func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateReques
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	result, err := r.reconciler().Create(limited, request)
-	words := r.wording(request.Spec).about(factsOf(result.Object))
+	words := r.wording(request.Spec).about(observationOf(result.Object))
 	if err != nil {
 		// An error with state would taint the object. Without state, the next create finds its marker.
 		r.session.fail(diags, words.failure(creating, err))
@@ -64,11 +64,11 @@ func (r *managed[M, S, L]) Update(ctx context.Context, req resource.UpdateReques
 	setIdentity(ctx, resp.Identity, state.ID, diags)
 	kept.save(ctx, resp.Private, diags)
 
-	words := r.wording(request.Spec).about(factsOf(result.Object))
+	words := r.wording(request.Spec).about(observationOf(result.Object))
 	if err != nil {
 		r.session.fail(diags, words.failure(updating, err))
 	} else if result.Decision.Reason == engine.ReasonPauseMark {
-		r.session.warn(diags, words.leftAlone(true, driftOf(factsOf(result.Object), result.Decision)))
+		r.session.warn(diags, words.leftAlone(true, driftOf(observationOf(result.Object), result.Decision)))
 	}
 }
 
@@ -94,14 +94,14 @@ func (r *managed[M, S, L]) applied(ctx context.Context, c codec[M], plan *instan
 		state.own[name] = live[name]
 	}
 	state.ID = types.StringValue(result.Record.ID)
-	note(state, kept, factsOf(result.Object), result.Decision, result.Record)
+	note(state, kept, observationOf(result.Object), result.Decision, result.Record)
 	state.keepPlanned(&plan.lifecycle)
 	return state
 }
 
 // failed records in state what an update that failed has really done.
 func (r *managed[M, S, L]) failed(ctx context.Context, c codec[M], plan, state *instance, kept *private, result engine.Result[L]) {
-	if result.Object == nil || result.Decision.Standing != engine.Held {
+	if result.Object == nil || result.Decision.Ownership != engine.Held {
 		kept.Declared, kept.Version = result.Record.Declared, result.Record.Seen.Version
 		return
 	}

@@ -27,7 +27,7 @@ type codec[M any] struct {
 	diags      *diag.Diagnostics
 }
 
-func (k *Kind[M, S, L]) codec(ctx context.Context, diags *diag.Diagnostics) codec[M] {
+func (k *Resource[M, S, L]) codec(ctx context.Context, diags *diag.Diagnostics) codec[M] {
 	k.laidOut.Do(func() {
 		k.own = layoutOf[M](ctx, schema.Schema{Attributes: k.Attributes, Blocks: k.Blocks})
 		k.shared = layoutOf[lifecycle](ctx, lifecycleSchema(ctx, k.Timeout))

@@ -112,9 +112,9 @@ func (l *lifecycle) sameArguments(other *lifecycle) bool {
 }
 
 // report sets the computed attributes from an observation. object is nil if it is absent.
-func (l *lifecycle) report(object *engine.Facts, decision engine.Decision, record engine.Record) {
-	l.Managed = types.BoolValue(decision.Standing == engine.Held)
-	l.Owner = OwnerValue(decision.Standing, decision.Owner)
+func (l *lifecycle) report(object *engine.Observation, decision engine.Decision, record engine.Record) {
+	l.Managed = types.BoolValue(decision.Ownership == engine.Held)
+	l.Owner = OwnerValue(decision.Ownership, decision.Owner)
 	l.Claim = optional(record.Claim)
 	l.Ready = types.BoolValue(object != nil && object.Phase == engine.Ready)
 	l.Status = types.StringValue(statusOf(object, decision))
@@ -137,15 +137,15 @@ func keep[V attr.Value](into *V, planned V) {
 	}
 }
 
-// OwnerValue is the owner attribute for what [engine.Owners.Judge] returned.
-func OwnerValue(standing engine.Standing, owner string) types.String {
-	if standing <= engine.Unmarked {
+// OwnerValue is the owner attribute for what [engine.Owners.OwnershipOf] returned.
+func OwnerValue(ownership engine.Ownership, owner string) types.String {
+	if ownership <= engine.Unmarked {
 		return types.StringNull()
 	}
 	return types.StringValue(owner)
 }
 
-func statusOf(object *engine.Facts, decision engine.Decision) string {
+func statusOf(object *engine.Observation, decision engine.Decision) string {
 	status := "absent"
 	if object != nil {
 		status = cmp.Or(object.Status, object.Phase.String())
@@ -157,14 +157,14 @@ func statusOf(object *engine.Facts, decision engine.Decision) string {
 		return "paused by " + engine.PauseKey + "; " + status
 	case decision.Action == engine.ActionTrack:
 		return "used, not managed; " + status
-	case decision.Action == engine.ActionRefuse && decision.Standing != engine.Held:
+	case decision.Action == engine.ActionRefuse && decision.Ownership != engine.Held:
 		return string(decision.Reason) + "; " + status
 	default:
 		return status
 	}
 }
 
-func driftOf(object *engine.Facts, decision engine.Decision) []string {
+func driftOf(object *engine.Observation, decision engine.Decision) []string {
 	switch {
 	case object == nil:
 		return []string{"the object has been deleted"}
@@ -179,7 +179,7 @@ func driftOf(object *engine.Facts, decision engine.Decision) []string {
 // holds the configuration, and the differences show in drift.
 func leftAlone(decision engine.Decision) bool {
 	return decision.Action == engine.ActionTrack || decision.Action == engine.ActionHold || decision.Action == engine.ActionSuspend ||
-		decision.Action == engine.ActionRefuse && decision.Standing != engine.Held
+		decision.Action == engine.ActionRefuse && decision.Ownership != engine.Held
 }
 
 func describe(changes []engine.Change) []string {

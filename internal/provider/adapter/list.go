@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // Lister defines a list resource for `terraform query`. The adapter adds the filter on ownership.
@@ -21,7 +22,7 @@ type Lister[L any] struct {
 	Filters map[string]schema.StringAttribute
 	// List returns every object in scope, as Observe would. filters holds those that are set. Each
 	// request, or each page, goes through retry.
-	List func(ctx context.Context, filters map[string]string, retry engine.RetryFunc) ([]*engine.Object[L], error)
+	List func(ctx context.Context, filters map[string]string, repeat retry.Func) ([]*engine.Object[L], error)
 }
 
 // The values of the ownership filter.
@@ -37,7 +38,7 @@ type listed[M any, S engine.Spec, L any] struct {
 
 var _ list.ListResourceWithConfigure = (*listed[struct{}, engine.Spec, struct{}])(nil)
 
-func (k *Kind[M, S, L]) newListResource() list.ListResource {
+func (k *Resource[M, S, L]) newListResource() list.ListResource {
 	return &listed[M, S, L]{managed[M, S, L]{kind: k, session: &Session{}}}
 }
 
@@ -107,10 +108,10 @@ func (r *listed[M, S, L]) find(ctx context.Context, req list.ListRequest, diags 
 
 func (r *listed[M, S, L]) ownership(object *engine.Object[L]) string {
 	owners := r.session.engine.Owners()
-	switch standing, _ := owners.Judge(&object.Facts); {
-	case standing == engine.Unmarked && !owners.WithinAnothers(&object.Facts):
+	switch ownership, _ := owners.OwnershipOf(&object.Observation); {
+	case ownership == engine.Unmarked && !owners.WithinAnothers(&object.Observation):
 		return ownershipUnmarked
-	case standing == engine.SameOwner:
+	case ownership == engine.SameOwner:
 		return ownershipOurs
 	default:
 		return ownershipOthers

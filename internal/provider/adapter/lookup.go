@@ -23,11 +23,11 @@ type Lookup struct {
 	Omit []string
 }
 
-func (k *Kind[M, S, L]) newDataSource() datasource.DataSource {
+func (k *Resource[M, S, L]) newDataSource() datasource.DataSource {
 	return &reader{name: k.Name, schema: k.lookupSchema, read: k.lookUp}
 }
 
-func (k *Kind[M, S, L]) lookupSchema(ctx context.Context, diags *diag.Diagnostics) schema.Schema {
+func (k *Resource[M, S, L]) lookupSchema(ctx context.Context, diags *diag.Diagnostics) schema.Schema {
 	attributes := Outputs(withBlocks(k.Attributes, k.Blocks), diags)
 	for _, name := range k.Lookup.Omit {
 		delete(attributes, name)
@@ -47,7 +47,7 @@ func (k *Kind[M, S, L]) lookupSchema(ctx context.Context, diags *diag.Diagnostic
 	return schema.Schema{MarkdownDescription: k.Lookup.Description, Attributes: attributes}
 }
 
-func (k *Kind[M, S, L]) lookUp(ctx context.Context, session *Session, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+func (k *Resource[M, S, L]) lookUp(ctx context.Context, session *Session, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
 	r, c := managed[M, S, L]{kind: k, session: session}, k.codec(ctx, diags)
 	config := unpack(req.Config.Raw, diags)
@@ -82,8 +82,8 @@ func (r *managed[M, S, L]) describe(ctx context.Context, c codec[M], in *instanc
 	in.own = r.project(ctx, c, in.own, View[M, L]{Object: object, Imported: true})
 	in.ID = optional(object.ID)
 	var decision engine.Decision
-	decision.Standing, decision.Owner = r.session.engine.Owners().Judge(&object.Facts)
-	in.report(&object.Facts, decision, engine.Record{})
+	decision.Ownership, decision.Owner = r.session.engine.Owners().OwnershipOf(&object.Observation)
+	in.report(&object.Observation, decision, engine.Record{})
 }
 
 // Outputs turns a resource's attributes into a data source's computed ones.

@@ -21,7 +21,7 @@ func (p *planner[M, S, L]) preview(ctx context.Context, intent engine.Intent, re
 	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 	defer cancel()
 	result, advice, err := p.reconciler().Preview(ctx, intent, request)
-	words := p.wording(request.Spec).about(factsOf(result.Object))
+	words := p.wording(request.Spec).about(observationOf(result.Object))
 	p.session.warn(p.diags, advice...)
 	if refusal, ok := engine.IsRefusal(err); ok {
 		p.session.warn(p.diags, words.refusal(intent, refusal).ahead())
@@ -66,7 +66,7 @@ func (p *planner[M, S, L]) warnOfCreate(ctx context.Context) {
 		return
 	}
 	// A replacement meets the object that it replaces.
-	if result.Decision.Standing == engine.SameOwner && slices.Equal(result.Record.Seen.Marks, p.kept.Marks) {
+	if result.Decision.Ownership == engine.SameOwner && slices.Equal(result.Record.Seen.Marks, p.kept.Marks) {
 		if p.detachesAndFails() {
 			// Terraform drops the warnings of a replacement's create, and this one would end with nothing in state.
 			p.session.fail(p.diags, words.detachedInTheWay())
@@ -108,7 +108,7 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 		if edited {
 			p.session.warn(p.diags, words.stateOnly(decision))
 		}
-		if drift := driftOf(factsOf(result.Object), decision); p.settled() && (len(drift) > 0 || p.kept.PauseMark) {
+		if drift := driftOf(observationOf(result.Object), decision); p.settled() && (len(drift) > 0 || p.kept.PauseMark) {
 			p.session.warn(p.diags, words.leftAlone(p.kept.PauseMark, drift))
 		}
 	case engine.ActionSuspend:
@@ -127,7 +127,7 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 
 func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, result engine.Result[L]) {
 	decision := result.Decision
-	if !p.settled() && decision.Standing < engine.Foreign && decision.Reason != engine.ReasonExists {
+	if !p.settled() && decision.Ownership < engine.Foreign && decision.Reason != engine.ReasonExists {
 		if intent == engine.IntentCreate && decision.Action == engine.ActionAdopt {
 			p.session.warn(p.diags, blindAdoption(p.kind.typeName()))
 		}
@@ -136,7 +136,7 @@ func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, r
 	switch decision.Action {
 	case engine.ActionRefuse:
 		refusal := words.refusal(intent, &engine.RefusedError{Decision: decision})
-		if intent == engine.IntentCreate && decision.Standing == engine.SameOwner {
+		if intent == engine.IntentCreate && decision.Ownership == engine.SameOwner {
 			p.session.warn(p.diags, refusal.unlessDestroyed())
 		} else {
 			p.session.warn(p.diags, refusal.ahead())

@@ -86,14 +86,14 @@ func (r *managed[M, S, L]) absorb(ctx context.Context, c codec[M], state *instan
 			}
 		}
 	}
-	note(state, kept, factsOf(result.Object), decision, result.Record)
+	note(state, kept, observationOf(result.Object), decision, result.Record)
 }
 
 // note records an observation in the lifecycle attributes and in private state.
-func note(state *instance, kept *private, object *engine.Facts, decision engine.Decision, record engine.Record) {
+func note(state *instance, kept *private, object *engine.Observation, decision engine.Decision, record engine.Record) {
 	state.report(object, decision, record)
 	kept.setRecord(record)
-	held := decision.Standing == engine.Held
+	held := decision.Ownership == engine.Held
 	// An adoption that was cut short still has to bring the configuration into state.
 	kept.Pending = !decision.Action.Quiet() || held && kept.Unapplied
 	kept.Absent, kept.Moved = object == nil, false

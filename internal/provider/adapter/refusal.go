@@ -43,7 +43,7 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 	case engine.ReasonExists:
 		return w.exists(intent, decision, ways(wayUse, wayAdopt))
 	case engine.ReasonForeign:
-		if decision.Standing == engine.Malformed {
+		if decision.Ownership == engine.Malformed {
 			return w.notice("has a malformed marker", "%s is %s, so its owner is unknown.\n%s", w.name, w.whose(decision),
 				ways(wayUse, "correct or remove its "+engine.MarkerKey+" mark by hand"))
 		}
@@ -64,7 +64,7 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 			w.name, bullets(describe(decision.Changes)), ways(wayUse, wayAdopt))
 	case engine.ReasonImmutable:
 		fixed := slices.DeleteFunc(slices.Clone(decision.Changes), func(c engine.Change) bool { return !c.Immutable })
-		if decision.Standing == engine.Held {
+		if decision.Ownership == engine.Held {
 			return w.notice("differs in a field that cannot be updated", "%s was not changed:\n%s\nPlan again to see its replacement.",
 				w.name, bullets(describe(fixed)))
 		}
@@ -87,7 +87,7 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 
 func (w wording) exists(intent engine.Intent, decision engine.Decision, ways string) engine.Notice {
 	detail := fmt.Sprintf("%s is there already, and is %s.", w.name, w.whose(decision))
-	if decision.Standing == engine.SameOwner {
+	if decision.Ownership == engine.SameOwner {
 		detail += " Taking it would overwrite:\n" + bullets(describe(decision.Changes))
 		if intent == engine.IntentCreate {
 			detail += "\nIf this resource was renamed, add a moved block, or apply again once its old self is destroyed. " +

@@ -1,117 +1,114 @@
+// Package adapter maps Terraform's plan, CRUD, import, move and list onto the engine, once, for every
+// resource. A resource supplies a [Resource]: its own attributes, and the mapping between them and its driver.
 package adapter
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"strings"
+	"sync"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"terraform-provider-reconcile/internal/engine"
 )
 
-// managed serves one kind to Terraform. The framework makes one for each call.
-type managed[M any, S engine.Spec, L any] struct {
-	kind    *Kind[M, S, L]
-	session *Session
+// Resource defines a resource. M is a struct of framework values for its own attributes and blocks, S is
+// the driver's spec and L the driver's live object. The adapter adds id, the lifecycle arguments and
+// the computed attributes that every resource has.
+type Resource[M any, S engine.Spec, L any] struct {
+	// Name is the resource type without the provider's prefix.
+	Name        string
+	Description string
+	Attributes  map[string]schema.Attribute
+	Blocks      map[string]schema.Block
+
+	// Address lists the attributes that say which object this is, and Immutable the others that no
+	// update can change. The adapter plans the replacements, after plan modifiers have dealt with
+	// spelling, so attributes never carry RequiresReplace.
+	Address   []string
+	Immutable []string
+	// AssignsID says that the server chooses the ID, so that it changes if the object is made again.
+	AssignsID bool
+	// Timeout is the default for create, update and delete.
+	Timeout time.Duration
+
+	// Driver is called only after the provider is configured.
+	Driver func() engine.ObjectType[S, L]
+
+	// Spec maps a model to what is wanted. It is never given an unknown value, but any attribute
+	// outside Address may be null: after an import, and in place of one that is not known yet.
+	Spec func(ctx context.Context, model M) (S, diag.Diagnostics)
+
+	// Model maps an observation to state. It keeps the prior spelling of whatever means the same, keeps
+	// the arguments that the backend does not store (or gives their defaults if they are null), and
+	// sets every computed attribute.
+	Model func(ctx context.Context, view View[M, L]) (M, diag.Diagnostics)
+
+	// ParseID checks an import ID and returns the Address attributes that it gives. The error shows
+	// the form that is expected.
+	ParseID func(id string) (map[string]string, error)
+
+	// Validate, which is optional, checks a configuration as a whole. Any value may be unknown.
+	Validate func(ctx context.Context, config M) diag.Diagnostics
+
+	// Plan, which is optional, runs after the attributes' plan modifiers and returns the plan to use.
+	Plan func(ctx context.Context, planning Planning[M]) (M, diag.Diagnostics)
+
+	// MovesFrom lists other providers' resource types whose id is an import ID of this one.
+	MovesFrom []string
+	// Lookup, which is optional, adds a data source of the same name.
+	Lookup *Lookup
+	// Lister, which is optional, adds a list resource.
+	Lister *Lister[L]
+
+	laidOut sync.Once
+	own     layout[M]
+	shared  layout[lifecycle]
 }
 
-var _ interface {
-	resource.ResourceWithConfigure
-	resource.ResourceWithValidateConfig
-	resource.ResourceWithModifyPlan
-	resource.ResourceWithImportState
-	resource.ResourceWithIdentity
-	resource.ResourceWithMoveState
-} = (*managed[struct{}, engine.Spec, struct{}])(nil)
-
-func (k *Kind[M, S, L]) newResource() resource.Resource {
-	return &managed[M, S, L]{kind: k, session: &Session{}}
+// View is what [Resource.Model] works from.
+type View[M, L any] struct {
+	// Prior is the state or the plan. Attributes that were unknown in it are null.
+	Prior  M
+	Object *engine.Object[L]
+	// Declared lists the shared parts that applies have declared.
+	Declared []string
+	// Imported says that no configuration has been applied to Prior, so everything on the object should show.
+	Imported bool
 }
 
-func (r *managed[M, S, L]) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = r.kind.typeName()
-	resp.ResourceBehavior.MutableIdentity = r.kind.AssignsID
+// Planning is what [Resource.Plan] works from.
+type Planning[M any] struct {
+	Config, Plan M
+	// State is nil for a create.
+	State *M
+	// Imported says that State was read from the object and no configuration has been applied to it.
+	Imported bool
+	// Declared lists the shared parts that applies have declared.
+	Declared []string
+	// Managed says that the resource in state holds its object.
+	Managed bool
+	// MayUse says that if_exists is "use", or not known yet.
+	MayUse bool
+	// Final, which is nil for a create, reports whether Terraform would never ask again for a plan of
+	// this model: it is empty, and follows a refresh, which the plan during an apply does not. Only then
+	// may a value of several parts give way to its prior spelling. Had one part been unknown at first,
+	// the others would have been planned as configured, and Terraform fails if they change.
+	Final func(M) bool
 }
 
-func (r *managed[M, S, L]) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = lifecycleSchema(ctx, r.kind.Timeout)
-	maps.Copy(resp.Schema.Attributes, r.kind.Attributes)
-	maps.Copy(resp.Schema.Blocks, r.kind.Blocks)
-	resp.Schema.MarkdownDescription = r.kind.Description
-	if fixed := slices.Concat(r.kind.Address, r.kind.Immutable); len(fixed) > 0 {
-		resp.Schema.MarkdownDescription += "\n\nA change to `" + enumerate(fixed, "`, `", "` or `") + "` replaces the object."
+// AddTo offers the resource, with its data source and list resource if it has them.
+func (k *Resource[M, S, L]) AddTo(surface *Surface) {
+	surface.Resources = append(surface.Resources, k.newResource)
+	if k.Lookup != nil {
+		surface.DataSources = append(surface.DataSources, k.newDataSource)
+	}
+	if k.Lister != nil {
+		surface.ListResources = append(surface.ListResources, k.newListResource)
 	}
 }
 
-func (r *managed[M, S, L]) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	r.session = sessionFrom(req.ProviderData)
-}
+func (k *Resource[M, S, L]) typeName() string { return typeName(k.Name) }
 
-func (r *managed[M, S, L]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if r.kind.Validate == nil {
-		return
-	}
-	c := r.kind.codec(ctx, &resp.Diagnostics)
-	config := c.decode(ctx, c.split(ctx, req.Config.Raw).own)
-	if !resp.Diagnostics.HasError() {
-		resp.Diagnostics.Append(r.kind.Validate(ctx, config)...)
-	}
-}
-
-func (r *managed[M, S, L]) reconciler() engine.Reconciler[S, L] {
-	return engine.Reconciler[S, L]{Engine: r.session.engine, Kind: r.kind.Driver()}
-}
-
-func (r *managed[M, S, L]) spec(ctx context.Context, c codec[M], own values) S {
-	var spec S
-	model := c.decode(ctx, own.known())
-	if c.diags.HasError() {
-		return spec
-	}
-	spec, diags := r.kind.Spec(ctx, model)
-	c.diags.Append(diags...)
-	return spec
-}
-
-// project returns the attributes as the object has them.
-func (r *managed[M, S, L]) project(ctx context.Context, c codec[M], prior values, view View[M, L]) values {
-	view.Prior = c.decode(ctx, prior.known())
-	model, diags := r.kind.Model(ctx, view)
-	c.diags.Append(diags...)
-	if diags.HasError() {
-		return prior.known()
-	}
-	return c.encode(ctx, model)
-}
-
-func (r *managed[M, S, L]) wording(spec S) wording {
-	return wording{
-		typeName: r.kind.typeName(), noun: r.kind.Driver().Noun, name: spec.String(), importID: spec.ImportID(),
-		owner: r.session.engine.Owners().Current,
-	}
-}
-
-// usable reports whether the session can reach a backend and nothing has gone wrong so far.
-func (r *managed[M, S, L]) usable(diags *diag.Diagnostics) bool {
-	if !r.session.ready() {
-		r.session.failUnknownOwner(diags)
-	}
-	return !diags.HasError()
-}
-
-func factsOf[L any](object *engine.Object[L]) *engine.Facts {
-	if object == nil {
-		return nil
-	}
-	return &object.Facts
-}
-
-func enumerate(items []string, comma, last string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], comma) + last + items[len(items)-1]
-}
+func typeName(name string) string { return ProviderName + "_" + name }

@@ -13,7 +13,7 @@ type SameMeaning func(a, b string) bool
 
 var _ planmodifier.String = SameMeaning(nil)
 
-// Keep returns prior if it is a spelling of live, for [Kind.Model].
+// Keep returns prior if it is a spelling of live, for [Resource.Model].
 func (same SameMeaning) Keep(prior types.String, live string) types.String {
 	if !prior.IsNull() && same(prior.ValueString(), live) {
 		return prior

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // longestList keeps a diagnostic readable. drift is never cut.
@@ -20,7 +21,7 @@ type wording struct {
 }
 
 // about adds what only the backend knows.
-func (w wording) about(object *engine.Facts) wording {
+func (w wording) about(object *engine.Observation) wording {
 	if object != nil {
 		w.importID = object.ID
 	}
@@ -45,7 +46,7 @@ var (
 )
 
 func (w wording) failure(op operation, err error) engine.Notice {
-	if unfinished, ok := errors.AsType[*engine.UnfinishedError](err); ok {
+	if unfinished, ok := errors.AsType[*retry.UnfinishedError](err); ok {
 		return w.unfinished(op, unfinished)
 	}
 	if refusal, ok := engine.IsRefusal(err); ok {
@@ -60,7 +61,7 @@ func (w wording) failure(op operation, err error) engine.Notice {
 	return engine.Notice{Summary: fmt.Sprintf("Could not %s %s", op.verb, w.noun), Detail: sentence(w.name + ": " + err.Error())}
 }
 
-func (w wording) unfinished(op operation, err *engine.UnfinishedError) engine.Notice {
+func (w wording) unfinished(op operation, err *retry.UnfinishedError) engine.Notice {
 	summary, ended := "Timed out", "did not finish in time"
 	if errors.Is(err.Ended, context.Canceled) {
 		summary, ended = "Interrupted", "was interrupted"
@@ -172,7 +173,7 @@ func (w wording) writes(decision engine.Decision, status string) engine.Notice {
 }
 
 func (w wording) whose(decision engine.Decision) string {
-	switch decision.Standing {
+	switch decision.Ownership {
 	case engine.Unmarked:
 		return "not marked as anyone's"
 	case engine.SameOwner:

@@ -16,6 +16,7 @@ import (
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 type linkModel struct {
@@ -27,8 +28,8 @@ type linkModel struct {
 	tagged
 }
 
-func (f *family) link() *adapter.Kind[linkModel, privatedns.LinkSpec, privatedns.Link] {
-	return &adapter.Kind[linkModel, privatedns.LinkSpec, privatedns.Link]{
+func (f *family) link() *adapter.Resource[linkModel, privatedns.LinkSpec, privatedns.Link] {
+	return &adapter.Resource[linkModel, privatedns.LinkSpec, privatedns.Link]{
 		Name:        "private_dns_vnet_link",
 		Description: "Links a virtual network to an Azure private DNS zone, so that the network resolves the zone's names.",
 		Attributes: map[string]schema.Attribute{
@@ -52,7 +53,7 @@ func (f *family) link() *adapter.Kind[linkModel, privatedns.LinkSpec, privatedns
 		Address:   []string{"zone_id", "name"},
 		Immutable: []string{"virtual_network_id"},
 		Timeout:   timeout,
-		Driver:    func() engine.Kind[privatedns.LinkSpec, privatedns.Link] { return f.service.Links() },
+		Driver:    func() engine.ObjectType[privatedns.LinkSpec, privatedns.Link] { return f.service.Links() },
 		Spec:      f.linkSpec,
 		Model:     f.linkModel,
 		Validate:  validateLink,
@@ -70,12 +71,12 @@ func (f *family) link() *adapter.Kind[linkModel, privatedns.LinkSpec, privatedns
 		Lister: &adapter.Lister[privatedns.Link]{
 			Description: "Finds the virtual network links of one private DNS zone, or of every zone in a subscription or resource group.",
 			Filters:     contentFilters(),
-			List: func(_ context.Context, filters map[string]string, retry engine.RetryFunc) ([]*engine.Object[privatedns.Link], error) {
+			List: func(_ context.Context, filters map[string]string, repeat retry.Func) ([]*engine.Object[privatedns.Link], error) {
 				scope, err := f.scope(filters)
 				if err != nil {
 					return nil, err
 				}
-				return f.service.FindLinks(scope, retry)
+				return f.service.FindLinks(scope, repeat)
 			},
 		},
 	}

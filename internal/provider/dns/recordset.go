@@ -17,6 +17,7 @@ import (
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 type recordSetModel struct {
@@ -29,7 +30,7 @@ type recordSetModel struct {
 	FQDN     types.String `tfsdk:"fqdn"`
 }
 
-func (f *family) recordSet() *adapter.Kind[recordSetModel, privatedns.RecordSetSpec, privatedns.RecordSet] {
+func (f *family) recordSet() *adapter.Resource[recordSetModel, privatedns.RecordSetSpec, privatedns.RecordSet] {
 	var typeNames, movesFrom []string
 	for _, kind := range privatedns.Types {
 		typeNames = append(typeNames, "`"+string(kind)+"`")
@@ -37,7 +38,7 @@ func (f *family) recordSet() *adapter.Kind[recordSetModel, privatedns.RecordSetS
 	}
 	filters := contentFilters()
 	filters["type"] = filter("Lists only the record sets of this type.", checkType)
-	return &adapter.Kind[recordSetModel, privatedns.RecordSetSpec, privatedns.RecordSet]{
+	return &adapter.Resource[recordSetModel, privatedns.RecordSetSpec, privatedns.RecordSet]{
 		Name:        "private_dns_record_set",
 		Description: "All the records of one name and type in an Azure private DNS zone.",
 		Attributes: map[string]schema.Attribute{
@@ -57,9 +58,11 @@ func (f *family) recordSet() *adapter.Kind[recordSetModel, privatedns.RecordSetS
 			"metadata": tagsAttribute("entries of metadata, which is what a record set has for tags"),
 			"fqdn":     schema.StringAttribute{MarkdownDescription: "The full name, in lower case and with a final dot.", Computed: true},
 		},
-		Address:   []string{"zone_id", "name", "type"},
-		Timeout:   timeout,
-		Driver:    func() engine.Kind[privatedns.RecordSetSpec, privatedns.RecordSet] { return f.service.RecordSets() },
+		Address: []string{"zone_id", "name", "type"},
+		Timeout: timeout,
+		Driver: func() engine.ObjectType[privatedns.RecordSetSpec, privatedns.RecordSet] {
+			return f.service.RecordSets()
+		},
 		Spec:      recordSetSpec,
 		Model:     recordSetState,
 		Validate:  validateRecordSet,
@@ -73,12 +76,12 @@ func (f *family) recordSet() *adapter.Kind[recordSetModel, privatedns.RecordSetS
 		Lister: &adapter.Lister[privatedns.RecordSet]{
 			Description: "Finds the record sets of one private DNS zone, or of every zone in a subscription or resource group. SOAs are left out.",
 			Filters:     filters,
-			List: func(_ context.Context, filters map[string]string, retry engine.RetryFunc) ([]*engine.Object[privatedns.RecordSet], error) {
+			List: func(_ context.Context, filters map[string]string, repeat retry.Func) ([]*engine.Object[privatedns.RecordSet], error) {
 				scope, err := f.scope(filters)
 				if err != nil {
 					return nil, err
 				}
-				return f.service.FindRecordSets(scope, privatedns.Type(strings.ToUpper(filters["type"])), retry)
+				return f.service.FindRecordSets(scope, privatedns.Type(strings.ToUpper(filters["type"])), repeat)
 			},
 		},
 	}

@@ -14,6 +14,7 @@ import (
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 type zoneModel struct {
@@ -26,7 +27,7 @@ type zoneModel struct {
 }
 
 type (
-	zoneKind = adapter.Kind[zoneModel, privatedns.ZoneSpec, privatedns.Zone]
+	zoneKind = adapter.Resource[zoneModel, privatedns.ZoneSpec, privatedns.Zone]
 	zoneView = adapter.View[zoneModel, privatedns.Zone]
 )
 
@@ -52,7 +53,7 @@ func (f *family) zone() *zoneKind {
 		Blocks:    map[string]schema.Block{"soa": soaBlock()},
 		Address:   []string{"subscription_id", "resource_group_name", "name"},
 		Timeout:   timeout,
-		Driver:    func() engine.Kind[privatedns.ZoneSpec, privatedns.Zone] { return f.service.Zones() },
+		Driver:    func() engine.ObjectType[privatedns.ZoneSpec, privatedns.Zone] { return f.service.Zones() },
 		Spec:      f.zoneSpec,
 		Model:     f.zoneModel,
 		Plan:      f.planZone,
@@ -64,12 +65,12 @@ func (f *family) zone() *zoneKind {
 		Lister: &adapter.Lister[privatedns.Zone]{
 			Description: "Finds the private DNS zones of a subscription or resource group.",
 			Filters:     zoneFilters(),
-			List: func(_ context.Context, filters map[string]string, retry engine.RetryFunc) ([]*engine.Object[privatedns.Zone], error) {
+			List: func(_ context.Context, filters map[string]string, repeat retry.Func) ([]*engine.Object[privatedns.Zone], error) {
 				scope, err := f.scope(filters)
 				if err != nil {
 					return nil, err
 				}
-				return f.service.FindZones(scope, retry)
+				return f.service.FindZones(scope, repeat)
 			},
 		},
 	}

@@ -21,6 +21,7 @@ import (
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/aso"
 	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 type asoModel struct {
@@ -36,15 +37,15 @@ type asoModel struct {
 	Status  types.String `tfsdk:"object_status"`
 }
 
-func (f *family) asoResource() *adapter.Kind[asoModel, aso.Spec, aso.Live] {
-	return &adapter.Kind[asoModel, aso.Spec, aso.Live]{
+func (f *family) asoResource() *adapter.Resource[asoModel, aso.Spec, aso.Live] {
+	return &adapter.Resource[asoModel, aso.Spec, aso.Live]{
 		Name: "aso_resource",
 		Description: "Any Azure Service Operator (ASO) object. The operator gets to manage the Azure resource behind it only " +
 			"once it has reported that there is none yet, or under `if_exists = \"adopt\"`.",
 		Attributes: asoAttributes(),
 		Address:    []string{"kind", "namespace", "name"},
 		Timeout:    time.Hour,
-		Driver:     func() engine.Kind[aso.Spec, aso.Live] { return aso.Kind(f.client) },
+		Driver:     func() engine.ObjectType[aso.Spec, aso.Live] { return aso.Type(f.client) },
 		Spec:       asoSpec,
 		Model:      asoState,
 		Validate:   validateASO,
@@ -62,12 +63,12 @@ func (f *family) asoResource() *adapter.Kind[asoModel, aso.Spec, aso.Live] {
 				},
 				"namespace": namespaceFilter(),
 			},
-			List: func(_ context.Context, filters map[string]string, retry engine.RetryFunc) ([]*engine.Object[aso.Live], error) {
+			List: func(_ context.Context, filters map[string]string, repeat retry.Func) ([]*engine.Object[aso.Live], error) {
 				kind, err := aso.ParseKind(filters["kind"])
 				if err != nil {
 					return nil, err
 				}
-				return aso.List(f.client, kind, filters["namespace"], retry)
+				return aso.List(f.client, kind, filters["namespace"], repeat)
 			},
 		},
 	}

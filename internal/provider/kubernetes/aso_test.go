@@ -43,7 +43,7 @@ func (w *asoWalk) want(spec string) {
 }
 
 func (w *asoWalk) run(e *engine.Engine) engine.Reconciler[aso.Spec, aso.Live] {
-	return engine.Reconciler[aso.Spec, aso.Live]{Engine: e, Kind: aso.Kind(connect(w.env.Kubernetes.KubernetesAccess))}
+	return engine.Reconciler[aso.Spec, aso.Live]{Engine: e, Type: aso.Type(connect(w.env.Kubernetes.KubernetesAccess))}
 }
 
 func (w *asoWalk) apply() error { return w.applyIn(w.t.Context(), newEngine(w.previous...)) }

@@ -16,8 +16,9 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/drpolicy"
-	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/redact"
+	"terraform-provider-reconcile/internal/retry"
+	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
@@ -120,7 +121,7 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 			t.Parallel()
 			err := reach(bounded(t), settings, nil)
 			failsWith(t, err, want)
-			if _, gaveUp := errors.AsType[*engine.UnfinishedError](err); gaveUp {
+			if _, gaveUp := errors.AsType[*retry.UnfinishedError](err); gaveUp {
 				t.Errorf("it went on until the timeout: %v", err)
 			}
 		})
@@ -148,8 +149,8 @@ func TestNoFailureReadsAsAbsentOrIsRetriedByTheClient(t *testing.T) {
 	} {
 		env := sandboxtest.New(t, sandboxtest.Kubernetes)
 		env.Intercept(fault)
-		driver := drpolicy.Kind(connect(env.Kubernetes.KubernetesAccess)).Driver
-		if _, err := driver.Observe(t.Context(), engine.Lookup[drpolicy.Spec]{Spec: drpolicy.Spec{Name: "absent"}}); err == nil {
+		driver := drpolicy.Type(connect(env.Kubernetes.KubernetesAccess)).Driver
+		if _, err := driver.Observe(t.Context(), engine.Query[drpolicy.Spec]{Spec: drpolicy.Spec{Name: "absent"}}); err == nil {
 			t.Errorf("%s reads as absent", name)
 		}
 		equal(t, name+": requests", len(env.Requests()), 1)
@@ -162,10 +163,10 @@ func TestANameCannotAddressAnotherObject(t *testing.T) {
 	env := sandboxtest.New(t, sandboxtest.Kubernetes)
 	policy := newPolicy(t, env)
 	policy.Plant(acctest.First, "")
-	driver := drpolicy.Kind(connect(env.Kubernetes.KubernetesAccess)).Driver
+	driver := drpolicy.Type(connect(env.Kubernetes.KubernetesAccess)).Driver
 	for _, form := range []string{"x/../%s", "%s/status", "%s?a=b", "%s#a", "..%%2F%s"} {
 		name := fmt.Sprintf(form, policy.Name)
-		if found, _ := driver.Observe(t.Context(), engine.Lookup[drpolicy.Spec]{Spec: drpolicy.Spec{Name: name}}); found != nil {
+		if found, _ := driver.Observe(t.Context(), engine.Query[drpolicy.Spec]{Spec: drpolicy.Spec{Name: name}}); found != nil {
 			t.Errorf("%s found %s", name, found.ID)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/drpolicy"
 	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 type policyModel struct {
@@ -33,15 +34,15 @@ type policyModel struct {
 	Roles                 types.String `tfsdk:"cluster_roles"`
 }
 
-func (f *family) drPolicy() *adapter.Kind[policyModel, drpolicy.Spec, drpolicy.Policy] {
-	return &adapter.Kind[policyModel, drpolicy.Spec, drpolicy.Policy]{
+func (f *family) drPolicy() *adapter.Resource[policyModel, drpolicy.Spec, drpolicy.Policy] {
+	return &adapter.Resource[policyModel, drpolicy.Spec, drpolicy.Policy]{
 		Name:        "dr_policy",
 		Description: "A Ramen `DRPolicy` on an Open Cluster Management hub, with the roles that its two clusters need.",
 		Attributes:  policyAttributes(),
 		Address:     []string{"name"},
 		Immutable:   []string{"dr_clusters", "scheduling_interval", "replication_class_selector", "volume_snapshot_class_selector"},
 		Timeout:     10 * time.Minute,
-		Driver:      func() engine.Kind[drpolicy.Spec, drpolicy.Policy] { return drpolicy.Kind(f.client) },
+		Driver:      func() engine.ObjectType[drpolicy.Spec, drpolicy.Policy] { return drpolicy.Type(f.client) },
 		Spec:        policySpec,
 		Model:       policyState,
 		Validate:    validatePolicy,
@@ -58,8 +59,8 @@ func (f *family) drPolicy() *adapter.Kind[policyModel, drpolicy.Spec, drpolicy.P
 			Filters: map[string]listschema.StringAttribute{"dr_cluster": {
 				MarkdownDescription: "Lists only the policies that name this cluster.", Optional: true, Validators: checked(kube.CheckNamespace),
 			}},
-			List: func(_ context.Context, filters map[string]string, retry engine.RetryFunc) ([]*engine.Object[drpolicy.Policy], error) {
-				all, err := drpolicy.List(f.client, retry)
+			List: func(_ context.Context, filters map[string]string, repeat retry.Func) ([]*engine.Object[drpolicy.Policy], error) {
+				all, err := drpolicy.List(f.client, repeat)
 				return slices.DeleteFunc(all, func(policy *engine.Object[drpolicy.Policy]) bool {
 					return filters["dr_cluster"] != "" && !slices.Contains(policy.Live.Content.Clusters, filters["dr_cluster"])
 				}), err

@@ -168,7 +168,7 @@ func (r *round) live(p *process) {
 		config := &rest.Config{Host: r.env.Kubernetes.Server.URL, BearerToken: r.env.Kubernetes.Server.AdminToken, Transport: turnstile{r, p, kill}}
 		run := engine.Reconciler[drpolicy.Spec, drpolicy.Policy]{
 			Engine: engine.New(engine.Owners{Current: p.owner}, nil),
-			Kind:   drpolicy.Kind(kube.New(func() (*rest.Config, error) { return config, nil }, "test", nil)),
+			Type:   drpolicy.Type(kube.New(func() (*rest.Config, error) { return config, nil }, "test", nil)),
 		}
 		if p.destroys {
 			_, p.err = run.Destroy(ctx, policyRequest(p.policy))

@@ -78,7 +78,7 @@ func newEngine(previous ...string) *engine.Engine {
 
 // policyRun is one run of the provider, without Terraform.
 func policyRun(access sandbox.KubernetesAccess) engine.Reconciler[drpolicy.Spec, drpolicy.Policy] {
-	return engine.Reconciler[drpolicy.Spec, drpolicy.Policy]{Engine: newEngine(), Kind: drpolicy.Kind(connect(access))}
+	return engine.Reconciler[drpolicy.Spec, drpolicy.Policy]{Engine: newEngine(), Type: drpolicy.Type(connect(access))}
 }
 
 // policyRequest asks for the policy with its first content, as a resource whose marker is us.claim.

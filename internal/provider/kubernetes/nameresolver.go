@@ -16,6 +16,7 @@ import (
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/nameresolver"
 	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 const dnsNameDescription = "The DNS name, or a wildcard such as `*.example.com`, in any letter case and with or without the final dot."
@@ -30,9 +31,9 @@ type resolverModel struct {
 	Labels    types.Map    `tfsdk:"labels"`
 }
 
-func (f *family) nameResolver() *adapter.Kind[resolverModel, nameresolver.Spec, nameresolver.Resolver] {
+func (f *family) nameResolver() *adapter.Resource[resolverModel, nameresolver.Spec, nameresolver.Resolver] {
 	sameName := adapter.SameMeaning(nameresolver.SameName)
-	return &adapter.Kind[resolverModel, nameresolver.Spec, nameresolver.Resolver]{
+	return &adapter.Resource[resolverModel, nameresolver.Spec, nameresolver.Resolver]{
 		Name: "dns_name_resolver",
 		Description: "An OpenShift `DNSNameResolver`, in which the cluster's DNS records the addresses that a name resolves to. " +
 			"The data source of the same name reads them.",
@@ -50,7 +51,7 @@ func (f *family) nameResolver() *adapter.Kind[resolverModel, nameresolver.Spec, 
 		Address:   []string{"namespace", "name"},
 		Immutable: []string{"dns_name"},
 		Timeout:   5 * time.Minute,
-		Driver:    func() engine.Kind[nameresolver.Spec, nameresolver.Resolver] { return nameresolver.Kind(f.client) },
+		Driver:    func() engine.ObjectType[nameresolver.Spec, nameresolver.Resolver] { return nameresolver.Type(f.client) },
 		Spec: func(_ context.Context, model resolverModel) (nameresolver.Spec, diag.Diagnostics) {
 			return nameresolver.Spec{
 				Namespace: model.Namespace.ValueString(), Name: model.Name.ValueString(),
@@ -77,8 +78,8 @@ func (f *family) nameResolver() *adapter.Kind[resolverModel, nameresolver.Spec, 
 		Lister: &adapter.Lister[nameresolver.Resolver]{
 			Description: "Lists DNS name resolvers.",
 			Filters:     map[string]listschema.StringAttribute{"namespace": namespaceFilter()},
-			List: func(_ context.Context, filters map[string]string, retry engine.RetryFunc) ([]*engine.Object[nameresolver.Resolver], error) {
-				return nameresolver.List(f.client, filters["namespace"], retry)
+			List: func(_ context.Context, filters map[string]string, repeat retry.Func) ([]*engine.Object[nameresolver.Resolver], error) {
+				return nameresolver.List(f.client, filters["namespace"], repeat)
 			},
 		},
 	}

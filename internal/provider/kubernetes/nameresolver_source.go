@@ -13,6 +13,7 @@ import (
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/nameresolver"
 	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // A data source's whole read may take no longer than longestWait.
@@ -108,9 +109,9 @@ func (f *family) readResolver(ctx context.Context, e *engine.Engine, model resol
 		found, err = nameresolver.Find(ctx, f.client, want)
 		switch {
 		case waits && errors.Is(err, nameresolver.ErrNoResolver):
-			return engine.Transient(err)
+			return retry.Transient(err)
 		case waits && err == nil && len(found.Live.Addresses) == 0:
-			return engine.Transient(errors.New(found.Status))
+			return retry.Transient(errors.New(found.Status))
 		default:
 			return err
 		}
@@ -130,6 +131,6 @@ func (f *family) readResolver(ctx context.Context, e *engine.Engine, model resol
 	model.IPv4, model.IPv6, model.Addresses = stringList(ipv4), stringList(ipv6), stringList(append(ipv4, ipv6...))
 	model.Namespace, model.Name = types.StringValue(found.Live.Object.GetNamespace()), types.StringValue(found.Live.Object.GetName())
 	model.ID, model.Status = types.StringValue(found.ID), types.StringValue(found.Status)
-	model.Owner = adapter.OwnerValue(e.Owners().Judge(&found.Facts))
+	model.Owner = adapter.OwnerValue(e.Owners().OwnershipOf(&found.Observation))
 	return model, nil
 }

@@ -20,6 +20,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack/secgroup"
 	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 type groupModel struct {
@@ -30,8 +31,8 @@ type groupModel struct {
 	ProjectID   types.String `tfsdk:"project_id"`
 }
 
-func (f *family) group() *adapter.Kind[groupModel, secgroup.GroupSpec, secgroup.Group] {
-	return &adapter.Kind[groupModel, secgroup.GroupSpec, secgroup.Group]{
+func (f *family) group() *adapter.Resource[groupModel, secgroup.GroupSpec, secgroup.Group] {
+	return &adapter.Resource[groupModel, secgroup.GroupSpec, secgroup.Group]{
 		Name: "security_group",
 		Description: "An OpenStack security group. A new one has Neutron's two rules that allow all egress, until a " +
 			"`reconcile_security_group_rules` takes charge of its rules.",
@@ -63,7 +64,9 @@ func (f *family) group() *adapter.Kind[groupModel, secgroup.GroupSpec, secgroup.
 		},
 		AssignsID: true,
 		Timeout:   10 * time.Minute,
-		Driver:    func() engine.Kind[secgroup.GroupSpec, secgroup.Group] { return secgroup.NewGroups(f.connection).Kind() },
+		Driver: func() engine.ObjectType[secgroup.GroupSpec, secgroup.Group] {
+			return secgroup.NewGroups(f.connection).Type()
+		},
 		Spec:      groupSpec,
 		Model:     groupState,
 		ParseID:   func(id string) (map[string]string, error) { return nil, checkID(id) },
@@ -84,8 +87,8 @@ func listByName[L any](description, filter string, list func(context.Context, st
 	return &adapter.Lister[L]{
 		Description: description,
 		Filters:     map[string]listschema.StringAttribute{"name": {MarkdownDescription: filter, Optional: true}},
-		List: func(_ context.Context, filters map[string]string, retry engine.RetryFunc) (found []*engine.Object[L], err error) {
-			err = retry(func(ctx context.Context) (err error) {
+		List: func(_ context.Context, filters map[string]string, repeat retry.Func) (found []*engine.Object[L], err error) {
+			err = repeat(func(ctx context.Context) (err error) {
 				found, err = list(ctx, filters["name"])
 				return err
 			})

@@ -62,12 +62,12 @@ func (f *family) groupDataSource() *adapter.DataSource[groupDataModel] {
 }
 
 func (f *family) readGroup(ctx context.Context, e *engine.Engine, config groupDataModel) (groupDataModel, error) {
-	groups := engine.Reconciler[secgroup.GroupSpec, secgroup.Group]{Engine: e, Kind: secgroup.NewGroups(f.connection).Kind()}
+	groups := engine.Reconciler[secgroup.GroupSpec, secgroup.Group]{Engine: e, Type: secgroup.NewGroups(f.connection).Type()}
 	group, err := groups.Find(ctx, secgroup.GroupSpec{Name: config.Name.ValueString()}, canonicalID(config.ID.ValueString()))
 	if group == nil {
 		return config, cmp.Or(err, adapter.ErrNotFound)
 	}
-	sets := engine.Reconciler[secgroup.RuleSetSpec, secgroup.RuleSet]{Engine: e, Kind: secgroup.NewRuleSets(f.connection).Kind()}
+	sets := engine.Reconciler[secgroup.RuleSetSpec, secgroup.RuleSet]{Engine: e, Type: secgroup.NewRuleSets(f.connection).Type()}
 	set, err := sets.Find(ctx, secgroup.RuleSetSpec{GroupID: group.ID}, group.ID)
 	if set == nil {
 		return config, cmp.Or(err, adapter.ErrNotFound)
@@ -76,8 +76,8 @@ func (f *family) readGroup(ctx context.Context, e *engine.Engine, config groupDa
 	return groupDataModel{
 		groupModel: groupModelOf(group.Live, group.Live.Tags),
 		ID:         adapter.SameMeaning(sameID).Keep(config.ID, group.ID),
-		Owner:      adapter.OwnerValue(e.Owners().Judge(&group.Facts)),
-		RulesOwner: adapter.OwnerValue(e.Owners().Judge(&set.Facts)),
+		Owner:      adapter.OwnerValue(e.Owners().OwnershipOf(&group.Observation)),
+		RulesOwner: adapter.OwnerValue(e.Owners().OwnershipOf(&set.Observation)),
 		Rules:      refreshRules(types.MapNull(ruleType), set, func(secgroup.Rule) bool { return true }),
 	}, nil
 }

@@ -29,8 +29,8 @@ type ruleSetModel struct {
 
 func (m ruleSetModel) exclusive() bool { return !m.Exclusive.Equal(types.BoolValue(false)) }
 
-func (f *family) ruleSet() *adapter.Kind[ruleSetModel, secgroup.RuleSetSpec, secgroup.RuleSet] {
-	return &adapter.Kind[ruleSetModel, secgroup.RuleSetSpec, secgroup.RuleSet]{
+func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec, secgroup.RuleSet] {
+	return &adapter.Resource[ruleSetModel, secgroup.RuleSetSpec, secgroup.RuleSet]{
 		Name:        "security_group_rules",
 		Description: "The rules of one OpenStack security group, compared by meaning and changed with the fewest writes.",
 		Attributes: map[string]schema.Attribute{
@@ -55,8 +55,8 @@ func (f *family) ruleSet() *adapter.Kind[ruleSetModel, secgroup.RuleSetSpec, sec
 		},
 		Address: []string{"security_group_id"},
 		Timeout: 30 * time.Minute,
-		Driver: func() engine.Kind[secgroup.RuleSetSpec, secgroup.RuleSet] {
-			return secgroup.NewRuleSets(f.connection).Kind()
+		Driver: func() engine.ObjectType[secgroup.RuleSetSpec, secgroup.RuleSet] {
+			return secgroup.NewRuleSets(f.connection).Type()
 		},
 		Spec:     ruleSetSpec,
 		Model:    ruleSetState,

@@ -11,12 +11,12 @@ type Owners struct {
 	Previous []string
 }
 
-// Standing is whose an object is. Later values are further from ours.
-type Standing int
+// Ownership is whose an object is. Later values are further from ours.
+type Ownership int
 
 const (
 	// Absent objects do not exist.
-	Absent Standing = iota
+	Absent Ownership = iota
 	// Unmarked objects carry nobody's mark.
 	Unmarked
 	// Held objects carry our owner and this resource's claim.
@@ -31,20 +31,20 @@ const (
 	Malformed
 )
 
-func (s Standing) String() string {
+func (s Ownership) String() string {
 	return [...]string{"absent", "unmarked", "held", "same owner", "previous owner", "foreign", "malformed"}[s]
 }
 
-// Judge returns an object's standing for a resource that has the given claims, and the owner that
+// OwnershipOf returns an object's ownership for a resource that has the given claims, and the owner that
 // decides it. Of several marks, the one furthest from ours decides.
-func (o Owners) Judge(object *Facts, claims ...string) (Standing, string) {
+func (o Owners) OwnershipOf(object *Observation, claims ...string) (Ownership, string) {
 	if object == nil {
 		return Absent, ""
 	}
-	standing, owner := Unmarked, ""
-	weigh := func(s Standing, name string) {
-		if s > standing {
-			standing, owner = s, name
+	ownership, owner := Unmarked, ""
+	weigh := func(s Ownership, name string) {
+		if s > ownership {
+			ownership, owner = s, name
 		}
 	}
 	for _, text := range object.Markers {
@@ -62,16 +62,16 @@ func (o Owners) Judge(object *Facts, claims ...string) (Standing, string) {
 	for _, tool := range object.Tools {
 		weigh(o.other(tool), tool)
 	}
-	return standing, owner
+	return ownership, owner
 }
 
 // WithinAnothers reports whether an object is part of one that another owner has marked.
-func (o Owners) WithinAnothers(object *Facts) bool {
-	parent, _ := o.Judge(&Facts{Markers: object.ParentMarkers})
+func (o Owners) WithinAnothers(object *Observation) bool {
+	parent, _ := o.OwnershipOf(&Observation{Markers: object.ParentMarkers})
 	return parent >= PreviousOwner
 }
 
-func (o Owners) other(name string) Standing {
+func (o Owners) other(name string) Ownership {
 	if slices.ContainsFunc(o.Previous, func(previous string) bool { return strings.EqualFold(previous, name) }) {
 		return PreviousOwner
 	}
@@ -79,7 +79,7 @@ func (o Owners) other(name string) Standing {
 }
 
 // markerOn returns the first marker on the object that names our owner.
-func (o Owners) markerOn(object *Facts) (Marker, bool) {
+func (o Owners) markerOn(object *Observation) (Marker, bool) {
 	for _, text := range object.Markers {
 		if marker, ok := ParseMarker(text); ok && marker.Owner == o.Current {
 			return marker, true
@@ -89,6 +89,6 @@ func (o Owners) markerOn(object *Facts) (Marker, bool) {
 }
 
 // marks lists every mark of ownership on the object, in a stable order.
-func (f *Facts) marks() []string {
+func (f *Observation) marks() []string {
 	return slices.Sorted(slices.Values(slices.Concat(f.Markers, f.Tools)))
 }

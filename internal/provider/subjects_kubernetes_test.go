@@ -1,0 +1,12 @@
+package provider_test
+
+import (
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+)
+
+var kubernetesSubjects = []subject{
+	{name: "dr_policy", backend: sandboxtest.Kubernetes, object: acctest.NewDRPolicy},
+	{name: "aso_resource", backend: sandboxtest.Kubernetes, object: acctest.NewASOResource, pauseWrites: 1},
+	{name: "dns_name_resolver", backend: sandboxtest.Kubernetes, object: acctest.NewNameResolver},
+}
