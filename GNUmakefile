@@ -18,7 +18,7 @@ PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 tool := go run ./internal/testing/cmd/tool
 installed = $(PLUGIN_DIR)/terraform.local/local/reconcile/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 
-.PHONY: build demo test bench soak install lint lint-release release-check docs docs-check
+.PHONY: build demo unit test bench soak install lint lint-release release-check docs docs-check
 
 build:
 	@echo "Building the provider and the sandbox. The first build takes a few minutes."
@@ -27,12 +27,22 @@ build:
 demo: build
 	bin/sandbox run -- examples/demo/run.sh
 
-test: build
-	bin/sandbox run -- scripts/test.sh '$(value RUN)' $(PKG)
+# The tests that need no server and no CLI, under the race detector.
+unit:
+	scripts/unit.sh '$(value RUN)' $(PKG)
 
-# Each cut point in all four ways, and 25 times the rounds of faults and races.
+# The whole suite shares one sandbox. A part of it starts each server when a test first asks for it.
+ifeq ($(PKG)$(value RUN),./...)
+test: build
+	bin/sandbox run -- scripts/test.sh '' ./...
+else
+test:
+	scripts/test.sh '$(value RUN)' $(PKG)
+endif
+
+# The seeded tests at 25 times their rounds, and the tests under the soak tag, which wait out other providers' sleeps.
 soak:
-	SOAK_FACTOR=25 $(MAKE) test PKG=./internal/provider RUN='TestEveryCutPoint|TestFaults|TestRaces'
+	SOAK_FACTOR=25 scripts/soak.sh
 
 bench:
 	go run ./internal/testing/cmd/bench $(BENCH)
@@ -45,7 +55,7 @@ install:
 
 # The import rule is depguard's, in .golangci.yml.
 lint:
-	go vet $(PKG)
+	go vet -tags soak $(PKG)
 	go vet -tags noenvtest ./internal/testing/sandbox/apiserver
 	lint=$$($(tool) golangci-lint) && "$$lint" run $(PKG)
 	lint=$$($(tool) golangci-lint) && cd internal/testing/tools && "$$lint" run ./crdgen

@@ -35,7 +35,7 @@ run() {
 	# Tests spend much of their time waiting, so more run at once than there are cores. `make lint` does the vetting.
 	# shellcheck disable=SC2086 # one word for each package
 	"$gotestsum" --format "${GOTESTSUM_FORMAT:-testname}" --jsonfile "$events/$name.json" -- \
-		-count=1 -vet=off -timeout=25m -parallel="$(($(getconf _NPROCESSORS_ONLN) * 2))" -run "$pattern" "$@" $packages || status=1
+		-count=1 -vet=off -timeout=35m -parallel="$(($(getconf _NPROCESSORS_ONLN) * 2))" -run "$pattern" "$@" $packages || status=1
 }
 run race-detector "$(packages -v "$too_costly")" -race -tags="$race_tags"
 run acceptance "$(packages "$too_costly")"

@@ -11,10 +11,17 @@ permissions:
 
 jobs:
   test:
+    name: ${{ matrix.command }}
+    strategy:
+      fail-fast: false
+      matrix:
+        # make unit compiles every dependency again for the race detector, so it runs beside the rest.
+        command: [.ci/run, make unit]
     runs-on: ubuntu-latest
     # The sandbox runs the Keystone and Neutron of Debian 12.
     container: golang:1.26-bookworm
-    timeout-minutes: 30
+    # A cold run takes up to 40 minutes on two cores.
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
@@ -26,5 +33,5 @@ jobs:
           path: |
             ~/.cache
             /go/pkg/mod
-          key: ${{ runner.os }}-${{ hashFiles('**/go.sum', 'internal/testing/sandbox/toolbox/catalog.go') }}
-      - run: .ci/run
+          key: ${{ runner.os }}-${{ matrix.command }}-${{ hashFiles('**/go.sum', 'internal/testing/sandbox/toolbox/catalog.go') }}
+      - run: ${{ matrix.command }}

@@ -2,6 +2,7 @@ package sandboxtest
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"sync"
 	"testing"
@@ -11,9 +12,13 @@ import (
 )
 
 // CLIPath is the path of the CLI under test: Terraform, or OpenTofu under TF=tofu. It may be called from TestMain.
+// Under -short it is empty, so that nothing is downloaded.
 var CLIPath = sync.OnceValues(func() (string, error) {
+	if !flag.Parsed() {
+		flag.Parse()
+	}
 	tool, err := toolbox.CLI()
-	if err != nil {
+	if err != nil || testing.Short() {
 		return "", err
 	}
 	return tool.Path(context.Background())
@@ -24,6 +29,7 @@ var buildProvider = sync.OnceValues(func() (string, error) { return toolbox.Buil
 // CLI is CLIPath for a test.
 func CLI(t testing.TB) string {
 	t.Helper()
+	NeedsProgram(t, "the CLI")
 	path, err := CLIPath()
 	check(t, "finding the CLI", err)
 	return path
@@ -38,6 +44,7 @@ func IsOpenTofu() bool {
 // Tool is the path of a tool, whatever TF says.
 func Tool(t testing.TB, tool toolbox.Tool) string {
 	t.Helper()
+	NeedsProgram(t, tool.Name)
 	path, err := tool.Path(t.Context())
 	if err != nil {
 		check(t, tool.Name, fmt.Errorf("%w: %w", sandbox.ErrUnavailable, err))
@@ -49,6 +56,7 @@ func Tool(t testing.TB, tool toolbox.Tool) string {
 // sandbox.ProviderSource. It is for tests that run the provider as a process of its own.
 func CLIConfig(t testing.TB, peers ...toolbox.Peer) string {
 	t.Helper()
+	NeedsProgram(t, "the CLI")
 	provider, err := buildProvider()
 	check(t, "building the provider", err)
 	file, err := sandbox.WriteCLIConfig(t.Context(), t.TempDir(), provider, peers...)

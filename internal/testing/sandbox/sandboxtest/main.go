@@ -10,6 +10,7 @@
 //	}
 //
 // Under `sandbox run` the tests use its servers. Otherwise each server starts when a test first asks for it.
+// Under -short, as in `make unit`, a test that asks for a server, a CLI or another tool is skipped.
 package sandboxtest
 
 import (
@@ -83,8 +84,13 @@ func newSuite(servers *sandbox.Servers) (*suite, error) {
 	}, isolate(cert)
 }
 
+// errShort stands in for whatever -short does without.
+var errShort = errors.New("-short runs no other program")
+
 func attach[S any](ctx context.Context, running *S, leftOut string, start func(context.Context) (*S, error)) (*S, error) {
 	switch {
+	case testing.Short():
+		return nil, errShort
 	case running != nil:
 		return running, nil
 	case leftOut != "":
@@ -105,10 +111,18 @@ func isolate(cert pki.Certificate) error {
 	return errors.Join(err, os.Setenv("SSL_CERT_FILE", bundle), os.Setenv("CHECKPOINT_DISABLE", "1"))
 }
 
+// NeedsProgram skips, under -short, a test that is about to run a program of its own.
+func NeedsProgram(t testing.TB, name string) {
+	t.Helper()
+	if testing.Short() {
+		check(t, name, errShort)
+	}
+}
+
 // check ends the test on an error. What cannot be had on this system skips it, except in CI.
 func check(t testing.TB, doing string, err error) {
 	t.Helper()
-	if errors.Is(err, sandbox.ErrUnavailable) && !sandbox.InCI() {
+	if errors.Is(err, errShort) || errors.Is(err, sandbox.ErrUnavailable) && !sandbox.InCI() {
 		t.Skipf("%s: %v", doing, err)
 	} else if err != nil {
 		t.Fatalf("%s: %v", doing, err)
