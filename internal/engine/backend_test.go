@@ -30,8 +30,8 @@ type stored struct {
 // backend is an API in memory, and its driver. It exists to script what real servers do only by
 // chance: failures at a chosen call, lag, and the order of a race.
 type backend struct {
-	// loose makes it like Neutron: names need not be unique, and marks are written unconditionally.
-	loose bool
+	// inTwoSteps makes a create leave work for an update, and not check that the name is free.
+	inTwoSteps bool
 	// before runs ahead of each call, and can fail it. after runs once a write has acted, and can lose its reply.
 	before, after func(call string) error
 	// operation, when set, makes writes long-running.
@@ -83,7 +83,7 @@ func (b *backend) call(name string, act func() error) error {
 func (b *backend) write(name string, seen *Object[[]string], act func(*stored)) (Reply[[]string], error) {
 	return Reply[[]string]{Operation: b.operation}, b.call(name, func() error {
 		at := slices.IndexFunc(b.objects, func(o *stored) bool { return o.ID == seen.ID })
-		if at < 0 || !b.loose && b.objects[at].Version != seen.Version {
+		if at < 0 || b.objects[at].Version != seen.Version {
 			return retry.Conflict(errors.New("the version has moved"))
 		}
 		b.objects[at].Version = b.next()
@@ -95,15 +95,9 @@ func (b *backend) write(name string, seen *Object[[]string], act func(*stored)) 
 func (b *backend) Observe(_ context.Context, query Query[thing]) (found *Object[[]string], _ error) {
 	err := b.call("observe", func() error {
 		for _, o := range b.objects {
-			if o.ID != query.ID && (query.ID != "" && b.loose || o.name != query.Spec.name) {
-				continue
-			}
-			object := &Object[[]string]{Observation: o.Observation, Live: slices.Clone(o.parts)}
-			object.Markers, object.Parts = slices.Clone(o.Markers), object.Live
-			if found == nil {
-				found = object
-			} else {
-				found.Duplicates = append(found.Duplicates, object)
+			if o.name == query.Spec.name {
+				found = &Object[[]string]{Observation: o.Observation, Live: slices.Clone(o.parts)}
+				found.Markers, found.Parts = slices.Clone(o.Markers), found.Live
 			}
 		}
 		return nil
@@ -127,11 +121,11 @@ func (b *backend) Diff(want thing, live, _ []string) (changes []Change) {
 
 func (b *backend) Create(_ context.Context, want thing, marker Marker) (Reply[[]string], error) {
 	return Reply[[]string]{Operation: b.operation}, b.call("create", func() error {
-		if !b.loose && slices.ContainsFunc(b.objects, func(o *stored) bool { return o.name == want.name }) {
+		if !b.inTwoSteps && slices.ContainsFunc(b.objects, func(o *stored) bool { return o.name == want.name }) {
 			return retry.Conflict(errors.New("it exists"))
 		}
 		object := b.plant(want.name, slices.Clone(want.parts), marker.String())
-		object.Incomplete = b.loose
+		object.Incomplete = b.inTwoSteps
 		if b.forgets {
 			object.Markers = nil
 		}
@@ -142,17 +136,10 @@ func (b *backend) Create(_ context.Context, want thing, marker Marker) (Reply[[]
 func (b *backend) Update(_ context.Context, write Write[thing, []string]) (Reply[[]string], error) {
 	marker := write.Marker.String()
 	return b.write("update", write.Object, func(o *stored) {
-		switch {
-		case b.forgets:
+		if b.forgets {
 			return
-		case !b.loose:
-			o.Markers = []string{marker}
-		case !slices.Contains(write.Object.Markers, marker):
-			o.Markers = union(o.Markers, []string{marker})
-			return
-		default:
-			o.Markers = slices.DeleteFunc(o.Markers, func(m string) bool { return m != marker && slices.Contains(write.Object.Markers, m) })
 		}
+		o.Markers = []string{marker}
 		o.Incomplete = false
 		for _, change := range write.Changes {
 			if o.parts = slices.DeleteFunc(o.parts, func(p string) bool { return p == change.From }); change.To != "" {
@@ -168,8 +155,8 @@ func (b *backend) Release(_ context.Context, object *Object[[]string], marker st
 	})
 }
 
-func (b *backend) Delete(_ context.Context, _ thing, object *Object[[]string]) (Reply[[]string], error) {
-	return b.write("delete", object, func(o *stored) {
+func (b *backend) Delete(_ context.Context, write Write[thing, []string]) (Reply[[]string], error) {
+	return b.write("delete", write.Object, func(o *stored) {
 		b.objects = slices.DeleteFunc(b.objects, func(other *stored) bool { return other == o })
 	})
 }

@@ -22,8 +22,11 @@ func does(action Action) verdict    { return verdict{action: action} }
 func refused(reason Reason) verdict { return verdict{ActionRefuse, reason} }
 
 var (
-	tracks = does(ActionTrack)
-	adopts = does(ActionAdopt)
+	tracks   = verdict{ActionNothing, ReasonUsed}
+	resumes  = verdict{ActionAdopt, ReasonLeftover}
+	finishes = verdict{ActionDelete, ReasonTerminating}
+	awaits   = verdict{ActionWait, ReasonTerminating}
+	adopts   = does(ActionAdopt)
 
 	addition  = []Change{Added("tags.team", "a")}
 	overwrite = []Change{Changed("ttl", "60", "300")}
@@ -63,13 +66,12 @@ func TestCreateFollowsTheLifecycleTable(t *testing.T) {
 	exists, foreign := refused(ReasonExists), refused(ReasonForeign)
 	checkCells(t, IntentCreate, []cell{
 		always("an absent object is created", Situation{}, does(ActionCreate)),
-		always("an empty object counts as absent", Situation{Object: &Observation{Empty: true}, Changes: overwrite}, does(ActionCreate)),
 		always("our own create is finished", Situation{Object: marked("us.next"), Record: tracked, Changes: addition}, does(ActionUpdate)),
-		always("our own create is done", Situation{Object: marked("us.next"), Record: tracked}, does(ActionNone)),
+		always("our own create is done", Situation{Object: marked("us.next"), Record: tracked}, does(ActionNothing)),
 		always("an incomplete marker is made final",
 			Situation{Object: &Observation{Markers: []string{"us.next"}, Incomplete: true}, Record: tracked}, does(ActionUpdate)),
-		{"a dead run's object is resumed", Situation{Object: marked("us.dead"), Changes: addition}, does(ActionResume), tracks, does(ActionResume)},
-		{"an object tagged by hand is resumed", Situation{Object: marked("us")}, does(ActionResume), tracks, does(ActionResume)},
+		{"a dead run's object is resumed", Situation{Object: marked("us.dead"), Changes: addition}, resumes, tracks, resumes},
+		{"an object tagged by hand is resumed", Situation{Object: marked("us")}, resumes, tracks, resumes},
 		{"our owner's object is not overwritten unasked", Situation{Object: marked("us.other"), Changes: overwrite}, exists, tracks, adopts},
 		{"an unmarked object goes by if_exists", Situation{Object: marked()}, exists, tracks, adopts},
 		{"a previous owner's goes by if_exists", Situation{Object: marked("old.x")}, exists, tracks, adopts},
@@ -79,24 +81,24 @@ func TestCreateFollowsTheLifecycleTable(t *testing.T) {
 		{"a malformed marker is never overwritten", Situation{Object: marked("Us!")}, foreign, tracks, foreign},
 		{"an adoption never replaces", Situation{Object: marked(), Changes: immutable}, exists, tracks, refused(ReasonImmutable)},
 		{"a pause mark stops a claim", Situation{Object: &Observation{PauseMark: true}}, refused(ReasonPauseMark), tracks, refused(ReasonPauseMark)},
-		always("a terminating object is seen out", Situation{Object: terminating("them.x")}, does(ActionRecreate)),
+		always("a terminating object is waited for", Situation{Object: terminating("them.x")}, awaits),
 		always("a new resource cannot start paused", Situation{Policy: Policy{Paused: true}}, refused(ReasonPaused)),
 	})
 }
 
 func TestPlanFollowsTheLifecycleTable(t *testing.T) {
-	foreign, fixed, restores := refused(ReasonForeign), refused(ReasonImmutable), does(ActionRestore)
-	paused, pausedByMark := verdict{ActionHold, ReasonPaused}, verdict{ActionHold, ReasonPauseMark}
+	foreign, fixed, restores := refused(ReasonForeign), refused(ReasonImmutable), verdict{ActionAdopt, ReasonRestore}
+	paused, pausedByMark := verdict{ActionNothing, ReasonPaused}, verdict{ActionNothing, ReasonPauseMark}
 	ours := func(phase Phase) *Observation { return &Observation{Markers: []string{"us.mine"}, Phase: phase} }
 	checkCells(t, IntentKeep, []cell{
 		always("an absent object is a create", Situation{Record: claimed}, does(ActionCreate)),
-		always("ours is left as it is", Situation{Object: ours(Ready), Record: claimed}, does(ActionNone)),
+		always("ours is left as it is", Situation{Object: ours(Ready), Record: claimed}, does(ActionNothing)),
 		always("drift is an update", Situation{Object: ours(Ready), Record: claimed, Changes: overwrite}, does(ActionUpdate)),
 		always("failed provisioning is an update", Situation{Object: ours(Failed), Record: claimed}, does(ActionUpdate)),
 		always("an operation under way is waited for", Situation{Object: ours(Busy), Record: claimed}, does(ActionUpdate)),
-		always("not being ready is no reason to write", Situation{Object: ours(Pending), Record: claimed}, does(ActionNone)),
+		always("not being ready is no reason to write", Situation{Object: ours(Pending), Record: claimed}, does(ActionNothing)),
 		always("no update mends an immutable field", Situation{Object: ours(Ready), Record: claimed, Changes: immutable}, fixed),
-		always("a killed adoption is recognised", Situation{Object: marked("us.next"), Record: claimed}, does(ActionNone)),
+		always("a killed adoption is recognised", Situation{Object: marked("us.next"), Record: claimed}, does(ActionNothing)),
 
 		{"our owner's is adopted after an import", Situation{Object: marked("us.other"), Record: imported, Changes: overwrite}, adopts, tracks, adopts},
 		{"another claim is refused", Situation{Object: marked("us.other"), Record: claimed}, refused(ReasonOtherClaim), tracks, adopts},
@@ -119,9 +121,9 @@ func TestPlanFollowsTheLifecycleTable(t *testing.T) {
 		{"a rival's marker beside ours is refused", Situation{Object: marked("us.mine", "them.x"), Record: claimed}, foreign, tracks, foreign},
 		{"a malformed marker is refused", Situation{Object: marked("us.mine.x"), Record: claimed}, foreign, tracks, foreign},
 
-		always("ours is recreated once it has terminated", Situation{Object: ours(Terminating), Record: claimed}, does(ActionRecreate)),
+		always("ours is recreated once it has terminated", Situation{Object: ours(Terminating), Record: claimed}, finishes),
 		{"another's terminating object is tracked under use",
-			Situation{Object: terminating(), Record: tracked}, does(ActionRecreate), tracks, does(ActionRecreate)},
+			Situation{Object: terminating(), Record: tracked}, awaits, tracks, awaits},
 
 		always("a pause holds drift", Situation{Object: ours(Ready), Record: claimed, Changes: overwrite, Policy: Policy{Paused: true}}, paused),
 		always("a pause holds an adoption", Situation{Object: marked(), Record: imported, Policy: Policy{Paused: true}}, paused),
@@ -132,13 +134,13 @@ func TestPlanFollowsTheLifecycleTable(t *testing.T) {
 }
 
 func TestDestroyFollowsTheLifecycleTable(t *testing.T) {
-	leaves, detach := does(ActionLeave), Policy{OnDestroy: OnDestroyDetach}
+	leaves, detach := verdict{ActionNothing, ReasonNotOurs}, Policy{OnDestroy: OnDestroyDetach}
 	checkCells(t, IntentDestroy, []cell{
-		always("an absent object needs nothing", Situation{Record: claimed}, does(ActionNone)),
+		always("an absent object needs nothing", Situation{Record: claimed}, does(ActionNothing)),
 		always("ours is deleted", Situation{Object: marked("us.mine"), Record: claimed}, does(ActionDelete)),
-		always("ours is detached", Situation{Object: marked("us.mine"), Record: claimed, Policy: detach}, does(ActionDetach)),
+		always("ours is detached", Situation{Object: marked("us.mine"), Record: claimed, Policy: detach}, does(ActionRelease)),
 		always("ours is left to the resource that has just come to use it",
-			Situation{Object: marked("us.mine"), Record: claimed, Used: true}, verdict{ActionLeave, ReasonUsed}),
+			Situation{Object: marked("us.mine"), Record: claimed, Sibling: SiblingUses}, verdict{ActionNothing, ReasonInUse}),
 		always("another claim is left", Situation{Object: marked("us.other"), Record: claimed}, leaves),
 		always("another claim is not detached", Situation{Object: marked("us.other"), Record: claimed, Policy: detach}, leaves),
 		always("a marker without a claim is left", Situation{Object: marked("us"), Record: Record{}}, leaves),
@@ -148,7 +150,7 @@ func TestDestroyFollowsTheLifecycleTable(t *testing.T) {
 		always("another owner's is left", Situation{Object: marked("them.mine"), Record: claimed}, leaves),
 		always("a malformed marker is left", Situation{Object: marked(""), Record: claimed}, leaves),
 		always("our part of a delete is finished", Situation{Object: terminating("us.mine"), Record: claimed}, does(ActionDelete)),
-		{"another's delete is waited for", Situation{Object: terminating(), Record: claimed}, does(ActionAwait), leaves, does(ActionAwait)},
+		{"another's delete is waited for", Situation{Object: terminating(), Record: claimed}, awaits, leaves, awaits},
 		always("a pause refuses", Situation{Object: marked("us.mine"), Record: claimed, Policy: Policy{Paused: true}}, refused(ReasonPaused)),
 		always("a pause mark refuses",
 			Situation{Object: &Observation{Markers: []string{"us.mine"}, PauseMark: true}, Record: claimed, Policy: detach}, refused(ReasonPauseMark)),
@@ -158,6 +160,6 @@ func TestDestroyFollowsTheLifecycleTable(t *testing.T) {
 func TestTheFurthestMarkNamesTheOwner(t *testing.T) {
 	object := &Observation{Markers: []string{"us.mine", "them.x"}, Tools: []string{"capz:prod"}}
 	if ownership, owner := testOwners.OwnershipOf(object, "mine"); ownership != Foreign || owner != "them" {
-		t.Errorf("judged %v of %q, want foreign of them", ownership, owner)
+		t.Errorf("got %v of %q, want foreign of them", ownership, owner)
 	}
 }

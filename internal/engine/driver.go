@@ -1,7 +1,3 @@
-// Package engine holds the reconcile logic that every resource shares: observe, decide, act, wait.
-//
-// It owns ownership, pausing, retries and waiting. It knows no Terraform type and no SDK: a backend
-// reaches it through a [Driver], and [Decide] is a pure function of what is wanted and what was seen.
 package engine
 
 import (
@@ -13,7 +9,7 @@ import (
 // Spec is what is wanted of one object. Just after an import, only the fields that say which object
 // it is are set.
 type Spec interface {
-	// String names the object for people, without its kind: "corp.internal in resource group network".
+	// String names the object for people, without its type: "corp.internal in resource group network".
 	String() string
 	// ImportID is the object's ID in canonical form, or empty where the server assigns it.
 	ImportID() string
@@ -22,12 +18,12 @@ type Spec interface {
 	Declares() []string
 }
 
-// Driver translates between the engine and one kind of object. S is what is wanted, and L is what
+// Driver translates between the engine and one type of object. S is what is wanted, and L is what
 // the backend holds.
 //
-// A method makes one attempt. It does not retry, sleep or judge ownership, and it classes its errors
-// (see [Transient]). The engine may cut any method short and repeat it, after observing again.
-// Writes are conditional on the observed object where the API allows, and a lost race is [Stale].
+// A method makes one attempt. It does not retry, sleep or decide on ownership, and it classes its errors
+// (see [retry.Transient]). The engine may cut any method short and repeat it, after observing again.
+// Writes are conditional on the observed object where the API allows, and a lost race is a [retry.Conflict].
 type Driver[S Spec, L any] interface {
 	// Observe returns nil only when the backend says that the object or its parent is not found.
 	Observe(ctx context.Context, query Query[S]) (*Object[L], error)
@@ -37,12 +33,11 @@ type Driver[S Spec, L any] interface {
 	Diff(want S, live L, declared []string) []Change
 
 	// Create makes the object with its marker on it from the first request. If the backend can tell
-	// that the object exists, the error is Stale. Create may leave work for Update.
+	// that the object exists, that is a conflict. Create may leave work for Update.
 	Create(ctx context.Context, want S, marker Marker) (Reply[L], error)
 
 	// Update makes write.Marker the object's only mark of ownership and carries out write.Changes,
-	// keeping what others added. Where marks cannot be written conditionally and the object lacks
-	// write.Marker, it adds that and nothing more, so that the engine can look for rivals.
+	// keeping what others added. It may do a part of that, and is then called again.
 	Update(ctx context.Context, write Write[S, L]) (Reply[L], error)
 
 	// Release takes one marker off the object, with whatever else would tie it to this provider.
@@ -50,7 +45,7 @@ type Driver[S Spec, L any] interface {
 
 	// Delete removes the object, or refuses with a terminal error if that would harm something else.
 	// On a terminating object it finishes this provider's part, if any is left.
-	Delete(ctx context.Context, want S, object *Object[L]) (Reply[L], error)
+	Delete(ctx context.Context, write Write[S, L]) (Reply[L], error)
 }
 
 // Scoper is a Driver whose IDs do not say where an object lives.
@@ -72,20 +67,21 @@ type Advisor[S Spec, L any] interface {
 	Advise(ctx context.Context, decision Decision, want S, object *Object[L]) ([]Notice, error)
 }
 
-// Notice is a warning for the user.
-type Notice struct {
-	Summary string
-	Detail  string
+// Amender is a Driver with rows of its own for the lifecycle table. It is where a backend's quirk goes.
+type Amender[L any] interface {
+	// Amend is pure, and returns the table's decision or another. object is nil when it is absent. A delete or
+	// release that it orders within a create or an update undoes that, which starts again after a pause.
+	Amend(situation Situation, decision Decision, object *Object[L]) Decision
 }
 
 // ObjectType is a driver and what the engine must know of its API.
 type ObjectType[S Spec, L any] struct {
-	// Noun names the kind within a sentence: "private DNS zone".
+	// Noun names the type within a sentence: "private DNS zone".
 	Noun   string
 	Driver Driver[S, L]
 	// ConditionalCreate says that Create fails at once on an object that exists, so no read need precede it.
 	ConditionalCreate bool
-	// ConditionalWrites says that Delete needs only an Object's ID and Version, and is Stale if the version
+	// ConditionalWrites says that Delete needs only an Object's ID and Version, and is a conflict if the version
 	// has moved, so no read need precede it. So are the other writes, which may start from a shared read.
 	ConditionalWrites bool
 }
@@ -98,20 +94,21 @@ type Query[S Spec] struct {
 	// Shared allows an answer from a listing made earlier in this run. When ID is set, such a
 	// listing must not decide alone that the object is absent.
 	Shared bool
+	// Ownership lets a driver choose among objects of one name. It is nil for a data source.
+	Ownership func(*Observation) Ownership
 }
 
-// Write is one update.
+// Write is one update or delete.
 type Write[S Spec, L any] struct {
-	Spec     S
-	Declared []string
-	Object   *Object[L]
-	Marker   Marker
+	Spec   S
+	Policy Policy
+	// Declared is what earlier applies declared, and Declares what this one does.
+	Declared, Declares []string
+	Object             *Object[L]
+	Marker             Marker
 	// Changes is the result of Diff, less the removals that the plan did not show.
 	Changes []Change
-	// Engage turns a probe into an object that manages the resource behind it (see [Backing]).
-	Engage bool
-	// Settle keeps a probe as it is, except that it is no longer a draft.
-	Settle bool
+	Reason  Reason
 }
 
 // Reply is what a write learned. When it is empty, the engine observes the object again.

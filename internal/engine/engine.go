@@ -1,27 +1,39 @@
+// Package engine holds the reconcile logic that every resource shares: observe, decide, act, wait.
+//
+// It knows no Terraform type, no SDK and no backend, which reaches it through a [Driver]. Start reading at
+// [Decide], a pure function of what is wanted and what was seen. A [Reconciler] repeats it until nothing is left to do.
 package engine
 
 import (
 	"context"
-	"fmt"
-	"sync"
+
+	"golang.org/x/sync/semaphore"
 
 	"terraform-provider-reconcile/internal/retry"
+	"terraform-provider-reconcile/internal/syncmap"
 )
 
 // Logger receives each decision, wait and retry.
 type Logger func(ctx context.Context, message string, fields map[string]string)
 
+// Sibling is what another resource of the same run has done with an object.
+type Sibling int
+
+// A sibling has made or taken the object, has come to use it, or has been destroyed and left its marker on.
+const (
+	SiblingCreated Sibling = iota + 1
+	SiblingUses
+	SiblingKept
+)
+
 // Engine is what all the resources of one provider share during one run.
 type Engine struct {
-	owners Owners
-	log    Logger
-
-	mu     sync.Mutex
-	locks  map[string]*objectLock
-	claims map[string]bool
-	// used holds the objects that a create of this run has set out to track.
-	used    map[string]bool
+	owners  Owners
+	log     Logger
 	deletes retry.Deletes
+	locks   syncmap.Map[string, *semaphore.Weighted]
+	// siblings is keyed by marker, or by the key of an object that is only used.
+	siblings syncmap.Map[string, Sibling]
 }
 
 // New returns an engine for one run. log may be nil.
@@ -29,67 +41,15 @@ func New(owners Owners, log Logger) *Engine {
 	if log == nil {
 		log = func(context.Context, string, map[string]string) {}
 	}
-	return &Engine{owners: owners, log: log, locks: map[string]*objectLock{}, claims: map[string]bool{}, used: map[string]bool{}}
+	return &Engine{owners: owners, log: log}
 }
 
 // Owners returns who this engine acts for.
 func (e *Engine) Owners() Owners { return e.owners }
 
-type objectLock struct {
-	held  chan struct{}
-	users int
-}
-
-// lock serialises the operations on one object.
-func (e *Engine) lock(ctx context.Context, key string) (unlock func(), err error) {
-	e.mu.Lock()
-	l := e.locks[key]
-	if l == nil {
-		l = &objectLock{held: make(chan struct{}, 1)}
-		e.locks[key] = l
-	}
-	l.users++
-	e.mu.Unlock()
-
-	leave := func() {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		if l.users--; l.users == 0 {
-			delete(e.locks, key)
-		}
-	}
-	select {
-	case l.held <- struct{}{}:
-		return func() { <-l.held; leave() }, nil
-	case <-ctx.Done():
-		leave()
-		return nil, ctx.Err()
-	}
-}
-
-// setIssued notes whether a claim belongs to a create of this run.
-func (e *Engine) setIssued(claim string, issued bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.claims[claim] = issued
-}
-
-func (e *Engine) issued(claim string) bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.claims[claim]
-}
-
-func (e *Engine) noteUsed(key string) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.used[key] = true
-}
-
-func (e *Engine) isUsed(key string) bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.used[key]
+// Retry repeats a read that has no lifecycle, such as a listing. subject names what is read, for logs.
+func (e *Engine) Retry(ctx context.Context, subject string, attempt func(context.Context) error) error {
+	return e.loop(subject).Run(ctx, attempt)
 }
 
 func (e *Engine) loop(subject string) *retry.Loop {
@@ -98,11 +58,6 @@ func (e *Engine) loop(subject string) *retry.Loop {
 	}}
 }
 
-// Retry repeats a read that has no lifecycle, such as a listing. subject names what is read, for logs.
-func (e *Engine) Retry(ctx context.Context, subject string, attempt func(context.Context) error) error {
-	return e.loop(subject).Run(ctx, attempt)
-}
-
-func waiting(format string, args ...any) error {
-	return retry.Transient(fmt.Errorf(format, args...))
+func (e *Engine) lock(key string) *semaphore.Weighted {
+	return e.locks.LoadOrStore(key, semaphore.NewWeighted(1))
 }

@@ -15,7 +15,7 @@ const (
 	PauseKey = "reconcile_paused"
 )
 
-// An owner, a dot and a claim must fit the 63 characters of a Kubernetes label.
+// An owner, a dot and a claim must fit the 63 characters of a label.
 const (
 	maxOwnerLength = 40
 	claimLength    = 10
@@ -59,11 +59,10 @@ func CheckOwner(name string) error {
 }
 
 // Reserved reports whether a tag or label key is one of the provider's own, which users cannot
-// declare and never see. Azure ignores the case of keys.
+// declare and never see. Some backends ignore the case of keys.
 func Reserved(key string) bool {
 	return strings.EqualFold(key, MarkerKey) || strings.EqualFold(key, PauseKey)
 }
 
-func newClaim() string {
-	return strings.ToLower(rand.Text()[:claimLength])
-}
+// NewClaim returns a random claim.
+func NewClaim() string { return strings.ToLower(rand.Text()[:claimLength]) }

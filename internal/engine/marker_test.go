@@ -30,7 +30,7 @@ func TestMalformedMarkersAreNotGuessedAt(t *testing.T) {
 }
 
 func FuzzMarker(f *testing.F) {
-	for _, seed := range []string{"us", "us.abc", "a..b", "", strings.Repeat("a", 40) + "." + newClaim()} {
+	for _, seed := range []string{"us", "us.abc", "a..b", "", strings.Repeat("a", 40) + "." + NewClaim()} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

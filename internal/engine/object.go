@@ -20,14 +20,14 @@ func (p Phase) String() string {
 	return [...]string{"ready", "pending", "busy", "failed", "terminating"}[p]
 }
 
-// Observation is what the engine needs to know of an object of any kind.
+// Observation is what the engine needs to know of an object of any type.
 type Observation struct {
 	// ID is the import ID.
 	ID string
 	// Version is the etag, revision or resource version.
 	Version string
 
-	// Markers are the values under the marker's key, as found. Only Neutron can hold more than one.
+	// Markers are the values under the marker's key, as found. Some backends can hold several.
 	Markers []string
 	// Tools are the other tools that have marked the object, by the names that previous_owners takes.
 	Tools []string
@@ -38,24 +38,25 @@ type Observation struct {
 	// Status is the reason for the phase, in words.
 	Status string
 
-	// Empty says that an unmarked object holds nothing that anyone made, so Create may treat it as absent.
-	Empty bool
-	// ParentMarkers are the markers on the object that this one is part of. Nothing within another
-	// owner's object counts as empty.
-	ParentMarkers []string
-	// Incomplete says that the marker is still in the stand-in place where Create put it. Update
-	// makes it final.
+	// Incomplete says that the object shows that its create has not finished. Update finishes it.
 	Incomplete bool
 	// Parts identifies the pieces that a Change may remove (see [Change.Part]).
 	Parts []string
-	// Backing is the resource that an operator keeps behind the object, if there is one.
-	Backing Backing
 }
 
-// Object is one observation.
+// Marks lists every mark of ownership on the object, in a stable order.
+func (o *Observation) Marks() []string { return union(o.Markers, o.Tools) }
+
+// Object is an observation, with what only its driver understands.
 type Object[L any] struct {
 	Observation
 	Live L
-	// Duplicates are the other objects that a query by name found, where names need not be unique.
-	Duplicates []*Object[L]
+}
+
+// Observed returns the observation, or nil for an object that is absent.
+func (o *Object[L]) Observed() *Observation {
+	if o == nil {
+		return nil
+	}
+	return &o.Observation
 }

@@ -65,12 +65,6 @@ func (o Owners) OwnershipOf(object *Observation, claims ...string) (Ownership, s
 	return ownership, owner
 }
 
-// WithinAnothers reports whether an object is part of one that another owner has marked.
-func (o Owners) WithinAnothers(object *Observation) bool {
-	parent, _ := o.OwnershipOf(&Observation{Markers: object.ParentMarkers})
-	return parent >= PreviousOwner
-}
-
 func (o Owners) other(name string) Ownership {
 	if slices.ContainsFunc(o.Previous, func(previous string) bool { return strings.EqualFold(previous, name) }) {
 		return PreviousOwner
@@ -78,17 +72,14 @@ func (o Owners) other(name string) Ownership {
 	return Foreign
 }
 
-// markerOn returns the first marker on the object that names our owner.
-func (o Owners) markerOn(object *Observation) (Marker, bool) {
-	for _, text := range object.Markers {
+// MarkerOn returns the object's marker with one of the claims, or else its first that names our owner, if any.
+func (o Owners) MarkerOn(object *Observation, claims ...string) (found Marker) {
+	for _, text := range slices.Backward(object.Markers) {
 		if marker, ok := ParseMarker(text); ok && marker.Owner == o.Current {
-			return marker, true
+			if found = marker; marker.Claim != "" && slices.Contains(claims, marker.Claim) {
+				break
+			}
 		}
 	}
-	return Marker{}, false
-}
-
-// marks lists every mark of ownership on the object, in a stable order.
-func (f *Observation) marks() []string {
-	return slices.Sorted(slices.Values(slices.Concat(f.Markers, f.Tools)))
+	return found
 }

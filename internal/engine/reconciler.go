@@ -2,12 +2,15 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
+	"time"
 )
 
-// Reconciler runs the lifecycle for one kind of object.
+// lastLook bounds the refresh after an error, so that Ctrl-C stays prompt.
+const lastLook = 2 * time.Second
+
+// Reconciler runs the lifecycle for one type of object.
 type Reconciler[S Spec, L any] struct {
 	Engine *Engine
 	Type   ObjectType[S, L]
@@ -18,138 +21,154 @@ type Request[S Spec] struct {
 	Spec S
 	// Applied is the spec in state, where it may differ from Spec.
 	Applied *S
+	// Ignored lists the parts that Spec has only because ignore_changes copied them from the object.
+	Ignored []string
 	Policy  Policy
 	Record  Record
+}
+
+func (r Request[S]) declares() []string {
+	ignored := slices.Sorted(slices.Values(r.Ignored))
+	return slices.DeleteFunc(union(r.Spec.Declares(), nil), func(part string) bool {
+		_, found := slices.BinarySearch(ignored, part)
+		return found
+	})
 }
 
 // Result is where an operation ended. It is filled in as far as it is known even when there is an error.
 type Result[L any] struct {
 	// Object is the last observation, or nil if the object is absent or was never seen.
 	Object *Object[L]
-	// Decision is the last one made, on Object.
-	Decision Decision
-	// Took is the way in which the operation came to hold the object, if it did not at the start.
-	Took   Action
-	Record Record
+	// Decision is the last one made, on Object. Took is the one that set out to make or take it, if any.
+	Decision, Took Decision
+	Record         Record
 }
 
-// Create brings a new resource's object into being, or takes or tracks the one that is there.
+// Create brings a new resource's object into being, or takes or uses the one that is there.
 func (r Reconciler[S, L]) Create(ctx context.Context, request Request[S]) (Result[L], error) {
-	request.Record = Record{}
+	request.Record = Record{NextClaim: request.Record.NextClaim}
 	run := r.start(IntentCreate, request)
-	claim := run.record.NextClaim
-	r.Engine.setIssued(claim, true)
+	marker := Marker{r.Engine.owners.Current, run.record.NextClaim}.String()
+	r.Engine.siblings.Store(marker, SiblingCreated)
 	// Under use and adopt the object is expected to be there, and use must not so much as try a write.
 	if r.Type.ConditionalCreate && request.Policy.IfExists != IfExistsUse && request.Policy.IfExists != IfExistsAdopt {
-		run.expect(nil)
+		run.source = fromRecord
 	}
-	result, err := run.apply(ctx)
+	result, err := run.converge(ctx)
 	if err != nil {
-		r.Engine.setIssued(claim, false)
+		r.Engine.siblings.Take(marker)
 	}
 	return result, err
 }
 
 // Update brings the object of a resource that is in state to what is wanted.
 func (r Reconciler[S, L]) Update(ctx context.Context, request Request[S]) (Result[L], error) {
-	run := r.start(IntentKeep, request)
-	result, err := run.apply(ctx)
-	if err != nil && run.wrote {
-		return run.salvage(ctx), err
-	}
-	return result, err
+	return r.start(IntentKeep, request).converge(ctx)
 }
 
-// Destroy deletes, detaches or leaves the object.
+// converge runs a create or an update, and records what it has declared.
+func (r *run[S, L]) converge(ctx context.Context) (Result[L], error) {
+	switch err := r.apply(ctx); {
+	case err != nil && r.wrote:
+		return r.refreshAfterError(ctx), err
+	case err != nil || r.decision.Paused():
+		return r.result(), err
+	case r.decision.Reason == ReasonUsed && r.decision.Ownership != Held:
+		r.record.Imported = false
+	default:
+		r.record.Declared = r.request.declares()
+	}
+	return r.result(), nil
+}
+
+// refreshAfterError finds out what a failed apply really did.
+func (r *run[S, L]) refreshAfterError(ctx context.Context) Result[L] {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook)
+	defer cancel()
+	r.source = unobserved
+	if r.loop.Run(ctx, r.look) != nil {
+		r.source, r.record.Seen.Version = unobserved, ""
+	}
+	r.record.Declared = union(r.record.Declared, r.request.declares())
+	return r.result()
+}
+
+// Destroy deletes, releases or leaves the object.
 func (r Reconciler[S, L]) Destroy(ctx context.Context, request Request[S]) (Result[L], error) {
 	run := r.start(IntentDestroy, request)
-	run.retrier.Deleting = true
+	run.loop.Deleting = true
 	if record := request.Record; r.Type.ConditionalWrites && record.Seen.Version != "" && request.Policy.OnDestroy != OnDestroyDetach {
-		run.expect(&Object[L]{Observation: Observation{ID: record.ID, Version: record.Seen.Version, Markers: record.Seen.Marks}})
+		run.object, run.source = &Object[L]{Observation: *record.Observation()}, fromRecord
 	}
-	err := run.loop(ctx, run.destroy)
+	err := run.apply(ctx)
+	switch d := run.decision; {
+	case d.Reason == ReasonKept && d.Ownership == Held:
+		r.Engine.siblings.Store(run.marker().String(), SiblingKept)
+	case d.Reason == ReasonNotOurs && d.Ownership == Unmarked && run.wrote:
+		// The marker went by our own hand, so there is nothing to warn of.
+		run.decision.Reason = ""
+	}
 	return run.result(), err
 }
 
-// Refresh observes the object and says what an update would do. It never writes, and never fails
-// over ownership.
+// Refresh observes the object and says what an update would do. It never writes, nor fails over ownership.
 func (r Reconciler[S, L]) Refresh(ctx context.Context, request Request[S]) (Result[L], error) {
 	run := r.start(IntentKeep, request)
-	run.shared = true
-	err := run.retrier.Run(ctx, run.look)
+	err := run.loop.Run(ctx, run.look)
 	return run.result(), err
 }
 
 // Preview says what an apply would do first, and what the driver has to say of that. It makes one
 // attempt, since a plan can do without it.
-func (r Reconciler[S, L]) Preview(ctx context.Context, intent Intent, request Request[S]) (Result[L], []Notice, error) {
+func (r Reconciler[S, L]) Preview(ctx context.Context, intent Intent, request Request[S]) (_ Result[L], advice []Notice, _ error) {
 	run := r.start(intent, request)
-	run.shared = true
-	if err := run.look(ctx); err != nil {
-		return run.result(), nil, err
+	err := run.look(ctx)
+	if advisor, ok := r.Type.Driver.(Advisor[S, L]); ok && err == nil {
+		advice, err = advisor.Advise(ctx, run.decision, request.Spec, run.object)
 	}
-	advisor, ok := r.Type.Driver.(Advisor[S, L])
-	if !ok {
-		return run.result(), nil, nil
-	}
-	notices, err := advisor.Advise(ctx, run.decision, request.Spec, run.object)
-	return run.result(), notices, err
+	return run.result(), advice, err
 }
 
 // Find observes an object for a data source, by its ID if one is given. It returns nil if it is absent.
-func (r Reconciler[S, L]) Find(ctx context.Context, spec S, id string) (*Object[L], error) {
-	var object *Object[L]
+func (r Reconciler[S, L]) Find(ctx context.Context, spec S, id string) (object *Object[L], _ error) {
 	err := r.Engine.Retry(ctx, r.subject(spec), func(ctx context.Context) (err error) {
 		object, err = r.Type.Driver.Observe(ctx, Query[S]{Spec: spec, ID: id})
 		return err
 	})
-	if err == nil && object != nil && len(object.Duplicates) > 0 {
-		return nil, ambiguous(object)
-	}
 	return object, err
 }
 
 // Decide applies the lifecycle table to an object that has been observed already.
 func (r Reconciler[S, L]) Decide(intent Intent, request Request[S], object *Object[L]) Decision {
-	return Decide(r.situation(intent, request, object))
+	return r.decide(intent, request, object, nil)
 }
 
-func (r Reconciler[S, L]) situation(intent Intent, request Request[S], object *Object[L]) Situation {
-	s := Situation{Intent: intent, Policy: request.Policy, Owners: r.Engine.owners, Record: request.Record}
-	if object == nil {
-		return s
+func (r Reconciler[S, L]) decide(intent Intent, request Request[S], object *Object[L], progress *Progress) Decision {
+	record, driver := request.Record, r.Type.Driver
+	s := Situation{Intent: intent, Policy: request.Policy, Owners: r.Engine.owners, Record: record, Object: object.Observed(), Progress: progress}
+	switch {
+	case object == nil:
+	case intent == IntentDestroy:
+		s.Sibling = r.Engine.siblings.Load(r.Key(object.ID))
+	default:
+		for _, marker := range object.Markers {
+			if marker != (Marker{s.Owners.Current, record.NextClaim}).String() {
+				s.Sibling = max(s.Sibling, r.Engine.siblings.Load(marker))
+			}
+		}
+		if s.Changes = driver.Diff(request.Spec, object.Live, record.Declared); intent == IntentKeep && progress != nil {
+			s.Changes = record.Seen.shown(s.Changes)
+		}
+		s.AsApplied = request.Applied != nil && len(object.Markers) == 0 && len(driver.Diff(*request.Applied, object.Live, record.Declared)) == 0
 	}
-	s.Object = &object.Observation
-	if intent == IntentDestroy {
-		s.Used = r.Engine.isUsed(r.key(object.ID))
-		return s
+	if amender, ok := driver.(Amender[L]); ok {
+		plain := s
+		s.Amend = func(d Decision) Decision { return amender.Amend(plain, d, object) }
 	}
-	s.Changes = r.Type.Driver.Diff(request.Spec, object.Live, request.Record.Declared)
-	if request.Applied != nil && len(object.Markers) == 0 {
-		s.AsApplied = len(r.Type.Driver.Diff(*request.Applied, object.Live, request.Record.Declared)) == 0
-	}
-	return s
+	return Decide(s)
 }
 
-// key tells an object from those of other kinds, whose IDs may be the same.
-func (r Reconciler[S, L]) key(id string) string {
-	return r.Type.Noun + " " + strings.ToLower(id)
-}
+// Key tells an object from those of other types, whose IDs may be the same.
+func (r Reconciler[S, L]) Key(id string) string { return r.Type.Noun + " " + strings.ToLower(id) }
 
-func (r Reconciler[S, L]) subject(spec S) string {
-	return r.Type.Noun + " " + spec.String()
-}
-
-func ambiguous[L any](object *Object[L]) error {
-	ids := []string{object.ID}
-	for _, duplicate := range object.Duplicates {
-		ids = append(ids, duplicate.ID)
-	}
-	slices.Sort(ids)
-	return &RefusedError{Decision: Decision{Action: ActionRefuse, Reason: ReasonAmbiguous}, IDs: ids}
-}
-
-// IsRefusal returns the refusal within an error, if there is one.
-func IsRefusal(err error) (*RefusedError, bool) {
-	return errors.AsType[*RefusedError](err)
-}
+func (r Reconciler[S, L]) subject(spec S) string { return r.Type.Noun + " " + spec.String() }

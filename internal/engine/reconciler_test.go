@@ -93,7 +93,7 @@ func TestATimeOutReportsTheLastCause(t *testing.T) {
 
 func TestALostReplyMakesNoSecondObject(t *testing.T) {
 	timed(t, func(t *testing.T, ctx context.Context) {
-		b := &backend{loose: true, after: failing("create", 1, retry.Transient(errors.New("reset")))}
+		b := &backend{inTwoSteps: true, after: failing("create", 1, retry.Transient(errors.New("reset")))}
 		request := created(ctx, t, b)
 		if len(b.objects) != 1 || b.objects[0].Incomplete || b.objects[0].Markers[0] != "us."+request.Record.Claim {
 			t.Errorf("objects: %+v", b.objects)
@@ -160,7 +160,7 @@ func TestAFailedObjectIsWrittenOnceAndThenReported(t *testing.T) {
 	})
 }
 
-func TestBlindWritesNeedNoRead(t *testing.T) {
+func TestConditionalWritesNeedNoRead(t *testing.T) {
 	timed(t, func(t *testing.T, ctx context.Context) {
 		b := &backend{}
 		r := b.reconciler("us")
@@ -176,14 +176,14 @@ func TestBlindWritesNeedNoRead(t *testing.T) {
 	})
 }
 
-func TestABlindDeleteLeavesAnObjectThatHasLostItsMarker(t *testing.T) {
+func TestAConditionalDeleteLeavesAnObjectThatHasLostItsMarker(t *testing.T) {
 	timed(t, func(t *testing.T, ctx context.Context) {
 		b := &backend{}
 		request := created(ctx, t, b)
 		b.objects[0].Markers, b.objects[0].Version = nil, b.next()
 		r := b.reconciler("us")
 		r.Type.ConditionalWrites = true
-		if result, err := r.Destroy(ctx, request); err != nil || result.Decision.Action != ActionLeave || len(b.objects) != 1 {
+		if result, err := r.Destroy(ctx, request); err != nil || result.Decision.Reason != ReasonNotOurs || len(b.objects) != 1 {
 			t.Errorf("got %v, %v and %d objects", result.Decision, err, len(b.objects))
 		}
 	})
@@ -248,7 +248,7 @@ func TestTwoCreatesOfOneObjectInARunAreAnError(t *testing.T) {
 		if first != nil {
 			t.Fatal(first)
 		}
-		wantRefusal(t, second, ReasonDeclaredMore)
+		wantRefusal(t, second, ReasonDuplicate)
 	})
 }
 

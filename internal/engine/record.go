@@ -22,22 +22,34 @@ type Record struct {
 
 // Seen is the part of an observation that a later write must be checked against.
 type Seen struct {
-	// Version is set only if the object was held, settled and unpaused at that version.
+	// Version is set only if the object was held, ready and unpaused at that version.
 	Version string
 	Marks   []string
 	Parts   []string
 	// Leaving says that the object was absent or terminating.
-	Leaving bool
+	Leaving, Absent, PauseMark bool
+}
+
+// Observation returns the object as it was last seen, as far as ownership and pausing go.
+func (r Record) Observation() *Observation {
+	if r.Seen.Absent {
+		return nil
+	}
+	object := &Observation{ID: r.ID, Version: r.Seen.Version, Markers: r.Seen.Marks, PauseMark: r.Seen.PauseMark}
+	if r.Seen.Leaving {
+		object.Phase = Terminating
+	}
+	return object
 }
 
 // after returns the record as an observation leaves it.
 func (r Record) after(object *Observation, owners Owners) Record {
 	if object == nil {
-		r.Seen = Seen{Leaving: true}
+		r.Seen = Seen{Leaving: true, Absent: true}
 		return r
 	}
 	r.ID = object.ID
-	r.Seen = Seen{Marks: object.marks(), Parts: object.Parts, Leaving: object.Phase == Terminating}
+	r.Seen = Seen{Marks: object.Marks(), Parts: object.Parts, Leaving: object.Phase == Terminating, PauseMark: object.PauseMark}
 	if ownership, _ := owners.OwnershipOf(object, r.Claim, r.NextClaim); ownership != Held {
 		return r
 	}
@@ -46,7 +58,7 @@ func (r Record) after(object *Observation, owners Owners) Record {
 		r.Seen.Version = object.Version
 	}
 	if slices.Contains(object.Markers, Marker{Owner: owners.Current, Claim: r.NextClaim}.String()) {
-		r.Claim, r.NextClaim = r.NextClaim, newClaim()
+		r.Claim, r.NextClaim = r.NextClaim, NewClaim()
 	}
 	return r
 }

@@ -9,111 +9,106 @@ import (
 	"terraform-provider-reconcile/internal/retry"
 )
 
+// source is where a run's object came from.
+type source int
+
+const (
+	unobserved source = iota
+	// fromRecord and fromReply stand in for the next read.
+	fromRecord
+	fromReply
+	fromBackend
+)
+
 // run is one operation on one object: a loop of observing, deciding and acting.
 type run[S Spec, L any] struct {
 	Reconciler[S, L]
 	intent  Intent
 	request Request[S]
 	record  Record
-	retrier *retry.Loop
-	// shared lets the driver answer from a listing.
-	shared bool
+	loop    *retry.Loop
 
 	object   *Object[L]
+	source   source
 	decision Decision
-	// expected says that object is already known, so that the next attempt need not observe.
-	expected bool
-	// observed says that the backend has shown the object, or its absence.
-	observed bool
-
-	// wrote is set once a write may have taken effect.
-	wrote bool
-	took  Action
-	// replacing is the marks that the object carried when this run set out to claim it.
-	replacing []string
-	// held is set once the object has been seen with our mark alone.
-	held bool
-	// withdrew is set once this run has met a rival and stood back.
-	withdrew bool
-	// createdAt is when the backend accepted our create.
-	createdAt time.Time
-	// deleted is the object as it was when the backend last accepted our delete.
-	deleted *Observation
-	// withdrawn is the refusal to end with once our probe is gone.
-	withdrawn error
-	// lastWrite and repeats notice a backend that accepts a write and does not keep it.
-	lastWrite string
-	repeats   int
+	// progress is nil in a run that only reads.
+	progress *Progress
+	// wrote says that a write may have taken effect, and repeats how often the last one has had none.
+	wrote   bool
+	repeats int
 }
 
 func (r Reconciler[S, L]) start(intent Intent, request Request[S]) *run[S, L] {
 	record := request.Record
-	if record.NextClaim == "" {
-		record.NextClaim = newClaim()
-	}
-	return &run[S, L]{
-		Reconciler: r, intent: intent, request: request, record: record,
-		retrier: r.Engine.loop(r.subject(request.Spec)),
-	}
+	record.NextClaim = cmp.Or(record.NextClaim, NewClaim())
+	return &run[S, L]{Reconciler: r, intent: intent, request: request, record: record, loop: r.Engine.loop(r.subject(request.Spec))}
 }
 
-// loop repeats observe, decide and act until act is content.
-func (r *run[S, L]) loop(ctx context.Context, act func(context.Context) error) error {
-	key := r.key(cmp.Or(r.request.Spec.ImportID(), r.request.Spec.String()))
-	return r.retrier.Run(ctx, func(ctx context.Context) error {
+// apply repeats observe, decide and act until nothing is left to do.
+func (r *run[S, L]) apply(ctx context.Context) error {
+	r.progress = &Progress{}
+	lock := r.Engine.lock(r.Key(cmp.Or(r.request.Spec.ImportID(), r.request.Spec.String())))
+	return r.loop.Run(ctx, func(ctx context.Context) error {
 		// The lock is dropped between attempts, or a create could block the delete that it waits for.
-		unlock, err := r.Engine.lock(ctx, key)
-		if err != nil {
+		if err := lock.Acquire(ctx, 1); err != nil {
 			return err
 		}
-		defer unlock()
+		defer lock.Release(1)
 		if err := r.look(ctx); err != nil {
 			return err
 		}
-		return act(ctx)
+		if r.decision.Ownership == Held && !r.object.Incomplete && r.object.Phase != Terminating {
+			r.progress.Held, r.record.ID = true, r.object.ID
+		}
+		if r.intent == IntentCreate && r.decision.Reason == ReasonUsed {
+			r.Engine.siblings.Store(r.Key(r.object.ID), SiblingUses)
+		}
+		return r.act(ctx)
 	})
 }
 
 // look observes and decides.
 func (r *run[S, L]) look(ctx context.Context) error {
-	if !r.expected {
-		if err := r.observe(ctx); err != nil {
-			return err
-		}
+	if err := r.observe(ctx); err != nil {
+		return err
 	}
-	r.expected = false
-
-	request := r.request
+	request, before := r.request, len(r.decision.Changes)
 	request.Record = r.record
-	situation := r.situation(r.intent, request, r.object)
-	if r.intent == IntentKeep && !r.shared {
-		situation.Changes = r.request.Record.Seen.shown(situation.Changes)
+	if r.progress != nil {
+		r.progress.Now = time.Now()
 	}
-	previous := r.decision
-	r.decision = Decide(situation)
-	if len(r.decision.Changes) < len(previous.Changes) {
-		r.retrier.Reset()
+	if r.decision = r.decide(r.intent, request, r.object, r.progress); len(r.decision.Changes) < before {
+		r.loop.Reset()
 	}
-	r.logDecision(ctx)
+	r.Engine.log(ctx, "Decided", map[string]string{
+		"object": r.subject(request.Spec), "intent": string(r.intent), "ownership": r.decision.Ownership.String(), "owner": r.decision.Owner,
+		"action": string(r.decision.Action), "reason": string(r.decision.Reason), "changes": strconv.Itoa(len(r.decision.Changes)),
+	})
 	return r.checkScope(ctx)
 }
 
 func (r *run[S, L]) observe(ctx context.Context) error {
-	// A write that rests on an old listing fails its condition, and the next look is exact.
-	shared := r.shared || r.Type.ConditionalWrites && !r.observed && !r.wrote
-	object, err := r.Type.Driver.Observe(ctx, Query[S]{Spec: r.request.Spec, ID: r.record.ID, Shared: shared})
-	if err != nil {
-		return err
+	switch r.source {
+	case fromRecord:
+		r.source = unobserved
+		return nil
+	case fromReply:
+		r.source = fromBackend
+		return nil
 	}
-	if object, err = r.choose(object); err != nil {
-		return err
+	object, err := r.Type.Driver.Observe(ctx, Query[S]{
+		Spec: r.request.Spec, ID: r.record.ID,
+		// A write that rests on an old listing fails its condition, and the next look is exact.
+		Shared: r.progress == nil || r.Type.ConditionalWrites && r.source == unobserved && !r.wrote,
+		Ownership: func(object *Observation) Ownership {
+			ownership, _ := r.Engine.owners.OwnershipOf(object, r.record.Claim, r.record.NextClaim)
+			return ownership
+		},
+	})
+	if err == nil {
+		r.object, r.source = object, fromBackend
 	}
-	r.object, r.observed = object, true
-	return nil
-}
-
-func (r *run[S, L]) expect(object *Object[L]) {
-	r.object, r.expected = object, true
+	return err
 }
 
 // checkScope keeps another project's or cluster's answer from being taken for our object's.
@@ -136,69 +131,15 @@ func (r *run[S, L]) checkScope(ctx context.Context) error {
 	return nil
 }
 
-// send makes one write and sees its operation out. On success the next attempt starts at once.
-func (r *run[S, L]) send(ctx context.Context, write func() (Reply[L], error)) (Reply[L], error) {
-	reply, err := write()
-	if err == nil && reply.Operation != nil {
-		err = r.retrier.Await(ctx, reply.Operation)
-	}
-	if class, _ := retry.Classify(err); class != retry.ClassConflict {
-		r.wrote = true
-	}
-	if err != nil {
-		return reply, err
-	}
-	if reply.Gone || reply.Object != nil {
-		r.expect(reply.Object)
-		r.observed = true
-	}
-	return reply, nil
-}
-
-func (r *run[S, L]) awaitOperation() error {
-	return waiting("an operation on it is under way: %s", r.object.Status)
-}
-
-func (r *run[S, L]) refuse(reason Reason) error {
-	refusal := &RefusedError{Decision: r.decision}
-	refusal.Decision.Action, refusal.Decision.Reason = ActionRefuse, reason
-	if r.object != nil {
-		refusal.IDs = []string{r.object.ID}
-	}
-	return refusal
-}
-
-func (r *run[S, L]) observation() *Observation {
-	if r.object == nil {
-		return nil
-	}
-	return &r.object.Observation
-}
+func (r *run[S, L]) observation() *Observation { return r.object.Observed() }
 
 func (r *run[S, L]) result() Result[L] {
-	result := Result[L]{Decision: r.decision, Took: r.took, Record: r.record}
-	if r.observed {
+	result := Result[L]{Decision: r.decision, Record: r.record}
+	if r.progress != nil && r.progress.Claim != nil {
+		result.Took = r.progress.Claim.Decision
+	}
+	if r.source >= fromReply {
 		result.Object, result.Record = r.object, r.record.after(r.observation(), r.Engine.owners)
 	}
 	return result
-}
-
-func (r *run[S, L]) logDecision(ctx context.Context) {
-	fields := map[string]string{
-		"object":   r.subject(r.request.Spec),
-		"intent":   string(r.intent),
-		"standing": r.decision.Ownership.String(),
-		"action":   string(r.decision.Action),
-		"changes":  strconv.Itoa(len(r.decision.Changes)),
-	}
-	if r.decision.Owner != "" {
-		fields["owner"] = r.decision.Owner
-	}
-	if r.decision.Reason != "" {
-		fields["reason"] = string(r.decision.Reason)
-	}
-	if r.object != nil {
-		fields["phase"] = r.object.Phase.String()
-	}
-	r.Engine.log(ctx, "Decided", fields)
 }

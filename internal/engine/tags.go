@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Tags describes a map that is shared with other people: Azure tags, record metadata, labels.
+// Tags describes a map that is shared with other people: tags, metadata, labels.
 // Its methods keep what others added, and pass over the provider's own keys.
 type Tags struct {
 	// Field is the argument's name. It also keeps this map's keys apart from others in a declared list.

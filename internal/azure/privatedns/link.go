@@ -146,7 +146,8 @@ func (d linkDriver) put(ctx context.Context, id LinkID, settings LinkSettings, t
 	return engine.Reply[Link]{Operation: operation}, err
 }
 
-func (d linkDriver) Delete(ctx context.Context, want LinkSpec, link *engine.Object[Link]) (engine.Reply[Link], error) {
+func (d linkDriver) Delete(ctx context.Context, write engine.Write[LinkSpec, Link]) (engine.Reply[Link], error) {
+	want, link := write.Spec, write.Object
 	if link.Phase == engine.Terminating {
 		return engine.Reply[Link]{}, nil
 	}

@@ -56,7 +56,7 @@ func (r run) refresh(t *testing.T, n int, want engine.Action) {
 func TestTwoThousandRecordSetsAreReadWithoutOne429(t *testing.T) {
 	c := newCloud(t, azuresim.Switches{ThrottleARM: true, ThrottleGets: true})
 	c.plantHosts(2000)
-	c.run().refresh(t, 2000, engine.ActionNone)
+	c.run().refresh(t, 2000, engine.ActionNothing)
 	// Three reads, the zone's size and three pages.
 	if got := c.Requests(); len(got) != 7 || c.lists() != 3 || slices.ContainsFunc(got, func(e proxy.Entry) bool { return e.Status != http.StatusOK }) {
 		t.Errorf("got %v, want seven reads that succeed", got)
@@ -68,15 +68,15 @@ func TestAZoneIsListedOnlyOnceThatIsTheCheaperWay(t *testing.T) {
 	c.plantHosts(24999)
 	r := c.run()
 	for range 30 {
-		r.refresh(t, 1, engine.ActionNone)
+		r.refresh(t, 1, engine.ActionNothing)
 	}
 	if got := c.Requests(); c.count(http.MethodGet, host(0)) != len(got) {
 		t.Errorf("got %v, want only reads of the one record set, however often it is asked for", got)
 	}
-	if r.refresh(t, 25, engine.ActionNone); c.lists() != 0 {
+	if r.refresh(t, 25, engine.ActionNothing); c.lists() != 0 {
 		t.Errorf("25 record sets caused %d of a list's 25 pages", c.lists())
 	}
-	if r.refresh(t, 26, engine.ActionNone); c.lists() != 25 {
+	if r.refresh(t, 26, engine.ActionNothing); c.lists() != 25 {
 		t.Errorf("26 record sets caused %d pages, want all 25", c.lists())
 	}
 }
@@ -86,7 +86,7 @@ func TestAListingAloneNeverSaysThatAnObjectInStateIsGone(t *testing.T) {
 	c.plantHosts(3)
 	unlisted := apply(t, c.run().records.Create, request(recordSpec(privatedns.A, "new", "10.0.0.4")))
 	r := c.run()
-	r.refresh(t, 3, engine.ActionNone)
+	r.refresh(t, 3, engine.ActionNothing)
 	if result, err := r.records.Refresh(ample(t), unlisted); err != nil || result.Object == nil || c.lists() != 1 {
 		t.Errorf("got %v and %v after %v, want the record set that the list lacks", result.Object, err, c.Requests())
 	}
@@ -99,7 +99,7 @@ func TestAWriteIsNotHiddenByAnEarlierListing(t *testing.T) {
 	c := newCloud(t, azuresim.Switches{})
 	c.plantHosts(3)
 	r := c.run()
-	r.refresh(t, 3, engine.ActionNone)
+	r.refresh(t, 3, engine.ActionNothing)
 	changed := inState(host(2))
 	changed.Spec.TTL = 60
 	// Someone else gets in between the listing and the write.
@@ -132,7 +132,7 @@ func TestAListingGoesOnFromThePageThatFailed(t *testing.T) {
 	c := newCloud(t, azuresim.Switches{})
 	c.plantHosts(2500)
 	c.Intercept(proxy.On(http.MethodGet, listPath, proxy.At(2, proxy.CutBody)))
-	if c.run().refresh(t, 50, engine.ActionNone); c.lists() != 4 {
+	if c.run().refresh(t, 50, engine.ActionNothing); c.lists() != 4 {
 		t.Errorf("got %d pages, want the three and one more for the one that was cut off", c.lists())
 	}
 }
@@ -142,7 +142,7 @@ func TestARoleThatCannotListStillReadsItsOwnRecordSets(t *testing.T) {
 	c.plantHosts(40)
 	c.Intercept(proxy.When(func(r *proxy.Request) bool { return r.Path == corp.ImportID() || r.Path == corp.ImportID()+listPath },
 		proxy.Status(http.StatusForbidden)))
-	if c.run().refresh(t, 40, engine.ActionNone); len(c.Requests()) != 42 {
+	if c.run().refresh(t, 40, engine.ActionNothing); len(c.Requests()) != 42 {
 		t.Errorf("got %v, want each record set, and the zone and the list once", c.Requests())
 	}
 }

@@ -43,8 +43,8 @@ func TestTheApplyAfterATimeOutWaitsForTheOperationAndGoesOn(t *testing.T) {
 			remove()
 
 			result, err := c.run().zones.Create(ample(t), request(spec))
-			if err != nil || result.Took != engine.ActionResume {
-				t.Fatalf("got %q and %v, want it resumed", result.Took, err)
+			if err != nil || result.Took.Reason != engine.ReasonLeftover {
+				t.Fatalf("got %q and %v, want it resumed", result.Took.Reason, err)
 			}
 			if zone := c.zone(); zone.Tags[engine.MarkerKey] != owner+"."+result.Record.Claim || c.set("SOA", "@").TTL != 60 {
 				t.Errorf("got %+v, want the new claim and the SOA", zone)

@@ -147,7 +147,8 @@ func (d recordSetDriver) Release(ctx context.Context, set *engine.Object[RecordS
 	return reply, updateError(err)
 }
 
-func (d recordSetDriver) Delete(ctx context.Context, want RecordSetSpec, set *engine.Object[RecordSet]) (engine.Reply[RecordSet], error) {
+func (d recordSetDriver) Delete(ctx context.Context, write engine.Write[RecordSetSpec, RecordSet]) (engine.Reply[RecordSet], error) {
+	want, set := write.Spec, write.Object
 	clients, err := d.clients(ctx, want.Zone.Subscription)
 	if err != nil {
 		return engine.Reply[RecordSet]{}, err
@@ -163,7 +164,7 @@ func (d recordSetDriver) Delete(ctx context.Context, want RecordSetSpec, set *en
 
 // Advise warns of adopting an unmarked record set that Cluster API Azure may have made.
 func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, want RecordSetSpec, _ *engine.Object[RecordSet]) ([]engine.Notice, error) {
-	if decision.Action != engine.ActionAdopt || decision.Ownership != engine.Unmarked {
+	if decision.Action != engine.ActionAdopt || decision.Ownership != engine.Unmarked || decision.Reason == engine.ReasonRestore {
 		return nil, nil
 	}
 	zone, err := d.knownZone(ctx, want.Zone)

@@ -129,7 +129,8 @@ func (d zoneDriver) put(ctx context.Context, id ZoneID, tags map[string]*string,
 	return engine.Reply[Zone]{Operation: operation}, err
 }
 
-func (d zoneDriver) Delete(ctx context.Context, want ZoneSpec, zone *engine.Object[Zone]) (engine.Reply[Zone], error) {
+func (d zoneDriver) Delete(ctx context.Context, write engine.Write[ZoneSpec, Zone]) (engine.Reply[Zone], error) {
+	want, zone := write.Spec, write.Object
 	if zone.Phase == engine.Terminating {
 		return engine.Reply[Zone]{}, nil
 	}

@@ -26,7 +26,7 @@ type driver struct{ client *kube.Client }
 var _ interface {
 	engine.Scoper
 	engine.Aliaser
-	engine.Suspender[Live]
+	engine.Amender[Live]
 } = driver{}
 
 // Type returns the driver for a cluster.
@@ -91,7 +91,7 @@ func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object,
 
 func (driver) Diff(want Spec, live Live, declared []string) []engine.Change {
 	_, changes := want.over(live, declared)
-	if live.unleashed() {
+	if live.policyDrifted() {
 		changes = append(changes, engine.Changed("reconcile_policy", live.Policy(), policySkip))
 	}
 	return changes
@@ -102,55 +102,58 @@ func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (re
 	if err != nil {
 		return reply{}, err
 	}
-	probe, _ := want.over(Live{Object: kind.Named(want.Namespace, want.Name).Blank()}, nil)
-	kube.Claim(probe, marker)
-	kube.SetAnnotation(probe, policyAnnotation, policySkip)
-	kube.SetAnnotation(probe, probeAnnotation, probeDraft)
-	kube.SetAnnotation(probe, fieldsAnnotation, spell(want.Declares()))
-	return answer(d.client.Create(ctx, kind, probe))
+	made, _ := want.over(Live{Object: kind.Named(want.Namespace, want.Name).Blank()}, nil)
+	kube.Claim(made, marker)
+	kube.SetAnnotation(made, policyAnnotation, policySkip)
+	kube.SetAnnotation(made, observeAnnotation, observeNew)
+	kube.SetAnnotation(made, fieldsAnnotation, spell(want.Declares()))
+	return answer(d.client.Create(ctx, kind, made))
 }
 
 func (d driver) Update(ctx context.Context, write engine.Write[Spec, Live]) (reply, error) {
 	live := write.Object.Live
+	if write.Reason == engine.ReasonPaused {
+		return d.pauseOperator(ctx, write.Object)
+	}
 	return d.patch(ctx, live, func(edited *kube.Object) {
 		merged, _ := write.Spec.over(live, write.Declared)
 		*edited = *merged.DeepCopy()
 		kube.Claim(edited, write.Marker)
 		if live.annotation(fieldsAnnotation) != "" {
-			kube.SetAnnotation(edited, fieldsAnnotation, spell(write.Spec.Declares()))
+			kube.SetAnnotation(edited, fieldsAnnotation, spell(write.Declares))
 		}
 
 		policy := live.unpausedPolicy()
 		switch {
-		case write.Engage:
+		case write.Reason == reasonManage:
 			policy = policyManage
 			keepTags(edited, live.status)
-		case write.Settle:
-			kube.SetAnnotation(edited, probeAnnotation, probeUsed)
-		case needsProbe(live, edited):
+		case write.Reason == reasonMarkObserved:
+			kube.SetAnnotation(edited, observeAnnotation, observeUsed)
+		case needsObserving(live, edited):
 			// Nothing is known of the Azure resource that the object now stands for.
 			policy = policySkip
-			if live.draft() {
-				kube.SetAnnotation(edited, probeAnnotation, probeDraft)
+			if live.neverProvisioned() {
+				kube.SetAnnotation(edited, observeAnnotation, observeNew)
 			}
 		}
 		if policy != live.Policy() {
 			kube.SetAnnotation(edited, policyAnnotation, policy)
 		}
 		if policy != policySkip {
-			kube.SetAnnotation(edited, probeAnnotation, "")
+			kube.SetAnnotation(edited, observeAnnotation, "")
 		}
 		kube.SetAnnotation(edited, pausedAnnotation, "")
 		kube.SetAnnotation(edited, capzPausedAnnotation, "")
 	})
 }
 
-// needsProbe reports whether an edit would let the operator write to an Azure resource that may be
+// needsObserving reports whether an edit would let the operator write to an Azure resource that may be
 // someone else's. That includes the cure for a failed create, since which anyone may have made it.
-func needsProbe(live Live, edited *kube.Object) bool {
+func needsObserving(live Live, edited *kube.Object) bool {
 	cured := live.troubled() && spell(edited.Object["spec"]) != spell(live.Object.Object["spec"])
 	signsInAnew := edited.GetAnnotations()[credentialAnnotation] != live.Credential()
-	return target(edited) != target(live.Object) || live.draft() && (cured || signsInAnew)
+	return target(edited) != target(live.Object) || live.neverProvisioned() && (cured || signsInAnew)
 }
 
 // keepTags copies into the spec the tags that only Azure has, which the operator's first write would
@@ -167,9 +170,9 @@ func keepTags(edited *kube.Object, azure status) {
 	}
 }
 
-func (d driver) Suspend(ctx context.Context, found *object) (reply, error) {
+func (d driver) pauseOperator(ctx context.Context, found *object) (reply, error) {
 	return d.patch(ctx, found.Live, func(edited *kube.Object) {
-		if !found.Live.probing() {
+		if !found.Live.observeOnly() {
 			kube.SetAnnotation(edited, pausedAnnotation, found.Live.unpausedPolicy())
 		}
 		kube.SetAnnotation(edited, policyAnnotation, policySkip)
@@ -180,17 +183,18 @@ func (d driver) Suspend(ctx context.Context, found *object) (reply, error) {
 func (d driver) Release(ctx context.Context, found *object, marker string) (reply, error) {
 	return d.patch(ctx, found.Live, func(edited *kube.Object) {
 		kube.Disclaim(edited, marker)
-		if found.Live.unleashed() {
+		if found.Live.policyDrifted() {
 			kube.SetAnnotation(edited, policyAnnotation, policySkip)
 		}
-		for _, key := range []string{probeAnnotation, fieldsAnnotation, pausedAnnotation} {
+		for _, key := range []string{observeAnnotation, fieldsAnnotation, pausedAnnotation} {
 			kube.SetAnnotation(edited, key, "")
 		}
 	})
 }
 
-func (d driver) Delete(ctx context.Context, _ Spec, found *object) (reply, error) {
-	if found.Live.unleashed() {
+func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Live]) (reply, error) {
+	found := write.Object
+	if found.Live.policyDrifted() {
 		// The Azure resource would go with the object. The engine calls again for the delete itself.
 		return d.patch(ctx, found.Live, func(edited *kube.Object) { kube.SetAnnotation(edited, policyAnnotation, policySkip) })
 	}

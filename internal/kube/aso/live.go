@@ -25,10 +25,10 @@ const (
 	// pausedAnnotation holds the policy from before a pause, as capzPausedAnnotation does for Cluster API Azure.
 	pausedAnnotation     = kube.Prefix + "policy-before-pause"
 	capzPausedAnnotation = "sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy"
-	// probeAnnotation is on an object from Create until it is engaged. It is probeUsed once a resource
-	// has settled on using what the probe found.
-	probeAnnotation       = kube.Prefix + "probe"
-	probeDraft, probeUsed = "true", "used"
+	// observeAnnotation is on an object from Create for as long as it is observe-only. It is observeUsed once a
+	// resource uses what the operator found.
+	observeAnnotation       = kube.Prefix + "probe"
+	observeNew, observeUsed = "true", "used"
 	// fieldsAnnotation lists the fields that were set. A create that fails leaves no state to list them
 	// in, and taking one out again may be the cure.
 	fieldsAnnotation = kube.Prefix + "fields"
@@ -40,8 +40,10 @@ var endpointCreator = regexp.MustCompile(`(?i)^created by private endpoint (\S+)
 
 // Live is a live object.
 type Live struct {
-	Object *kube.Object
-	status status
+	Object  *kube.Object
+	status  status
+	address Address
+	azure   external
 }
 
 type status struct {
@@ -83,30 +85,30 @@ func observe(found *kube.Object) (*engine.Object[Live], error) {
 	default:
 		observation.Phase, observation.Status = engine.Pending, ready.String()
 	}
-	observation.Backing = live.backing(ready)
+	live.address, live.azure = address, live.external(ready)
 	return &engine.Object[Live]{Observation: observation, Live: live}, nil
 }
 
-func (l Live) backing(ready *kube.Condition) engine.Backing {
-	backing := engine.Backing{Name: strings.TrimSpace("Azure resource " + l.status.id), Draft: l.draft(), Unleashed: l.unleashed()}
+func (l Live) external(ready *kube.Condition) external {
+	azure := external{name: strings.TrimSpace("Azure resource " + l.status.id), neverProvisioned: l.neverProvisioned(), policyDrifted: l.policyDrifted()}
 	switch {
 	case l.unpausedPolicy() != policySkip:
-		backing.State, backing.Suspended = engine.BackingEngaged, l.Policy() == policySkip
+		azure.state, azure.paused = externalManaged, l.Policy() == policySkip
 	case ready.True():
-		backing.State = engine.BackingFound
+		azure.state = externalFound
 		for _, key := range slices.Sorted(maps.Keys(l.status.tags)) {
 			if value := l.status.tags[key]; strings.EqualFold(key, engine.MarkerKey) {
-				backing.Markers = append(backing.Markers, value)
+				azure.markers = append(azure.markers, value)
 			} else if tool := toolOf(key, value); tool != "" {
-				backing.Tools = append(backing.Tools, tool)
+				azure.tools = append(azure.tools, tool)
 			}
 		}
 	case ready != nil && ready.Reason == "AzureResourceNotFound":
-		backing.State = engine.BackingAbsent
+		azure.state = externalAbsent
 	default:
-		backing.State = engine.BackingUnknown
+		azure.state = externalUnknown
 	}
-	return backing
+	return azure
 }
 
 // isMark reports whether an Azure tag says whose its resource is.
@@ -125,9 +127,9 @@ func toolOf(key, value string) string {
 	return ""
 }
 
-func (l Live) draft() bool {
-	if l.probing() {
-		return l.annotation(probeAnnotation) != probeUsed
+func (l Live) neverProvisioned() bool {
+	if l.observeOnly() {
+		return l.annotation(observeAnnotation) != observeUsed
 	}
 	return l.annotation(fieldsAnnotation) != "" && l.status.id == "" && !l.status.ready.True()
 }
@@ -142,10 +144,10 @@ func (l Live) troubled() bool {
 	return l.failed() || l.status.ready != nil && l.status.ready.Severity == "Warning"
 }
 
-func (l Live) probing() bool { return l.annotation(probeAnnotation) != "" }
+func (l Live) observeOnly() bool { return l.annotation(observeAnnotation) != "" }
 
-// unleashed reports whether someone has taken a probe off skip.
-func (l Live) unleashed() bool { return l.probing() && l.Policy() != policySkip }
+// policyDrifted reports whether someone has taken an observe-only object off skip.
+func (l Live) policyDrifted() bool { return l.observeOnly() && l.Policy() != policySkip }
 
 func (l Live) annotation(key string) string { return l.Object.GetAnnotations()[key] }
 
@@ -153,7 +155,7 @@ func (l Live) annotation(key string) string { return l.Object.GetAnnotations()[k
 func (l Live) Policy() string { return cmp.Or(l.annotation(policyAnnotation), policyManage) }
 
 func (l Live) unpausedPolicy() string {
-	if l.probing() {
+	if l.observeOnly() {
 		return policySkip
 	}
 	if l.Policy() != policySkip {

@@ -14,18 +14,18 @@ func TestTheReadyConditionCountsOnlyAtTheCurrentGeneration(t *testing.T) {
 	for _, c := range []struct {
 		policy, ready string
 		phase         engine.Phase
-		backing       engine.BackingState
+		external      externalState
 	}{
-		{"skip", `observedGeneration: 2, status: "True"`, engine.Ready, engine.BackingFound},
-		{"skip", `observedGeneration: 1, status: "True"`, engine.Pending, engine.BackingUnknown},
-		{"skip", `observedGeneration: 2, ` + notFound, engine.Pending, engine.BackingAbsent},
-		{"skip", `observedGeneration: 1, ` + notFound, engine.Pending, engine.BackingUnknown},
-		{"skip", `observedGeneration: 2, status: "False", severity: Warning, reason: SecretNotFound`, engine.Pending, engine.BackingUnknown},
-		{"manage", `observedGeneration: 2, ` + notFound, engine.Pending, engine.BackingEngaged},
-		{"manage", `observedGeneration: 2, status: "False", severity: Info, reason: Reconciling`, engine.Pending, engine.BackingEngaged},
-		{"manage", `observedGeneration: 2, status: "False", severity: Error`, engine.Failed, engine.BackingEngaged},
-		{"manage", `observedGeneration: 1, status: "False", severity: Error`, engine.Pending, engine.BackingEngaged},
-		{"Skip", `observedGeneration: 2, status: "True"`, engine.Ready, engine.BackingEngaged},
+		{"skip", `observedGeneration: 2, status: "True"`, engine.Ready, externalFound},
+		{"skip", `observedGeneration: 1, status: "True"`, engine.Pending, externalUnknown},
+		{"skip", `observedGeneration: 2, ` + notFound, engine.Pending, externalAbsent},
+		{"skip", `observedGeneration: 1, ` + notFound, engine.Pending, externalUnknown},
+		{"skip", `observedGeneration: 2, status: "False", severity: Warning, reason: SecretNotFound`, engine.Pending, externalUnknown},
+		{"manage", `observedGeneration: 2, ` + notFound, engine.Pending, externalManaged},
+		{"manage", `observedGeneration: 2, status: "False", severity: Info, reason: Reconciling`, engine.Pending, externalManaged},
+		{"manage", `observedGeneration: 2, status: "False", severity: Error`, engine.Failed, externalManaged},
+		{"manage", `observedGeneration: 1, status: "False", severity: Error`, engine.Pending, externalManaged},
+		{"Skip", `observedGeneration: 2, status: "True"`, engine.Ready, externalManaged},
 	} {
 		document, err := parse(`{metadata: {generation: 2, annotations: {` + policyAnnotation + `: ` + c.policy + `}},
  status: {tags: [not, a, map], conditions: [{type: Ready, ` + c.ready + `}]}}`)
@@ -33,7 +33,7 @@ func TestTheReadyConditionCountsOnlyAtTheCurrentGeneration(t *testing.T) {
 			t.Fatal(err)
 		}
 		observed, err := observe(&kube.Object{Object: document})
-		if err != nil || observed.Phase != c.phase || observed.Backing.State != c.backing {
+		if err != nil || observed.Phase != c.phase || observed.Live.azure.state != c.external {
 			t.Errorf("%s with %s: got %+v, %v", c.policy, c.ready, observed, err)
 		}
 	}
@@ -57,7 +57,7 @@ func TestARecordSetsMetadataCountsAsItsTags(t *testing.T) {
 	found := observed(t, `{metadata: {annotations: {`+policyAnnotation+`: skip}}, spec: {metadata: {team: dns}},
  status: {conditions: [{type: Ready, status: "True"}],
   metadata: {reconcile_owner: them.claim, creator: created by private endpoint vault with resource guid 1, Team: web, cost: low}}}`)
-	if got := fmt.Sprint(found.Backing.Markers, found.Backing.Tools); got != "[them.claim] [private-endpoint:vault]" {
+	if got := fmt.Sprint(found.Live.azure.markers, found.Live.azure.tools); got != "[them.claim] [private-endpoint:vault]" {
 		t.Errorf("marks = %s", got)
 	}
 	keepTags(found.Live.Object, found.Live.status)
@@ -85,7 +85,7 @@ func TestTheCureForACreateInTroubleProbesAgain(t *testing.T) {
  status: {conditions: [{type: Ready, status: "False", severity: `+severity+`}]}}`).Live
 		cured := live.Object.DeepCopy()
 		cured.Object["spec"] = tree{"sku": "right"}
-		if needsProbe(live, cured) != want || needsProbe(live, live.Object) {
+		if needsObserving(live, cured) != want || needsObserving(live, live.Object) {
 			t.Errorf("under severity %s, want a probe only for a changed spec, and then %t", severity, want)
 		}
 	}

@@ -37,7 +37,7 @@ func (s Spec) over(live Live, declared []string) (*kube.Object, []engine.Change)
 	var noted []string
 	switch {
 	case json.Unmarshal([]byte(live.annotation(fieldsAnnotation)), &noted) != nil:
-	case live.draft():
+	case live.neverProvisioned():
 		declared = slices.Concat(declared, noted)
 	default:
 		// A field that the note has lost was removed by the same write. If it is back, as a tag that an

@@ -13,10 +13,10 @@ import (
 )
 
 func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec, _ *object) ([]engine.Notice, error) {
-	switch decision.Action {
-	case engine.ActionDelete, engine.ActionRecreate:
+	switch action := decision.Action; {
+	case action == engine.ActionDelete:
 		return d.adviseOfUsers(ctx, want)
-	case engine.ActionTrack, engine.ActionHold, engine.ActionLeave, engine.ActionDetach, engine.ActionAwait:
+	case action == engine.ActionRelease || action == engine.ActionWait || action == engine.ActionNothing && decision.Reason != "":
 		return nil, nil
 	default:
 		return d.adviseOfConflicts(ctx, want)

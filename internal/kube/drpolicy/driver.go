@@ -181,7 +181,8 @@ func (d driver) Release(ctx context.Context, found *object, marker string) (repl
 	return reply{}, err
 }
 
-func (d driver) Delete(ctx context.Context, want Spec, found *object) (reply, error) {
+func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Policy]) (reply, error) {
+	want, found := write.Spec, write.Object
 	policy := found.Live.Object
 	tied := found.Live.Roles() == RolesByProvider
 	if kube.Terminating(policy) && !tied {

@@ -99,8 +99,8 @@ func (d driver) Release(ctx context.Context, found *object, marker string) (repl
 	return answer(d.client.Patch(ctx, resolvers, found.Live.Object, func(resolver *kube.Object) { kube.Disclaim(resolver, marker) }))
 }
 
-func (d driver) Delete(ctx context.Context, _ Spec, found *object) (reply, error) {
-	return reply{}, d.client.Delete(ctx, resolvers, found.Live.Object)
+func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Resolver]) (reply, error) {
+	return reply{}, d.client.Delete(ctx, resolvers, write.Object.Live.Object)
 }
 
 var answer = kube.Answer(observe)

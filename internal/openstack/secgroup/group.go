@@ -35,6 +35,8 @@ type Group struct {
 	GroupSpec
 	Project string
 	wire    wireGroup
+	// duplicated says that a search by name found other groups too.
+	duplicated bool
 }
 
 // Groups drives security groups.
@@ -76,11 +78,23 @@ func (d Groups) Observe(ctx context.Context, query engine.Query[GroupSpec]) (*en
 		return nil, fmt.Errorf("cannot look for that name: %w", err)
 	}
 	found, err := d.List(ctx, query.Spec.Name)
-	if err != nil || len(found) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	found[0].Duplicates = found[1:]
-	return found[0], nil
+	return chooseGroup(found, query)
+}
+
+func chooseGroup(found []*engine.Object[Group], query engine.Query[GroupSpec]) (*engine.Object[Group], error) {
+	group, err := choose(found, query.Ownership)
+	if group != nil {
+		group.Live.duplicated = len(found) > 1
+	}
+	return group, err
+}
+
+// Amend implements [engine.Amender].
+func (Groups) Amend(s engine.Situation, d engine.Decision, group *engine.Object[Group]) engine.Decision {
+	return withdrawFromRace(s, d, group != nil && group.Live.duplicated)
 }
 
 // List returns the project's groups, or those of one name.

@@ -16,7 +16,8 @@ import (
 const groupInUse = "SecurityGroupInUse"
 
 // Delete implements [engine.Driver].
-func (d Groups) Delete(ctx context.Context, _ GroupSpec, object *engine.Object[Group]) (engine.Reply[Group], error) {
+func (d Groups) Delete(ctx context.Context, write engine.Write[GroupSpec, Group]) (engine.Reply[Group], error) {
+	object := write.Object
 	harm, err := d.harmOfDelete(ctx, object)
 	if err != nil {
 		return engine.Reply[Group]{}, err

@@ -54,8 +54,8 @@ func TestAGroupThatWasCreatedAndNotTaggedIsResumed(t *testing.T) {
 
 	result, err := p.groups("us").Create(t.Context(), request)
 	groups := p.GroupsNamed("web")
-	if err != nil || result.Took != engine.ActionResume || len(groups) != 1 || groups[0].Description != "ours" || len(groups[0].Tags) != 1 {
-		t.Errorf("the next run took it by %q (%v), and left %+v", result.Took, err, groups)
+	if err != nil || result.Took.Reason != engine.ReasonLeftover || len(groups) != 1 || groups[0].Description != "ours" || len(groups[0].Tags) != 1 {
+		t.Errorf("the next run took it by %q (%v), and left %+v", result.Took.Reason, err, groups)
 	}
 }
 

@@ -56,7 +56,11 @@ type LiveRule struct {
 type RuleSet struct {
 	GroupName string
 	Rules     []LiveRule
-	tags      []string
+	// GroupMarkers are the markers of the group itself.
+	GroupMarkers []string
+	tags         []string
+	// empty says that a set would take nothing that anyone made.
+	empty bool
 }
 
 func (s RuleSet) unfinished() bool { return len(markers(s.tags, unfinishedMark)) > 0 }
@@ -81,16 +85,17 @@ func (d RuleSets) Type() engine.ObjectType[RuleSetSpec, RuleSet] {
 }
 
 func observeRuleSet(group wireGroup) *engine.Object[RuleSet] {
-	live := RuleSet{GroupName: group.Name, Rules: make([]LiveRule, len(group.Rules)), tags: group.Tags}
+	live := RuleSet{GroupName: group.Name, Rules: make([]LiveRule, len(group.Rules)), tags: group.Tags, empty: true}
+	live.GroupMarkers = observeGroup(group).Markers
 	observation := engine.Observation{
 		ID: group.ID, Version: group.version(), PauseMark: paused(group.Tags),
 		Markers: markers(group.Tags, rulesMark, unfinishedMark), Incomplete: live.unfinished(),
-		Empty: true, ParentMarkers: observeGroup(group).Markers, Parts: make([]string, len(group.Rules)),
+		Parts: make([]string, len(group.Rules)),
 	}
 	for i, wire := range group.Rules {
 		rule := wire.meaning()
 		live.Rules[i], observation.Parts[i] = LiveRule{ID: wire.ID, Rule: rule, Description: wire.Description}, rule.Key()
-		observation.Empty = observation.Empty && rule.isDefault()
+		live.empty = live.empty && rule.isDefault()
 	}
 	slices.Sort(observation.Parts)
 	if observation.Incomplete {
@@ -106,8 +111,18 @@ func (d RuleSets) Observe(ctx context.Context, query engine.Query[RuleSetSpec]) 
 		return nil, err
 	}
 	object := observeRuleSet(*group)
-	object.Empty = object.Empty || !query.Spec.Exclusive
+	object.Live.empty = object.Live.empty || !query.Spec.Exclusive
 	return object, nil
+}
+
+// Amend implements [engine.Amender]. A set that is unmarked and empty counts as absent, unless its group is another owner's.
+func (RuleSets) Amend(s engine.Situation, d engine.Decision, set *engine.Object[RuleSet]) engine.Decision {
+	if s.Intent == engine.IntentCreate && d.Ownership == engine.Unmarked && set.Live.empty && !s.Policy.Paused && !set.PauseMark {
+		if group, _ := s.Owners.OwnershipOf(&engine.Observation{Markers: set.Live.GroupMarkers}); group < engine.PreviousOwner {
+			d = d.With(engine.ActionCreate, "")
+		}
+	}
+	return withdrawFromRace(s, d, false)
 }
 
 // List returns the rule sets of the project's groups, or of those of one name.
@@ -249,7 +264,8 @@ func (d RuleSets) Release(ctx context.Context, object *engine.Object[RuleSet], m
 }
 
 // Delete implements [engine.Driver]. It removes the set's rules and then its marker, and leaves the group.
-func (d RuleSets) Delete(ctx context.Context, want RuleSetSpec, object *engine.Object[RuleSet]) (engine.Reply[RuleSet], error) {
+func (d RuleSets) Delete(ctx context.Context, write engine.Write[RuleSetSpec, RuleSet]) (engine.Reply[RuleSet], error) {
+	want, object := write.Spec, write.Object
 	ours := want.meanings()
 	doomed := slices.DeleteFunc(slices.Clone(object.Live.Rules), func(found LiveRule) bool { return !want.Exclusive && !ours[found.Rule] })
 	if err := d.deleteRules(ctx, doomed); err != nil {

@@ -23,13 +23,13 @@ func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateReques
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	result, err := r.reconciler().Create(limited, request)
-	words := r.wording(request.Spec).about(observationOf(result.Object))
+	words := r.wording(request.Spec).about(result.Object.Observed())
 	if err != nil {
 		// An error with state would taint the object. Without state, the next create finds its marker.
 		r.session.fail(diags, words.failure(creating, err))
 		return
 	}
-	if result.Took == engine.ActionResume {
+	if result.Took.Reason == engine.ReasonLeftover {
 		r.session.warn(diags, words.resumed())
 	}
 	var kept private
@@ -64,11 +64,11 @@ func (r *managed[M, S, L]) Update(ctx context.Context, req resource.UpdateReques
 	setIdentity(ctx, resp.Identity, state.ID, diags)
 	kept.save(ctx, resp.Private, diags)
 
-	words := r.wording(request.Spec).about(observationOf(result.Object))
+	words := r.wording(request.Spec).about(result.Object.Observed())
 	if err != nil {
 		r.session.fail(diags, words.failure(updating, err))
 	} else if result.Decision.Reason == engine.ReasonPauseMark {
-		r.session.warn(diags, words.leftAlone(true, driftOf(observationOf(result.Object), result.Decision)))
+		r.session.warn(diags, words.leftAlone(true, driftOf(result.Object.Observed(), result.Decision)))
 	}
 }
 
@@ -94,7 +94,7 @@ func (r *managed[M, S, L]) applied(ctx context.Context, c codec[M], plan *instan
 		state.own[name] = live[name]
 	}
 	state.ID = types.StringValue(result.Record.ID)
-	note(state, kept, observationOf(result.Object), result.Decision, result.Record)
+	note(state, kept, result.Object.Observed(), result.Decision, result.Record)
 	state.keepPlanned(&plan.lifecycle)
 	return state
 }
@@ -133,7 +133,7 @@ func (r *managed[M, S, L]) Delete(ctx context.Context, req resource.DeleteReques
 	words := r.wording(request.Spec)
 	if err != nil {
 		r.session.fail(diags, words.failure(destroying, err))
-	} else if result.Decision.Action == engine.ActionLeave {
+	} else if leftInPlace(result.Decision) {
 		r.session.warn(diags, words.left(result.Decision))
 	}
 }

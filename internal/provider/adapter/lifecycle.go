@@ -155,7 +155,7 @@ func statusOf(object *engine.Observation, decision engine.Decision) string {
 		return "paused; " + status
 	case decision.Reason == engine.ReasonPauseMark:
 		return "paused by " + engine.PauseKey + "; " + status
-	case decision.Action == engine.ActionTrack:
+	case decision.Reason == engine.ReasonUsed:
 		return "used, not managed; " + status
 	case decision.Action == engine.ActionRefuse && decision.Ownership != engine.Held:
 		return string(decision.Reason) + "; " + status
@@ -178,8 +178,12 @@ func driftOf(object *engine.Observation, decision engine.Decision) []string {
 // leftAlone reports whether the next apply would leave the object's differences as they are. State then
 // holds the configuration, and the differences show in drift.
 func leftAlone(decision engine.Decision) bool {
-	return decision.Action == engine.ActionTrack || decision.Action == engine.ActionHold || decision.Action == engine.ActionSuspend ||
-		decision.Action == engine.ActionRefuse && decision.Ownership != engine.Held
+	return decision.Reason == engine.ReasonUsed || decision.Paused() || decision.Action == engine.ActionRefuse && decision.Ownership != engine.Held
+}
+
+// leftInPlace reports whether a destroy leaves an object that the user may expect it to delete.
+func leftInPlace(decision engine.Decision) bool {
+	return decision.Reason == engine.ReasonNotOurs || decision.Reason == engine.ReasonInUse
 }
 
 func describe(changes []engine.Change) []string {

@@ -23,6 +23,8 @@ type Lister[L any] struct {
 	// List returns every object in scope, as Observe would. filters holds those that are set. Each
 	// request, or each page, goes through retry.
 	List func(ctx context.Context, filters map[string]string, repeat retry.Func) ([]*engine.Object[L], error)
+	// Parent, which is optional, returns the markers of the object that this one is part of.
+	Parent func(L) []string
 }
 
 // The values of the ownership filter.
@@ -109,13 +111,21 @@ func (r *listed[M, S, L]) find(ctx context.Context, req list.ListRequest, diags 
 func (r *listed[M, S, L]) ownership(object *engine.Object[L]) string {
 	owners := r.session.engine.Owners()
 	switch ownership, _ := owners.OwnershipOf(&object.Observation); {
-	case ownership == engine.Unmarked && !owners.WithinAnothers(&object.Observation):
+	case ownership == engine.Unmarked && !r.withinAnothers(object):
 		return ownershipUnmarked
 	case ownership == engine.SameOwner:
 		return ownershipOurs
 	default:
 		return ownershipOthers
 	}
+}
+
+func (r *listed[M, S, L]) withinAnothers(object *engine.Object[L]) bool {
+	if r.kind.Lister.Parent == nil {
+		return false
+	}
+	parent, _ := r.session.engine.Owners().OwnershipOf(&engine.Observation{Markers: r.kind.Lister.Parent(object.Live)})
+	return parent >= engine.PreviousOwner
 }
 
 func (r *listed[M, S, L]) result(ctx context.Context, req list.ListRequest, object *engine.Object[L]) list.ListResult {

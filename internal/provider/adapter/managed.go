@@ -102,13 +102,6 @@ func (r *managed[M, S, L]) usable(diags *diag.Diagnostics) bool {
 	return !diags.HasError()
 }
 
-func observationOf[L any](object *engine.Object[L]) *engine.Observation {
-	if object == nil {
-		return nil
-	}
-	return &object.Observation
-}
-
 func enumerate(items []string, comma, last string) string {
 	if len(items) < 2 {
 		return strings.Join(items, "")

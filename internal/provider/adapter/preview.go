@@ -21,7 +21,7 @@ func (p *planner[M, S, L]) preview(ctx context.Context, intent engine.Intent, re
 	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 	defer cancel()
 	result, advice, err := p.reconciler().Preview(ctx, intent, request)
-	words := p.wording(request.Spec).about(observationOf(result.Object))
+	words := p.wording(request.Spec).about(result.Object.Observed())
 	p.session.warn(p.diags, advice...)
 	if refusal, ok := engine.IsRefusal(err); ok {
 		p.session.warn(p.diags, words.refusal(intent, refusal).ahead())
@@ -103,22 +103,20 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 		return
 	}
 	decision := result.Decision
-	switch decision.Action {
-	case engine.ActionHold, engine.ActionTrack:
+	switch {
+	case decision.Action == engine.ActionNothing && decision.Reason != "":
 		if edited {
 			p.session.warn(p.diags, words.stateOnly(decision))
 		}
-		if drift := driftOf(observationOf(result.Object), decision); p.settled() && (len(drift) > 0 || p.kept.PauseMark) {
+		if drift := driftOf(result.Object.Observed(), decision); p.settled() && (len(drift) > 0 || p.kept.PauseMark) {
 			p.session.warn(p.diags, words.leftAlone(p.kept.PauseMark, drift))
 		}
-	case engine.ActionSuspend:
-		p.session.warn(p.diags, words.suspends())
-	case engine.ActionUpdate:
+	case decision.Action == engine.ActionUpdate && decision.Reason == "":
 		// The attributes show the whole of an ordinary update.
 		if p.settled() && (p.state.Paused.ValueBool() || p.kept.Pending) {
 			p.session.warn(p.diags, words.writes(decision, result.Object.Status))
 		}
-	case engine.ActionCreate:
+	case decision.Action == engine.ActionCreate:
 		p.session.warn(p.diags, words.recreate("has been deleted"))
 	default:
 		p.warnOfDecision(engine.IntentKeep, words, result)
@@ -128,24 +126,26 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, result engine.Result[L]) {
 	decision := result.Decision
 	if !p.settled() && decision.Ownership < engine.Foreign && decision.Reason != engine.ReasonExists {
-		if intent == engine.IntentCreate && decision.Action == engine.ActionAdopt {
+		if intent == engine.IntentCreate && decision.Action == engine.ActionAdopt && decision.Reason == "" {
 			p.session.warn(p.diags, blindAdoption(p.kind.typeName()))
 		}
 		return
 	}
-	switch decision.Action {
-	case engine.ActionRefuse:
+	switch {
+	case decision.Action == engine.ActionRefuse:
 		refusal := words.refusal(intent, &engine.RefusedError{Decision: decision})
 		if intent == engine.IntentCreate && decision.Ownership == engine.SameOwner {
 			p.session.warn(p.diags, refusal.unlessDestroyed())
 		} else {
 			p.session.warn(p.diags, refusal.ahead())
 		}
-	case engine.ActionAdopt, engine.ActionRestore, engine.ActionResume, engine.ActionEngage, engine.ActionSettle:
+	case decision.Notice != nil:
+		p.session.warn(p.diags, *decision.Notice)
+	case decision.Action == engine.ActionAdopt || decision.Action == engine.ActionUpdate:
 		p.session.warn(p.diags, words.writes(decision, result.Object.Status))
-	case engine.ActionRecreate:
+	case decision.Reason == engine.ReasonTerminating:
 		p.session.warn(p.diags, words.recreate("is being deleted"))
-	case engine.ActionTrack:
+	case decision.Reason == engine.ReasonUsed:
 		if len(decision.Changes) > 0 {
 			p.session.warn(p.diags, words.leftAlone(false, describe(decision.Changes)))
 		}
@@ -160,9 +160,9 @@ func (p *planner[M, S, L]) warnOfDestroy(ctx context.Context) {
 		return
 	}
 	switch result, words, ok := p.preview(ctx, engine.IntentDestroy, p.destroyRequest(ctx, p.codec, p.state, &p.kept)); {
-	case ok && result.Decision.Action == engine.ActionLeave:
+	case ok && leftInPlace(result.Decision):
 		p.session.warn(p.diags, words.left(result.Decision))
-	case ok && result.Decision.Action == engine.ActionDetach && p.kept.Unapplied:
+	case ok && result.Decision.Action == engine.ActionRelease && p.kept.Unapplied:
 		p.session.warn(p.diags, words.halfAdopted())
 	}
 }

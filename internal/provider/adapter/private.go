@@ -79,11 +79,12 @@ func (p *private) record(state *lifecycle) engine.Record {
 	return engine.Record{
 		ID: state.ID.ValueString(), Claim: state.Claim.ValueString(),
 		NextClaim: p.NextClaim, Scope: p.Scope, Imported: p.Imported, Declared: p.Declared,
-		Seen: engine.Seen{Version: p.Version, Marks: p.Marks, Parts: p.Parts, Leaving: p.Leaving},
+		Seen: engine.Seen{Version: p.Version, Marks: p.Marks, Parts: p.Parts, Leaving: p.Leaving, Absent: p.Absent, PauseMark: p.PauseMark},
 	}
 }
 
 func (p *private) setRecord(record engine.Record) {
 	p.NextClaim, p.Scope, p.Imported, p.Declared = record.NextClaim, record.Scope, record.Imported, record.Declared
 	p.Version, p.Marks, p.Parts, p.Leaving = record.Seen.Version, record.Seen.Marks, record.Seen.Parts, record.Seen.Leaving
+	p.Absent, p.PauseMark = record.Seen.Absent, record.Seen.PauseMark
 }

@@ -86,7 +86,7 @@ func (r *managed[M, S, L]) absorb(ctx context.Context, c codec[M], state *instan
 			}
 		}
 	}
-	note(state, kept, observationOf(result.Object), decision, result.Record)
+	note(state, kept, result.Object.Observed(), decision, result.Record)
 }
 
 // note records an observation in the lifecycle attributes and in private state.
@@ -95,9 +95,8 @@ func note(state *instance, kept *private, object *engine.Observation, decision e
 	kept.setRecord(record)
 	held := decision.Ownership == engine.Held
 	// An adoption that was cut short still has to bring the configuration into state.
-	kept.Pending = !decision.Action.Quiet() || held && kept.Unapplied
-	kept.Absent, kept.Moved = object == nil, false
-	kept.PauseMark = object != nil && object.PauseMark
+	kept.Pending = decision.Action != engine.ActionNothing || held && kept.Unapplied
+	kept.Moved = false
 	kept.Guarded = object != nil && state.Paused.ValueBool() || held && kept.PauseMark
 	kept.Detaches = held && state.policy().OnDestroy == engine.OnDestroyDetach
 }

@@ -39,6 +39,9 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 		}
 		return "You can:\n" + bullets(ways)
 	}
+	if notice := decision.Notice; notice != nil {
+		return *notice
+	}
 	switch decision.Reason {
 	case engine.ReasonExists:
 		return w.exists(intent, decision, ways(wayUse, wayAdopt))
@@ -49,13 +52,6 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 		}
 		return w.notice("belongs to another owner", "%s is %s, and this provider's owner is %q.\n%s", w.name, w.whose(decision), w.owner,
 			ways(wayUse, w.wayTakeOver(intent, decision.Owner)))
-	case engine.ReasonBackingExists:
-		return w.notice("stands for a resource that already exists",
-			"%s stands for the %s, which is there already and was left as it is.\n%s", w.name, decision.Backing, ways(wayUse, wayAdopt))
-	case engine.ReasonBackingForeign:
-		return w.notice("stands for another owner's resource",
-			"%s stands for the %s, which is owned by %q and was left as it is.\n%s", w.name, decision.Backing, decision.BackingOwner,
-			ways(wayUse, fmt.Sprintf(`add %q to previous_owners, and set if_exists = "adopt", to take it over`, decision.BackingOwner)))
 	case engine.ReasonOtherClaim:
 		return w.notice("is held by another resource", "%s is %s. Another resource or state with the same owner has taken it.\n%s",
 			w.name, w.whose(decision), ways(wayUse, wayAdopt))
@@ -73,15 +69,17 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 	case engine.ReasonPaused, engine.ReasonPauseMark:
 		fate := map[engine.Intent]string{engine.IntentCreate: "claimed", engine.IntentKeep: "changed", engine.IntentDestroy: "destroyed"}
 		return w.paused(fate[intent], decision.Reason == engine.ReasonPauseMark)
-	case engine.ReasonDeclaredMore:
+	case engine.ReasonDuplicate:
 		return w.notice("is declared twice", "Another resource has created %s in this run. Remove one of the two, or give it another name.", w.name)
 	case engine.ReasonAmbiguous:
 		return w.notice("name is ambiguous", "%d objects answer to %s:\n%s\nChoose one by its ID, or use another name.",
 			len(err.IDs), w.name, bullets(err.IDs))
 	case engine.ReasonOwnerChanged:
 		return w.notice("has changed owner", "%s is now %s, which the plan did not show, so it was left alone. Plan again.", w.name, w.whose(decision))
-	default:
+	case engine.ReasonVanished:
 		return w.notice("has been deleted", "%s was deleted after the plan was made. Plan again to create it.", w.name)
+	default:
+		return w.couldNot(map[engine.Intent]operation{engine.IntentCreate: creating, engine.IntentKeep: updating, engine.IntentDestroy: destroying}[intent], err)
 	}
 }
 

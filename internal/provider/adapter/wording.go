@@ -58,6 +58,10 @@ func (w wording) failure(op operation, err error) engine.Notice {
 				"Correct the provider's settings. If the old place is gone for good, drop the resource with `terraform state rm`.",
 			w.name, scope.Recorded, scope.Connected)
 	}
+	return w.couldNot(op, err)
+}
+
+func (w wording) couldNot(op operation, err error) engine.Notice {
 	return engine.Notice{Summary: fmt.Sprintf("Could not %s %s", op.verb, w.noun), Detail: sentence(w.name + ": " + err.Error())}
 }
 
@@ -109,7 +113,7 @@ func (w wording) resumed() engine.Notice {
 }
 
 func (w wording) left(decision engine.Decision) engine.Notice {
-	if decision.Reason == engine.ReasonUsed {
+	if decision.Reason == engine.ReasonInUse {
 		return w.notice("is left in place", `%s is not deleted, because a resource created in this run uses it. `+
 			`Set if_exists = "adopt" on that resource to manage it.`, w.name)
 	}
@@ -140,14 +144,10 @@ func (w wording) leftAlone(byMark bool, drift []string) engine.Notice {
 
 func (w wording) stateOnly(decision engine.Decision) engine.Notice {
 	why := "is paused"
-	if decision.Action == engine.ActionTrack {
+	if decision.Reason == engine.ReasonUsed {
 		why = `is only used (if_exists = "use")`
 	}
 	return w.notice("will not be changed", "%s %s, so this update changes only the state.", w.name, why)
-}
-
-func (w wording) suspends() engine.Notice {
-	return w.notice("will be paused", "The apply tells the operator of %s to stop acting on it, and writes nothing else.", w.name)
 }
 
 func (w wording) recreate(fate string) engine.Notice {
@@ -160,10 +160,10 @@ func (w wording) writes(decision engine.Decision, status string) engine.Notice {
 	if len(decision.Changes) > 0 {
 		changes = " and mends these differences:\n" + bullets(describe(decision.Changes))
 	}
-	switch decision.Action {
-	case engine.ActionRestore:
+	switch {
+	case decision.Reason == engine.ReasonRestore:
 		return w.notice("has lost its marker", "Something has removed %s from %s. The apply writes it back%s", engine.MarkerKey, w.name, changes)
-	case engine.ActionAdopt, engine.ActionResume:
+	case decision.Action == engine.ActionAdopt && decision.Ownership != engine.Held:
 		return w.notice("will be adopted", "%s is %s. The apply marks it as this resource's%s", w.name, w.whose(decision), changes)
 	}
 	if len(decision.Changes) == 0 {

@@ -120,7 +120,7 @@ func TestAnExistingAzureResourceIsNeverOverwrittenUnlessAdopted(t *testing.T) {
 			w.plantInAzure(map[string]string{"Team": "web", "cost": "42"})
 			for range 2 {
 				if err := w.apply(); ifExists == engine.IfExistsFail {
-					refusedFor(t, err, engine.ReasonBackingExists)
+					refusedFor(t, err, aso.ReasonExternalExists)
 				} else {
 					must(t, err)
 				}
@@ -186,7 +186,7 @@ func TestACreateThatMeetsAnAzureResourceRecoversFromEveryCutPoint(t *testing.T) 
 
 			w.request.Record = engine.Record{}
 			if err := w.apply(); ifExists == engine.IfExistsFail {
-				refusedFor(t, err, engine.ReasonBackingExists)
+				refusedFor(t, err, aso.ReasonExternalExists)
 				w.expect("no object", "map[cost:42]")
 			} else {
 				must(t, err)
@@ -205,7 +205,7 @@ func TestAKilledRunsProbeIsNotTrusted(t *testing.T) {
 	mentions(t, w.Field("status"), "AzureResourceNotFound")
 
 	w.plantInAzure(map[string]string{"made": "meanwhile"})
-	refusedFor(t, w.apply(), engine.ReasonBackingExists)
+	refusedFor(t, w.apply(), aso.ReasonExternalExists)
 	w.expect("no object", "map[made:meanwhile]")
 }
 
@@ -217,7 +217,7 @@ func TestAdoptionLeavesAnAzureResourceThatIsAnotherOwners(t *testing.T) {
 	} {
 		w := newASOWalk(t, engine.IfExistsAdopt)
 		w.plantInAzure(map[string]string{mark[0]: mark[1]})
-		refusedFor(t, w.apply(), engine.ReasonBackingForeign)
+		refusedFor(t, w.apply(), aso.ReasonExternalForeign)
 		w.expect("no object", "map["+mark[0]+":"+mark[1]+"]")
 
 		w.previous = []string{owner}
@@ -258,7 +258,7 @@ func TestPointingAnObjectAtAnotherAzureResourceProbesAgain(t *testing.T) {
 
 	w.plantInAzure(map[string]string{"theirs": "yes"})
 	w.want(soundSpec)
-	refusedFor(t, w.apply(), engine.ReasonBackingExists)
+	refusedFor(t, w.apply(), aso.ReasonExternalExists)
 	w.expect("no object", "map[theirs:yes]")
 }
 
@@ -270,7 +270,7 @@ func TestTheCureForAFailedCreateProbesAgain(t *testing.T) {
 
 	w.plantInAzure(map[string]string{"made": "meanwhile"})
 	w.want(soundSpec)
-	refusedFor(t, w.apply(), engine.ReasonBackingExists)
+	refusedFor(t, w.apply(), aso.ReasonExternalExists)
 	w.expect("no object", "map[made:meanwhile]")
 }
 
@@ -288,9 +288,9 @@ func TestAnotherStateOfTheOwnerLeavesAUsedObjectAlone(t *testing.T) {
 	w.env.ResetRequests()
 	second := *w
 	second.request.Record, second.request.Policy.IfExists = engine.Record{}, engine.IfExistsFail
-	refusedFor(t, second.apply(), engine.ReasonBackingExists)
+	refusedFor(t, second.apply(), aso.ReasonExternalExists)
 	second.want("location: global, owner: {name: sandbox}, tags: {team: other}")
-	for ifExists, want := range map[engine.IfExists]engine.Action{engine.IfExistsFail: engine.ActionRefuse, engine.IfExistsUse: engine.ActionTrack} {
+	for ifExists, want := range map[engine.IfExists]engine.Action{engine.IfExistsFail: engine.ActionRefuse, engine.IfExistsUse: engine.ActionNothing} {
 		second.request.Policy.IfExists = ifExists
 		preview, _, err := second.run(newEngine()).Preview(t.Context(), engine.IntentCreate, second.request)
 		must(t, err)

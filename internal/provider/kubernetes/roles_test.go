@@ -102,7 +102,7 @@ func TestOthersWorksAndRamensClustersAreLeftAlone(t *testing.T) {
 	request.Record = created.Record
 	refreshed, err := run.Refresh(t.Context(), request)
 	must(t, err)
-	equal(t, "action", refreshed.Decision.Action, engine.ActionNone)
+	equal(t, "action", refreshed.Decision.Action, engine.ActionNothing)
 	_, err = run.Destroy(t.Context(), request)
 	must(t, err)
 	equal(t, "writes", writes(env), "POST drpolicies, PATCH drpolicies, DELETE drpolicies, PATCH drpolicies")
@@ -181,7 +181,7 @@ func TestAPolicyDeletedFromOutsideIsSeenOutAndMadeAgain(t *testing.T) {
 	run, request := policyRun(env.Kubernetes.KubernetesAccess), policyRequest(policy)
 	refreshed, err := run.Refresh(t.Context(), request)
 	must(t, err)
-	equal(t, "action", refreshed.Decision.Action, engine.ActionRecreate)
+	equal(t, "action", refreshed.Decision.Reason, engine.ReasonTerminating)
 	request.Record = refreshed.Record
 	_, err = run.Update(t.Context(), request)
 	must(t, err)

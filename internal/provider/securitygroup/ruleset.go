@@ -66,10 +66,10 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 			id, err := secgroup.ParseID(text)
 			return map[string]string{"security_group_id": id}, err
 		},
-		Lister: listByName("Lists the rule set of each of the project's groups.", "Lists only those of the groups of this name.",
+		Lister: withinGroups(listByName("Lists the rule set of each of the project's groups.", "Lists only those of the groups of this name.",
 			func(ctx context.Context, name string) ([]*engine.Object[secgroup.RuleSet], error) {
 				return secgroup.NewRuleSets(f.connection).List(ctx, name)
-			}),
+			})),
 	}
 }
 
@@ -152,4 +152,10 @@ func freeName(stem string, taken map[string]bool) string {
 
 func rulesValue(elements map[string]attr.Value) types.Map {
 	return types.MapValueMust(ruleType, elements)
+}
+
+// withinGroups makes an unmarked set on another owner's group count as that owner's.
+func withinGroups(lister *adapter.Lister[secgroup.RuleSet]) *adapter.Lister[secgroup.RuleSet] {
+	lister.Parent = func(set secgroup.RuleSet) []string { return set.GroupMarkers }
+	return lister
 }

@@ -47,6 +47,7 @@ func newServer() (tfprotov6.ProviderServer, error) {
 // Run runs a test case through the real CLI, whether or not TF_ACC is set: it needs no cloud account.
 func Run(t *testing.T, testCase resource.TestCase) {
 	t.Helper()
+	sandboxtest.NeedsProgram(t, "the CLI")
 	testCase.ProtoV6ProviderFactories = map[string]func() (tfprotov6.ProviderServer, error){adapter.ProviderName: newServer}
 	resource.UnitTest(t, testCase)
 }

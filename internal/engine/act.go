@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-reconcile/internal/retry"
+)
+
+const (
+	// maxRepeats is how often one write is accepted without effect before that is an error.
+	maxRepeats = 3
+	// RaceTime is how long the other side of a race is given to withdraw.
+	RaceTime = 3 * time.Second
+)
+
+// act carries out the decision. It returns nil when nothing is left to do.
+func (r *run[S, L]) act(ctx context.Context) error {
+	switch d := r.decision; d.Action {
+	case ActionNothing:
+		return nil
+	case ActionWait:
+		return retry.Transient(errors.New(explain(d.Reason, r.observation())))
+	case ActionRefuse:
+		refusal := &RefusedError{Decision: d, Object: r.observation()}
+		switch d.Retry {
+		case retry.ClassBlocked:
+			return retry.Blocked(refusal)
+		case retry.ClassLagging:
+			return retry.Lagging(refusal, RaceTime)
+		}
+		return refusal
+	default:
+		return r.write(ctx)
+	}
+}
+
+func (r *run[S, L]) write(ctx context.Context) error {
+	step := &Step{Decision: r.decision, Before: r.observation()}
+	if err := r.checkRepeat(ctx, step); err != nil {
+		return err
+	}
+	marker := r.marker()
+	removes := step.Action == ActionDelete || step.Action == ActionRelease
+	if !removes && (r.object == nil || !slices.Contains(r.object.Markers, marker.String())) {
+		r.progress.Claim = step
+	}
+	reply, err := r.send(ctx, marker)
+	if err == nil && reply.Operation != nil {
+		err = r.loop.Await(ctx, reply.Operation)
+	}
+	if class, _ := retry.Classify(err); class != retry.ClassConflict {
+		r.wrote = true
+	}
+	if err != nil {
+		return err
+	}
+	step.Accepted, r.progress.Last = time.Now(), step
+	if removes && r.intent != IntentDestroy {
+		r.progress.Claim, r.progress.Held = nil, false
+		if step.Reason != ReasonTerminating {
+			// The pause before the next try is random, so that two runs that race fall out of step.
+			r.progress.Undone = step
+			return retry.Conflict(errors.New(string(step.Reason)))
+		}
+	}
+	if reply.Gone || reply.Object != nil {
+		r.object, r.source = reply.Object, fromReply
+	}
+	return retry.ErrAgain
+}
+
+func (r *run[S, L]) send(ctx context.Context, marker Marker) (Reply[L], error) {
+	driver, write := r.Type.Driver, Write[S, L]{
+		Spec: r.request.Spec, Policy: r.request.Policy, Declared: r.record.Declared, Declares: r.request.declares(),
+		Object: r.object, Marker: marker, Changes: r.decision.Changes, Reason: r.decision.Reason,
+	}
+	switch {
+	case r.decision.Action == ActionDelete:
+		return driver.Delete(ctx, write)
+	case r.decision.Action == ActionRelease:
+		return driver.Release(ctx, r.object, marker.String())
+	case r.object != nil:
+		return driver.Update(ctx, write)
+	}
+	r.record.ID, r.progress.Held = "", false
+	return driver.Create(ctx, r.request.Spec, marker)
+}
+
+// marker returns the marker to write, or the one on the object that a delete or a release is about.
+func (r *run[S, L]) marker() Marker {
+	d, next := r.decision, Marker{r.Engine.owners.Current, r.record.NextClaim}
+	switch {
+	case d.Reason == ReasonRestore:
+		return Marker{next.Owner, r.record.Claim}
+	case d.Ownership == Held || d.Action == ActionDelete || d.Action == ActionRelease:
+		return r.Engine.owners.MarkerOn(r.observation(), r.record.NextClaim, r.record.Claim)
+	default:
+		return next
+	}
+}
+
+// checkRepeat ends a loop in which the backend accepts a write and the object stays as it was.
+func (r *run[S, L]) checkRepeat(ctx context.Context, step *Step) error {
+	last := r.progress.Last
+	if last == nil || last == r.progress.Undone || step.Before == nil || step.Action == ActionDelete || step.String() != last.String() {
+		r.repeats = 0
+		return nil
+	}
+	err := fmt.Errorf("the backend accepted the write and did not keep it: %s", step)
+	if r.repeats++; r.repeats >= maxRepeats {
+		return err
+	}
+	return r.loop.Pause(ctx, err)
+}
+
+// String says what the write is meant to fix.
+func (s *Step) String() string {
+	var lines []string
+	if s.Before != nil && (s.Ownership != Held || s.Before.Incomplete || s.Action == ActionRelease) {
+		lines = append(lines, fmt.Sprintf("%s: is %q", MarkerKey, s.Before.Marks()))
+	}
+	for _, change := range s.Changes {
+		lines = append(lines, change.String())
+	}
+	return strings.Join(append(lines, strings.TrimSuffix(string(s.Action)+": "+string(s.Reason), ": ")), "; ")
+}

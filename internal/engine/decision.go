@@ -1,0 +1,87 @@
+package engine
+
+import "terraform-provider-reconcile/internal/retry"
+
+// Action is what the engine does next.
+type Action string
+
+// The verbs of the lifecycle table. Adopt is an update that also writes our marker, and release takes it off.
+const (
+	ActionNothing Action = "nothing"
+	ActionCreate  Action = "create"
+	ActionUpdate  Action = "update"
+	ActionAdopt   Action = "adopt"
+	ActionRelease Action = "release"
+	ActionDelete  Action = "delete"
+	ActionWait    Action = "wait"
+	ActionRefuse  Action = "refuse"
+)
+
+// Reason says why an action is taken, where the action alone does not. An [Amender] may have its own.
+type Reason string
+
+// Why an object is left alone. A pause also refuses a create and a destroy.
+const (
+	ReasonPaused    Reason = "the resource is paused"
+	ReasonPauseMark Reason = "the object carries the pause mark"
+	ReasonUsed      Reason = "the object is only used"
+	ReasonNotOurs   Reason = "the object is not ours to delete"
+	ReasonInUse     Reason = "a resource created in this run uses the object"
+	ReasonKept      Reason = "on_destroy keeps the object"
+)
+
+// Why an object is adopted, deleted or waited for.
+const (
+	ReasonLeftover    Reason = "an earlier run of our owner left the object"
+	ReasonRestore     Reason = "the object has lost its marker"
+	ReasonTerminating Reason = "it is still being deleted"
+	ReasonBusy        Reason = "an operation on it is under way"
+	ReasonNotReady    Reason = "it is not ready"
+	ReasonNotShown    Reason = "it was created, but does not show yet"
+	ReasonStillShown  Reason = "it was deleted, but still shows"
+)
+
+// Why an action is refused.
+const (
+	ReasonExists        Reason = "the object exists and is not ours"
+	ReasonForeign       Reason = "the object is another owner's"
+	ReasonOtherClaim    Reason = "another resource of our owner holds the object"
+	ReasonMarkerLost    Reason = "the object has lost its marker and has changed"
+	ReasonImmutable     Reason = "an immutable field differs"
+	ReasonDuplicate     Reason = "two resources in this run create the object"
+	ReasonAmbiguous     Reason = "several objects have the name"
+	ReasonOwnerChanged  Reason = "the object has changed owner since the plan"
+	ReasonVanished      Reason = "the object has been deleted since the plan"
+	ReasonMarkerDropped Reason = "it was created, but the backend did not keep its ownership marker"
+	ReasonFailed        Reason = "it has failed"
+)
+
+// Decision is what to do about a situation. Plans, drift, logs and apply all read this one value.
+type Decision struct {
+	Action    Action
+	Reason    Reason
+	Ownership Ownership
+	// Owner is whose the object is, or the text of a malformed marker.
+	Owner   string
+	Changes []Change
+	// Retry is blocked for a refusal that a delete of this run may end, and lagging for one that a race may.
+	Retry retry.Class
+	// Notice is how an [Amender] words a decision of its own.
+	Notice *Notice
+}
+
+// With returns the decision with another action and reason.
+func (d Decision) With(action Action, reason Reason) Decision {
+	d.Action, d.Reason, d.Retry, d.Notice = action, reason, retry.ClassTerminal, nil
+	return d
+}
+
+// Paused reports whether a pause of either kind has decided.
+func (d Decision) Paused() bool { return d.Reason == ReasonPaused || d.Reason == ReasonPauseMark }
+
+// Notice is a warning for the user.
+type Notice struct {
+	Summary, Detail string
+	// Refusal says that the apply would be refused, which under strict is an error in the plan.
+	Refusal bool
+}

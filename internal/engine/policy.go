@@ -1,0 +1,34 @@
+package engine
+
+// IfExists says what to do about an object that is there already and is not ours.
+type IfExists string
+
+// OnDestroy says what destroying the resource does to an object that it holds.
+type OnDestroy string
+
+// Intent is a column of the lifecycle table: what Terraform asks of a resource.
+type Intent string
+
+// The values of if_exists and on_destroy, and the intents.
+const (
+	IfExistsFail  IfExists = "fail"
+	IfExistsUse   IfExists = "use"
+	IfExistsAdopt IfExists = "adopt"
+
+	OnDestroyDelete OnDestroy = "delete"
+	OnDestroyDetach OnDestroy = "detach"
+	OnDestroyKeep   OnDestroy = "keep"
+
+	IntentCreate  Intent = "create"
+	IntentKeep    Intent = "keep"
+	IntentDestroy Intent = "destroy"
+)
+
+// Policy is what the user allows: the resource's lifecycle arguments, and the provider's settings.
+type Policy struct {
+	IfExists  IfExists
+	OnDestroy OnDestroy
+	Paused    bool
+	// Strict takes no object for a leftover unasked. Resume is the user's word that the last run died.
+	Strict, Resume bool
+}

@@ -1,0 +1,130 @@
+package aso
+
+import (
+	"fmt"
+	"slices"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// An ASO object stands for an Azure resource, which is a second thing to own. So the object starts out
+// observe-only, for which the operator just reports whether the resource exists, and is told to manage the
+// resource once it is clear that it is ours.
+
+// The reasons that [driver.Amend] adds to the lifecycle table.
+const (
+	ReasonExternalExists  engine.Reason = "the resource behind the object exists and is not ours"
+	ReasonExternalForeign engine.Reason = "the resource behind the object is another owner's"
+
+	reasonManage       engine.Reason = "the operator is to manage the Azure resource"
+	reasonMarkObserved engine.Reason = "a resource uses the observe-only object"
+	reasonOldAnswer    engine.Reason = "the operator's word that there is no Azure resource may be old"
+)
+
+type externalState int
+
+const (
+	// The first three are what the operator has said of an observe-only object.
+	externalUnknown externalState = iota
+	externalAbsent
+	externalFound
+	// externalManaged is an object whose operator manages the resource, or did until it was paused.
+	externalManaged
+)
+
+// external is what is known of the Azure resource.
+type external struct {
+	state externalState
+	// name names it within a sentence.
+	name string
+	// markers and tools are the marks on a resource that was found, as in [engine.Observation].
+	markers, tools []string
+	// neverProvisioned says that the object came from Create, has never managed a resource that exists and is
+	// not marked as observed, so that changing or removing it loses nothing.
+	neverProvisioned bool
+	// paused says that a pause has stopped the operator. Any other update starts it again.
+	paused bool
+	// policyDrifted says that someone else has told the operator to manage an observe-only object.
+	policyDrifted bool
+}
+
+// Amend implements [engine.Amender].
+func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine.Decision {
+	if found == nil {
+		if s.Progress != nil && s.Progress.Undone != nil && s.Progress.Undone.Notice != nil {
+			// The object went so that the refusal would leave nothing behind.
+			refusal := s.Progress.Undone.Decision
+			refusal.Action = engine.ActionRefuse
+			return refusal
+		}
+		return d
+	}
+	azure := found.Live.azure
+	used := d.Ownership != engine.Held && s.Policy.IfExists == engine.IfExistsUse
+	if azure.paused && !s.Policy.Paused && s.Intent != engine.IntentDestroy && !used {
+		s.Changes, s.Progress = append(slices.Clone(s.Changes), engine.Changed("operator", "paused", "running")), nil
+		d = engine.Decide(s)
+	}
+	asWanted := d.Action == engine.ActionNothing && d.Reason == ""
+	switch {
+	case found.Phase == engine.Terminating || found.PauseMark || s.Intent == engine.IntentDestroy:
+	case s.Policy.Paused:
+		// The operator would go on writing through a pause, so stopping it is the one write that a pause makes.
+		running := azure.policyDrifted || azure.state == externalManaged && !azure.paused
+		if d.Action == engine.ActionNothing && d.Ownership == engine.Held && running {
+			d.Action, d.Notice = engine.ActionUpdate, &engine.Notice{
+				Summary: "ASO object will be paused",
+				Detail:  fmt.Sprintf("The apply tells the operator of %s to stop acting on it, and writes nothing else.", found.Live.address),
+			}
+		}
+	case s.Intent == engine.IntentCreate && d.Ownership == engine.SameOwner && azure.neverProvisioned && !azure.paused:
+		if azure.state == externalAbsent {
+			return d.With(engine.ActionDelete, reasonOldAnswer)
+		}
+		return d.With(engine.ActionAdopt, engine.ReasonLeftover)
+	case azure.state == externalAbsent && asWanted:
+		d = d.With(engine.ActionUpdate, reasonManage)
+		d.Changes = []engine.Change{engine.Added(azure.name, "created")}
+	case azure.state == externalFound && (asWanted || d.Action == engine.ActionAdopt):
+		// An update goes first, since it may point the object at another resource.
+		return decideFound(s, d, found.Live)
+	}
+	return d
+}
+
+func decideFound(s engine.Situation, d engine.Decision, live Live) engine.Decision {
+	azure := live.azure
+	ownership, owner := s.Owners.OwnershipOf(&engine.Observation{Markers: azure.markers, Tools: azure.tools})
+	switch used := s.Policy.IfExists == engine.IfExistsUse; {
+	case !used && ownership >= engine.Foreign:
+		d = d.With(engine.ActionRefuse, ReasonExternalForeign)
+		d.Notice = refusal(live, "another owner's resource", fmt.Sprintf("is owned by %q", owner),
+			fmt.Sprintf(`add %q to previous_owners, and set if_exists = "adopt", to take it over`, owner))
+	case !used && s.Policy.IfExists != engine.IfExistsAdopt:
+		d = d.With(engine.ActionRefuse, ReasonExternalExists)
+		d.Notice = refusal(live, "a resource that already exists", "is there already", `set if_exists = "adopt" to take it over`)
+	case d.Action != engine.ActionNothing:
+		// The object is claimed first.
+	case used && azure.neverProvisioned:
+		// Another create of our owner would take the object for a leftover, and might remove it.
+		d = d.With(engine.ActionUpdate, reasonMarkObserved)
+		d.Changes = []engine.Change{engine.Changed(azure.name, "found", "used")}
+	case used:
+		d = d.With(engine.ActionNothing, engine.ReasonUsed)
+	default:
+		d = d.With(engine.ActionAdopt, reasonManage)
+		d.Changes = []engine.Change{engine.Changed(azure.name, "not managed", "adopted")}
+	}
+	if d.Action == engine.ActionRefuse && s.Intent == engine.IntentCreate && d.Ownership == engine.Held && azure.neverProvisioned {
+		d.Action = engine.ActionDelete
+	}
+	return d
+}
+
+func refusal(live Live, what, why, takeOver string) *engine.Notice {
+	return &engine.Notice{
+		Summary: "ASO object stands for " + what,
+		Detail: fmt.Sprintf("%s stands for the %s, which %s and was left as it is.\nYou can:\n"+
+			"  - set if_exists = \"use\" to use it without changing it\n  - %s", live.address, live.azure.name, why, takeOver),
+	}
+}
