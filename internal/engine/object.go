@@ -45,7 +45,12 @@ type Observation struct {
 }
 
 // Marks lists every mark of ownership on the object, in a stable order.
-func (o *Observation) Marks() []string { return union(o.Markers, o.Tools) }
+func (o *Observation) Marks() []string {
+	if o == nil {
+		return nil
+	}
+	return union(o.Markers, o.Tools)
+}
 
 // Object is an observation, with what only its driver understands.
 type Object[L any] struct {

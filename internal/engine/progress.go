@@ -3,6 +3,8 @@ package engine
 import (
 	"slices"
 	"time"
+
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // readLag is how long an object may read as absent after the backend accepted its create.
@@ -23,6 +25,8 @@ type Progress struct {
 	Claim, Last *Step
 	// Undone is the delete or release by which a create or an update last took its own work back.
 	Undone *Step
+	// Found is the marks that the object had at the first look. It is nil before that.
+	Found []string
 	// Held says that the finished object has been seen with our mark alone.
 	Held bool
 	// Now is the time of the observation.
@@ -57,6 +61,10 @@ func (s Situation) underWay(d Decision) Decision {
 		}
 	case s.Intent == IntentCreate && d.Ownership == SameOwner && s.Sibling == SiblingCreated && d.Reason != ReasonTerminating:
 		return d.With(ActionRefuse, ReasonDuplicate)
+	case s.Intent == IntentCreate && d.Action == ActionAdopt && d.Ownership == SameOwner && s.HasNewMark(p.Found):
+		// A marker that appears while we look is a living run's.
+		d = d.With(ActionRefuse, ReasonExists)
+		d.Retry = retry.ClassLagging
 	case d.Action == ActionRefuse || d.Action == ActionWait:
 	case s.Object.Phase == Busy:
 		return d.With(ActionWait, ReasonBusy)

@@ -76,6 +76,9 @@ func (r *run[S, L]) look(ctx context.Context) error {
 	request.Record = r.record
 	if r.progress != nil {
 		r.progress.Now = time.Now()
+		if r.progress.Found == nil && r.source == fromBackend {
+			r.progress.Found = append([]string{}, r.observation().Marks()...)
+		}
 	}
 	if r.decision = r.decide(r.intent, request, r.object, r.progress); len(r.decision.Changes) < before {
 		r.loop.Reset()

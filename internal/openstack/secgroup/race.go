@@ -79,13 +79,8 @@ func withdrawFromRace(s engine.Situation, d engine.Decision, duplicated bool) en
 
 // hasRival reports whether the marks beside ours are a rival's, and not ones that we are replacing.
 func hasRival(s engine.Situation, d engine.Decision, own bool) bool {
-	claim := s.Progress.Claim
-	switch {
-	case claim == nil || !own:
-		return d.Ownership >= engine.Foreign
-	case claim.Before == nil:
-		return s.HasNewMark(nil)
-	default:
+	if claim := s.Progress.Claim; claim != nil && own {
 		return s.HasNewMark(claim.Before.Marks())
 	}
+	return d.Ownership >= engine.Foreign
 }
