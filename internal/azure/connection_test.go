@@ -42,7 +42,7 @@ func newAzure(t *testing.T) (*sandboxtest.Env, azure.Settings) {
 
 // use calls the SDK through the engine's retries, for as long as a message may take to come.
 func use(connection *azure.Connection, call func(context.Context, *armprivatedns.ClientFactory) error) error {
-	ctx, cancel := context.WithTimeout(context.Background(), 15*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*retry.Patience)
 	defer cancel()
 	return engine.New(engine.Owners{}, nil).Retry(ctx, zoneName, func(ctx context.Context) error {
 		options, err := connection.ClientOptions(ctx)

@@ -7,17 +7,10 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"sync"
 	"time"
 
 	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/transport"
-)
-
-// A host that has only ever sent pages that are not Azure's is given up after this many, over this long.
-const (
-	strangePages    = 6
-	strangePatience = 3 * time.Second
 )
 
 // wire makes single requests, to ARM and to everything that comes before it, and tells Azure's answers
@@ -25,20 +18,12 @@ const (
 type wire struct {
 	next      http.RoundTripper
 	userAgent string
-
-	mu    sync.Mutex
-	hosts map[string]*repute
-}
-
-type repute struct {
-	genuine bool
-	pages   int
-	since   time.Time
+	hosts     transport.Hosts
 }
 
 // newWire follows no redirect, so that no credential goes to a host that the settings did not name.
 func newWire(next http.RoundTripper, userAgent string) *wire {
-	return &wire{next: transport.Watch(next), userAgent: userAgent, hosts: map[string]*repute{}}
+	return &wire{next: transport.Watch(next), userAgent: userAgent}
 }
 
 // answer is a whole response.
@@ -63,6 +48,7 @@ func (a *answer) genuine(method string) bool {
 // answer too if there was one.
 func (w *wire) exchange(request *http.Request) (*answer, error) {
 	request.Header.Set("User-Agent", strings.TrimSpace(w.userAgent+" "+request.UserAgent()))
+	began := time.Now()
 	response, err := w.next.RoundTrip(request)
 	if err != nil {
 		return nil, transport.Unanswered(err)
@@ -75,29 +61,18 @@ func (w *wire) exchange(request *http.Request) (*answer, error) {
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	got := &answer{Response: response, body: body}
 
-	host, genuine := request.URL.Host, got.genuine(request.Method)
-	hopeless := w.note(host, genuine || got.StatusCode == http.StatusTooManyRequests)
+	host, genuine := w.hosts.Named(request.URL.Host), got.genuine(request.Method)
+	if genuine || got.StatusCode == http.StatusTooManyRequests {
+		host.Answered()
+	}
 	if genuine {
 		return got, nil
 	}
-	err = fmt.Errorf("%s answered %s with something other than Azure's JSON", host, got.Status)
-	if hopeless {
+	err = fmt.Errorf("%s answered %s with something other than Azure's JSON", request.URL.Host, got.Status)
+	if host.Failed(began) {
 		return got, fmt.Errorf("%w, every time; check the address, and any proxy or gateway on the way", err)
 	}
 	return got, retry.TransientAfter(err, transport.RetryAfter(got.Header))
-}
-
-func (w *wire) note(host string, genuine bool) (hopeless bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	r := w.hosts[host]
-	if r == nil {
-		r = &repute{since: time.Now()}
-		w.hosts[host] = r
-	}
-	r.genuine = r.genuine || genuine
-	r.pages++
-	return !r.genuine && r.pages >= strangePages && time.Since(r.since) >= strangePatience
 }
 
 // fetch makes a request outside the SDK, and returns the body of a success.

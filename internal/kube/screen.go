@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,12 +16,6 @@ import (
 	"terraform-provider-reconcile/internal/redact"
 	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/transport"
-)
-
-// Credentials that may have expired are given up after this many rejections, spread over at least this long.
-const (
-	fewRejections = 5
-	renewalTime   = 2 * time.Second
 )
 
 // errNotServed is the API server's answer for a path that no CRD stands behind.
@@ -34,13 +27,11 @@ type screen struct {
 	next      http.RoundTripper
 	renewable bool
 
-	mu             sync.Mutex
-	accepted       bool
-	rejections     int
-	firstRejection time.Time
+	server, credentials retry.Host
 }
 
 func (s *screen) RoundTrip(request *http.Request) (*http.Response, error) {
+	began := time.Now()
 	response, err := s.send(request)
 	if err != nil {
 		return nil, err
@@ -50,7 +41,7 @@ func (s *screen) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, retry.Transient(err)
 	}
-	if err := s.judge(request.URL.Host, response, body); err != nil {
+	if err := s.classify(began, request.URL.Host, response, body); err != nil {
 		return nil, err
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
@@ -76,10 +67,10 @@ func (s *screen) send(request *http.Request) (*http.Response, error) {
 	}
 }
 
-func (s *screen) judge(host string, response *http.Response, body []byte) error {
+func (s *screen) classify(began time.Time, host string, response *http.Response, body []byte) error {
 	code := response.StatusCode
 	if code == http.StatusUnauthorized {
-		return s.rejected(host)
+		return s.rejected(began, host)
 	}
 	if code < http.StatusMultipleChoices && json.Valid(body) {
 		s.accept()
@@ -99,32 +90,21 @@ func (s *screen) judge(host string, response *http.Response, body []byte) error 
 
 	err := fmt.Errorf("%s answered %s with something that is not from a Kubernetes API server; check host or the kubeconfig's server, "+
 		"and any gateway between", host, response.Status)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch {
-	case code >= http.StatusInternalServerError || code == http.StatusTooManyRequests:
+	if code >= http.StatusInternalServerError || code == http.StatusTooManyRequests || !s.server.Failed(began) {
 		return retry.TransientAfter(err, transport.RetryAfter(response.Header))
-	case s.accepted:
-		return retry.Transient(err)
-	default:
-		return retry.Blocked(err)
 	}
+	return err
 }
 
 func (s *screen) accept() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.accepted, s.rejections = true, 0
+	s.server.Answered()
+	s.credentials.Forget()
 }
 
-func (s *screen) rejected(host string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.rejections++; s.rejections == 1 {
-		s.firstRejection = time.Now()
-	}
+// rejected gives credentials that may have expired some time to be renewed.
+func (s *screen) rejected(began time.Time, host string) error {
 	err := fmt.Errorf("%s rejected the credentials (401 Unauthorized): check token, client_certificate or exec, or the kubeconfig's user", host)
-	if (s.renewable || s.accepted) && (s.rejections < fewRejections || time.Since(s.firstRejection) < renewalTime) {
+	if (s.renewable || s.server.Known()) && !s.credentials.Failed(began) {
 		return retry.Transient(err)
 	}
 	return err

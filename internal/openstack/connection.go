@@ -12,8 +12,10 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
+	"golang.org/x/sync/semaphore"
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/redact"
@@ -34,8 +36,8 @@ type Connection struct {
 	options           Options
 	keystone, neutron service
 
-	// turn is held to use the fields below. It is a channel so that waiting for it honours a context.
-	turn    chan struct{}
+	// turn is held to use the fields below. Unlike a mutex, waiting for it honours a context.
+	turn    *semaphore.Weighted
 	signer  *signer
 	session *session
 	expired bool
@@ -49,7 +51,7 @@ func Connect(options Options) *Connection {
 		options:  options,
 		keystone: service{name: "Keystone", advice: "check auth_url (OS_AUTH_URL)"},
 		neutron:  service{name: "Neutron", advice: "check region, endpoint_type and network_endpoint"},
-		turn:     make(chan struct{}, 1),
+		turn:     semaphore.NewWeighted(1),
 	}
 }
 
@@ -58,12 +60,10 @@ func (c *Connection) current(ctx context.Context, turnedDown *session) (*session
 	if c.options.Unknown {
 		return nil, engine.ErrSettingsUnknown
 	}
-	select {
-	case c.turn <- struct{}{}:
-		defer func() { <-c.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := c.turn.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
+	defer c.turn.Release(1)
 	c.expired = c.expired || c.session == turnedDown
 	if c.refused == nil && c.signer == nil {
 		c.signer, c.refused = c.newSigner()
@@ -180,23 +180,24 @@ func (c *Connection) exchange(ctx context.Context, request Request) (map[string]
 	if request.Revision != nil {
 		options.MoreHeaders = map[string]string{"If-Match": "revision_number=" + strconv.Itoa(*request.Revision)}
 	}
+	began := time.Now()
 	if _, err := session.client.Request(ctx, request.Method, address, &options); err != nil { //nolint:bodyclose // gophercloud closes it.
 		if !gophercloud.ResponseCodeIs(err, http.StatusUnauthorized) {
-			return nil, c.neutron.classify(err)
+			return nil, c.neutron.classify(began, err)
 		}
 		_, err = c.current(ctx, session)
-		return nil, cmp.Or(err, c.neutron.doubt(errors.New("the token was turned down by "+session.networkURL)))
+		return nil, cmp.Or(err, c.neutron.doubt(began, errors.New("the token was turned down by "+session.networkURL)))
 	}
 	if request.Into != nil {
 		member := reply[request.Member]
 		if len(member) == 0 || string(member) == "null" {
-			return nil, c.neutron.garbled(errors.New("it holds no " + request.Member))
+			return nil, c.neutron.garbled(began, errors.New("it holds no "+request.Member))
 		}
 		if err := json.Unmarshal(member, request.Into); err != nil {
-			return nil, c.neutron.garbled(err)
+			return nil, c.neutron.garbled(began, err)
 		}
 	}
-	c.neutron.prove()
+	c.neutron.host.Answered()
 	return reply, nil
 }
 

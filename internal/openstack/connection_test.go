@@ -215,6 +215,26 @@ func TestLinksAndRedirectsToAnotherHostAreNotFollowed(t *testing.T) {
 	}
 }
 
+func TestTheRegionIsNeverGuessed(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	elsewhere := env.Fork(t)
+	env.InterceptAll(proxy.On(http.MethodPost, "/auth/tokens", proxy.After(func(_ *proxy.Request, reply *proxy.Response) {
+		second := fmt.Sprintf(`"catalog": [{"type": "network", "endpoints": [{"interface": "public", "region_id": "Two", "url": %q}]}, `,
+			elsewhere.OpenStack.NetworkURL)
+		reply.Body = []byte(strings.Replace(string(reply.Body), `"catalog": [`, second, 1))
+	})))
+	settings := member(env)
+	wantError(t, use(t, connect(settings)), "OS_REGION_NAME", "public in Two", "public in "+env.OpenStack.Region)
+
+	for region, reached := range map[string]*sandboxtest.Env{"Two": elsewhere, env.OpenStack.Region: env} {
+		settings.Region = region
+		if err := use(t, connect(settings)); err != nil || len(reached.Requests()) != 1 {
+			t.Errorf("%s: got %v after %v", region, err, reached.Requests())
+		}
+	}
+}
+
 func TestASegmentCannotAddressSomethingElse(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.OpenStack)
@@ -242,7 +262,7 @@ func TestTLSIsVerifiedUnlessTurnedOff(t *testing.T) {
 	}
 	var clientCerts atomic.Int64
 	config.ClientAuth, config.VerifyConnection = tls.RequestClientCert, func(state tls.ConnectionState) error {
-		clientCerts.Add(int64(len(state.PeerCertificates)))
+		clientCerts.Add(int64(min(len(state.PeerCertificates), 1)))
 		return nil
 	}
 	front := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: keystone.Scheme, Host: keystone.Host}))

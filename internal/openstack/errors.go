@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
@@ -56,61 +55,39 @@ func Withheld(err error) bool {
 	return ok && slices.Contains(statuses, stray.status) || HasStatus(err, statuses...)
 }
 
-// A service that has never given a proper answer is given up after this many tries, spread over at
-// least this long.
-const (
-	fewTries = 5
-	patience = 3 * time.Second
-)
-
 // service classes the failures of Keystone or Neutron.
 type service struct {
 	name string
 	// advice says which setting to check if something else answers in the service's place.
 	advice string
-
-	mu       sync.Mutex
-	proven   bool
-	tries    int
-	firstTry time.Time
-}
-
-func (s *service) prove() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.proven = true
+	host   retry.Host
 }
 
 // doubt classes a failure that is a passing fault in a service that works, and otherwise a wrong setting.
-func (s *service) doubt(err error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.tries++; s.tries == 1 {
-		s.firstTry = time.Now()
-	}
-	if !s.proven && s.tries >= fewTries && time.Since(s.firstTry) >= patience {
+func (s *service) doubt(began time.Time, err error) error {
+	if s.host.Failed(began) {
 		return fmt.Errorf("%w; %s", err, s.advice)
 	}
 	return retry.Transient(err)
 }
 
 // garbled is the error for a reply that reports success and is not what was asked for.
-func (s *service) garbled(cause error) error {
-	return s.doubt(fmt.Errorf("the reply is not one of %s's (%w)", s.name, cause))
+func (s *service) garbled(began time.Time, cause error) error {
+	return s.doubt(began, fmt.Errorf("the reply is not one of %s's (%w)", s.name, cause))
 }
 
-// classify classes an error from gophercloud.
-func (s *service) classify(err error) error {
+// classify classes gophercloud's error for a request that began at the given time.
+func (s *service) classify(began time.Time, err error) error {
 	if unanswered := transport.Unanswered(err); unanswered != nil {
 		return unanswered
 	}
 	reply, ok := errors.AsType[gophercloud.ErrUnexpectedResponseCode](err)
 	if !ok {
-		return s.garbled(err)
+		return s.garbled(began, err)
 	}
 	if refusal := s.refusal(reply); refusal != nil {
 		if refusal.Status != http.StatusUnauthorized {
-			s.prove()
+			s.host.Answered()
 		}
 		return transport.ByStatus(refusal, reply.Actual, reply.ResponseHeader)
 	}
@@ -123,7 +100,7 @@ func (s *service) classify(err error) error {
 	if class, _ := retry.Classify(classed); class == retry.ClassTransient || reply.Actual == http.StatusRequestEntityTooLarge {
 		return classed
 	}
-	return s.doubt(strayReply{err, reply.Actual})
+	return s.doubt(began, strayReply{err, reply.Actual})
 }
 
 func (s *service) refusal(reply gophercloud.ErrUnexpectedResponseCode) *Error {

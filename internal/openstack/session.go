@@ -8,8 +8,10 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
+	"github.com/gophercloud/gophercloud/v2/openstack"
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
 
 	"terraform-provider-reconcile/internal/transport"
@@ -70,6 +72,7 @@ func (s *signer) signIn(ctx context.Context, keystone *service) (*session, error
 	identity := &gophercloud.ServiceClient{ProviderClient: client, Endpoint: s.identityURL}
 
 	var granted grant
+	began := time.Now()
 	if token := s.credentials.TokenID; token != "" && s.settings.Project.unset() {
 		client.SetToken(token)
 		granted = tokens.Get(ctx, identity, token)
@@ -80,26 +83,26 @@ func (s *signer) signIn(ctx context.Context, keystone *service) (*session, error
 	project, projectErr := granted.ExtractProject()
 	catalog, catalogErr := granted.ExtractServiceCatalog()
 	if err := cmp.Or(tokenErr, projectErr, catalogErr); err != nil {
-		return nil, s.explain(keystone.classify(err))
+		return nil, s.explain(keystone.classify(began, err))
 	}
 	if token == "" {
-		return nil, keystone.garbled(errors.New("it holds no token"))
+		return nil, keystone.garbled(began, errors.New("it holds no token"))
 	}
-	keystone.prove()
+	keystone.host.Answered()
 	if project == nil {
 		return nil, missing("project", "project_name", "OS_PROJECT_NAME")
 	}
 	client.SetToken(token)
 
-	endpoint, err := s.settings.networkEndpoint(catalog)
+	endpoint, region, err := s.settings.networkEndpoint(ctx, catalog)
 	if err != nil {
 		return nil, err
 	}
-	networkURL, err := versioned(endpoint.URL, "v2.0")
+	networkURL, err := versioned(endpoint, "v2.0")
 	if err != nil {
 		return nil, fmt.Errorf("the network endpoint %w", err)
 	}
-	return &session{client: client, networkURL: networkURL, project: project.ID, region: regionOf(endpoint)}, nil
+	return &session{client: client, networkURL: networkURL, project: project.ID, region: region}, nil
 }
 
 func (s *signer) explain(err error) error {
@@ -120,33 +123,37 @@ func (s *signer) explain(err error) error {
 	return fmt.Errorf("cannot sign in at %s: %w; %s", s.identityURL, err, advice)
 }
 
-// networkEndpoint finds Neutron in the catalog. It never guesses between regions.
-func (s Settings) networkEndpoint(catalog *tokens.ServiceCatalog) (tokens.Endpoint, error) {
+// networkEndpoint finds Neutron in the catalog. gophercloud would take the first of several regions, so the
+// region is chosen here, and only if there is one.
+func (s Settings) networkEndpoint(ctx context.Context, catalog *tokens.ServiceCatalog) (endpoint, region string, err error) {
 	wanted := strings.TrimSuffix(strings.ToLower(cmp.Or(s.Interface, "public")), "url")
-	var offered []string
-	var matches []tokens.Endpoint
+	var offered, regions []string
 	for _, entry := range catalog.Entries {
-		if entry.Type != "network" {
-			continue
-		}
 		for _, endpoint := range entry.Endpoints {
-			offered = append(offered, endpoint.Interface+" in "+regionOf(endpoint))
-			if endpoint.Interface == wanted && (s.Region == "" || s.Region == endpoint.Region || s.Region == endpoint.RegionID) {
-				matches = append(matches, endpoint)
+			if entry.Type != "network" {
+				continue
+			}
+			region := cmp.Or(endpoint.RegionID, endpoint.Region)
+			offered = append(offered, endpoint.Interface+" in "+region)
+			if endpoint.Interface == wanted && !slices.Contains(regions, region) {
+				regions = append(regions, region)
 			}
 		}
 	}
-	found := len(matches) > 0 && !slices.ContainsFunc(matches, func(e tokens.Endpoint) bool { return regionOf(e) != regionOf(matches[0]) })
-	switch {
-	case found:
-		matches[0].URL = cmp.Or(s.NetworkEndpoint, matches[0].URL)
-		return matches[0], nil
-	case s.NetworkEndpoint != "":
-		return tokens.Endpoint{URL: s.NetworkEndpoint, Region: s.Region}, nil
+	if region = s.Region; region == "" && len(regions) == 1 {
+		region = regions[0]
 	}
-	slices.Sort(offered)
-	return tokens.Endpoint{}, fmt.Errorf("region (OS_REGION_NAME) %q and endpoint_type (OS_INTERFACE) %q must choose "+
-		"one of the catalog's network endpoints, which are %q", s.Region, wanted, offered)
+	if s.NetworkEndpoint != "" {
+		return s.NetworkEndpoint, region, nil
+	}
+	// With no version to look for, the lookup makes no request.
+	endpoint, err = openstack.V3Endpoint(ctx, nil, catalog, gophercloud.EndpointOpts{
+		Type: "network", Region: region, Availability: gophercloud.Availability(wanted),
+	})
+	if err != nil || region == "" && len(regions) > 1 {
+		slices.Sort(offered)
+		return "", "", fmt.Errorf("region (OS_REGION_NAME) %q and endpoint_type (OS_INTERFACE) %q must choose "+
+			"one of the catalog's network endpoints, which are %q", s.Region, wanted, offered)
+	}
+	return endpoint, region, nil
 }
-
-func regionOf(endpoint tokens.Endpoint) string { return cmp.Or(endpoint.RegionID, endpoint.Region) }

@@ -13,12 +13,6 @@ import (
 	"terraform-provider-reconcile/internal/retry"
 )
 
-// A host that has never answered is given up after this many tries, spread over at least this long.
-const (
-	fewTries = 3
-	patience = 3 * time.Second
-)
-
 // Failure is a request that got no whole answer.
 type Failure struct {
 	Host string
@@ -55,31 +49,21 @@ func Unanswered(err error) error {
 // Watch wraps a transport so that every request without a whole answer ends in a [Failure], a body
 // that is cut off included. It remembers for the run which hosts have answered.
 func Watch(next http.RoundTripper) http.RoundTripper {
-	return &watcher{next: next, hosts: map[string]*contact{}}
+	return &watcher{next: next, givenUp: map[string]*Failure{}}
 }
 
 type watcher struct {
 	next  http.RoundTripper
-	mu    sync.Mutex
-	hosts map[string]*contact
-}
+	hosts Hosts
 
-type contact struct {
-	answered bool
-	tries    int
-	firstTry time.Time
-	givenUp  *Failure
+	mu      sync.Mutex
+	givenUp map[string]*Failure
 }
 
 func (w *watcher) RoundTrip(request *http.Request) (*http.Response, error) {
-	host := request.URL.Host
+	name := request.URL.Host
 	w.mu.Lock()
-	c := w.hosts[host]
-	if c == nil {
-		c = &contact{firstTry: time.Now()}
-		w.hosts[host] = c
-	}
-	givenUp := c.givenUp
+	givenUp := w.givenUp[name]
 	w.mu.Unlock()
 	if givenUp != nil {
 		if request.Body != nil {
@@ -88,29 +72,37 @@ func (w *watcher) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, givenUp
 	}
 
+	host, began := w.hosts.Named(name), time.Now()
 	response, err := w.next.RoundTrip(request)
-	answered := err == nil
-	if answered {
-		err = buffer(response)
-	}
-
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if answered {
-		c.answered, c.givenUp = true, nil
-	}
 	if err == nil {
-		return response, nil
+		host.Answered()
+		w.setGivenUp(name, nil)
+		if err = buffer(response); err == nil {
+			return response, nil
+		}
 	}
-	failure := &Failure{Host: host, Err: err}
-	if request.Context().Err() != nil {
-		return nil, failure
-	}
-	c.tries++
-	if hopeless(err) || !c.answered && c.tries >= fewTries && time.Since(c.firstTry) >= patience {
-		failure.Final, c.givenUp = true, failure
+	failure := &Failure{Host: name, Err: err}
+	if request.Context().Err() == nil && (hopeless(err) || host.Failed(began)) {
+		failure.Final = true
+		w.setGivenUp(name, failure)
 	}
 	return nil, failure
+}
+
+func (w *watcher) setGivenUp(name string, failure *Failure) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.givenUp[name] = failure
+}
+
+// Hosts keeps a [retry.Host] for each name. Its zero value is ready for use.
+type Hosts struct{ byName sync.Map }
+
+// Named returns the same host for the same name.
+func (h *Hosts) Named(name string) *retry.Host {
+	stored, _ := h.byName.LoadOrStore(name, &retry.Host{})
+	host, _ := stored.(*retry.Host)
+	return host
 }
 
 func hopeless(err error) bool {

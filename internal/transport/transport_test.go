@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -50,17 +51,42 @@ func TestOnlyAHostThatNeverAnsweredIsGivenUp(t *testing.T) {
 			}))
 			get(t, watched, "http://127.0.0.1:1")
 			up = false
-			for range 2 * fewTries {
+			for range 6 {
 				if class, text := get(t, watched, "http://127.0.0.1:1"); class != retry.ClassTransient {
 					t.Fatalf("a burst of failures was final: %s", text)
 				}
 			}
-			time.Sleep(patience)
+			time.Sleep(retry.Patience)
 			if class, text := get(t, watched, "http://127.0.0.1:1"); class != want || !strings.Contains(text, "connection refused") {
 				t.Errorf("answered before: %t; got class %v, %q", answered, class, text)
 			}
 		})
 	}
+}
+
+func TestABackendThatIsSilentForTheFirstSecondsOfARunIsRetried(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		up := time.Now().Add(dialTimeout)
+		watched := Watch(roundTripFunc(func() (*http.Response, error) {
+			if time.Now().Before(up) {
+				time.Sleep(dialTimeout)
+				return nil, errors.New("i/o timeout")
+			}
+			return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+		}))
+		var resources sync.WaitGroup
+		for range 10 {
+			resources.Go(func() {
+				if class, text := get(t, watched, "http://127.0.0.1:1"); class != retry.ClassTransient {
+					t.Errorf("parallel dials gave the host up: %s", text)
+				}
+				if _, text := get(t, watched, "http://127.0.0.1:1"); text != "" {
+					t.Errorf("the next try failed: %s", text)
+				}
+			})
+		}
+		resources.Wait()
+	})
 }
 
 func TestACutOffBodyIsTransient(t *testing.T) {
