@@ -29,8 +29,11 @@ func Backends() []proxy.Backend {
 type Config struct {
 	Backends []proxy.Backend
 	// Lenient leaves out a backend that does not start, where otherwise Start fails.
-	Lenient bool
-	Azure   azuresim.Switches
+	Lenient   bool
+	Azure     azuresim.Switches
+	OpenStack toolbox.OpenStack
+	// Quirks make Neutron answer as some clouds are reported to.
+	Quirks []proxy.Quirk
 	// Operators runs stand-ins for the Kubernetes operators.
 	Operators bool
 	// Provider is the binary that `init` finds, if any.
@@ -200,8 +203,8 @@ func (s *Sandbox) startAzure() ([]string, error) {
 }
 
 func (s *Sandbox) startOpenStack(ctx context.Context) ([]string, error) {
-	s.config.Log.Print("starting Keystone and Neutron")
-	cloud, err := s.servers.StartOpenStack(ctx)
+	s.config.Log.Printf("starting Keystone and Neutron %d", s.config.OpenStack.Neutron)
+	cloud, err := s.servers.StartOpenStackRelease(ctx, s.config.OpenStack)
 	if err != nil {
 		return nil, err
 	}
@@ -214,8 +217,11 @@ func (s *Sandbox) startOpenStack(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	s.shared.OpenStack = cloud
+	for _, quirk := range s.config.Quirks {
+		s.proxy.Intercept(proxy.When(func(r *proxy.Request) bool { return r.Backend == proxy.OpenStack }, quirk.Hook(cloud.NetworkURL)))
+	}
 	access, err := s.front.OpenStack(cloud, member, false)
-	return access.Environ(), err
+	return append(access.Environ(), fmt.Sprint(toolbox.NeutronVariable, "=", cloud.Neutron)), err
 }
 
 func (s *Sandbox) startKubernetes(ctx context.Context) ([]string, error) {

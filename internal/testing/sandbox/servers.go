@@ -53,9 +53,18 @@ func (s *Servers) Stop() {
 	s.removeDir()
 }
 
-// StartOpenStack starts Keystone and Neutron.
+// StartOpenStack starts the default release of Keystone and Neutron.
 func (s *Servers) StartOpenStack(ctx context.Context) (*neutron.Cloud, error) {
-	python, err := toolbox.OpenStackPython(ctx)
+	release, err := toolbox.OpenStackRelease("")
+	if err != nil {
+		return nil, err
+	}
+	return s.StartOpenStackRelease(ctx, release)
+}
+
+// StartOpenStackRelease starts Keystone and Neutron.
+func (s *Servers) StartOpenStackRelease(ctx context.Context, release toolbox.OpenStack) (*neutron.Cloud, error) {
+	python, err := release.Python(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
@@ -63,7 +72,7 @@ func (s *Servers) StartOpenStack(ctx context.Context) (*neutron.Cloud, error) {
 	if err != nil {
 		return nil, err
 	}
-	return neutron.Start(ctx, s.group, python, dir)
+	return neutron.Start(ctx, s.group, python, release.Neutron, dir)
 }
 
 // StartBareKubernetes starts etcd and a kube-apiserver with nothing in it.

@@ -44,9 +44,19 @@ func parseArgs(args []string, out io.Writer) (config sandbox.Config, command []s
 		})
 	flags.BoolVar(&config.Operators, "operators", false, "run stand-ins for Ramen, Azure Service Operator and the DNS name resolver")
 	azureFlags(flags, &config.Azure)
+	neutron := flags.String("neutron", "", "`version` of Neutron: 21, from Debian 12, or 26, from Debian 13 (default: "+toolbox.NeutronVariable+", or 21)")
+	flags.Func("neutron-quirks", "`list` of ways in which Neutron answers as some clouds do; the sandbox guide lists them", func(list string) (err error) {
+		config.Quirks, err = choose(list, proxy.Quirks(), func(q proxy.Quirk) string { return q.Name })
+		return err
+	})
 
 	if len(args) > 0 && args[0] == "run" {
-		err = flags.Parse(args[1:])
+		if err = flags.Parse(args[1:]); err != nil {
+			return config, nil, err
+		}
+		if config.OpenStack, err = toolbox.OpenStackRelease(*neutron); err != nil {
+			fmt.Fprintln(out, err)
+		}
 		return config, flags.Args(), err
 	}
 	flags.Usage()

@@ -61,6 +61,8 @@ func TestTheExitStatusTellsWhatHappened(t *testing.T) {
 		"a missing command":  {[]string{"run", "-backends", "azure", "--", "no-such-program"}, 127, "no-such-program"},
 		"an unknown backend": {[]string{"run", "-backends", "aws"}, 2, `"aws" is not one of azure, openstack, kubernetes`},
 		"a bad duration":     {[]string{"run", "-azure-latency", "100"}, 2, "want a duration"},
+		"an unknown Neutron": {[]string{"run", "-neutron", "25"}, 2, "must be 21 or 26"},
+		"an unknown quirk":   {[]string{"run", "-neutron-quirks", "slow"}, 2, "no-tags"},
 		"no subcommand":      {nil, 2, "Usage:"},
 		"help":               {[]string{"--help"}, 0, "-azure-operation-time"},
 	} {

@@ -15,7 +15,9 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	known := map[string]func(context.Context) (string, error){"crds": toolbox.CRDs, "neutron": toolbox.OpenStackPython}
+	known := map[string]func(context.Context) (string, error){
+		"crds": toolbox.CRDs, "neutron": toolbox.OpenStackPython, "neutron-21": toolbox.Neutron21.Python, "neutron-26": toolbox.Neutron26.Python,
+	}
 	for _, tool := range toolbox.Tools() {
 		known[tool.Name] = tool.Path
 	}

@@ -3,7 +3,6 @@ package neutron
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -20,6 +19,16 @@ import (
 const (
 	DomainID   = "default"
 	DomainName = "Default"
+)
+
+// Role is one of Keystone's standard roles.
+type Role string
+
+// The roles. Neutron 21's default policy lets a reader write, and 26's does not.
+const (
+	RoleAdmin  Role = "admin"
+	RoleMember Role = "member"
+	RoleReader Role = "reader"
 )
 
 // Account is a user and the project in which it has a role.
@@ -65,21 +74,32 @@ func (c *Cloud) SignIn(ctx context.Context, a Account) (Clients, error) {
 
 // NewMember makes a project and a user who is a member of it. admin holds the administrator's clients.
 func (c *Cloud) NewMember(ctx context.Context, admin Clients) (Account, error) {
-	name := "sandbox-" + strings.ToLower(rand.Text()[:10])
-	account := Account{Username: name, Password: rand.Text(), ProjectName: name}
-	project, err := projects.Create(ctx, admin.Identity, projects.CreateOpts{Name: name, DomainID: DomainID}).Extract()
+	return c.NewProject(ctx, admin, RoleMember)
+}
+
+// NewProject makes a project and a user who has a role in it.
+func (c *Cloud) NewProject(ctx context.Context, admin Clients, role Role) (Account, error) {
+	project, err := projects.Create(ctx, admin.Identity, projects.CreateOpts{Name: newName(), DomainID: DomainID}).Extract()
 	if err != nil {
 		return Account{}, fmt.Errorf("creating a project: %w", err)
 	}
-	user, err := users.Create(ctx, admin.Identity, users.CreateOpts{Name: name, DomainID: DomainID, Password: account.Password}).Extract()
+	return c.NewUser(ctx, admin, Account{ProjectName: project.Name, ProjectID: project.ID}, role)
+}
+
+// NewUser makes a user who has a role in another account's project.
+func (c *Cloud) NewUser(ctx context.Context, admin Clients, beside Account, role Role) (Account, error) {
+	account := Account{Username: newName(), Password: rand.Text(), ProjectName: beside.ProjectName, ProjectID: beside.ProjectID}
+	user, err := users.Create(ctx, admin.Identity, users.CreateOpts{Name: account.Username, DomainID: DomainID, Password: account.Password}).Extract()
 	if err != nil {
 		return Account{}, fmt.Errorf("creating a user: %w", err)
 	}
-	account.UserID, account.ProjectID = user.ID, project.ID
-	return account, roles.Assign(ctx, admin.Identity, c.MemberRoleID, roles.AssignOpts{UserID: user.ID, ProjectID: project.ID}).ExtractErr()
+	account.UserID = user.ID
+	return account, roles.Assign(ctx, admin.Identity, c.RoleIDs[role], roles.AssignOpts{UserID: user.ID, ProjectID: account.ProjectID}).ExtractErr()
 }
 
-// register puts Neutron in the catalog, and looks up the member role.
+func newName() string { return "sandbox-" + strings.ToLower(rand.Text()[:10]) }
+
+// register puts Neutron in the catalog, and looks up the roles.
 func (c *Cloud) register(ctx context.Context) error {
 	admin, err := c.SignIn(ctx, c.Admin())
 	if err != nil {
@@ -94,14 +114,14 @@ func (c *Cloud) register(ctx context.Context) error {
 	}).Err; err != nil {
 		return fmt.Errorf("registering Neutron's endpoint: %w", err)
 	}
-	page, err := roles.List(admin.Identity, roles.ListOpts{Name: "member"}).AllPages(ctx)
+	page, err := roles.List(admin.Identity, nil).AllPages(ctx)
 	if err != nil {
 		return fmt.Errorf("listing roles: %w", err)
 	}
 	found, err := roles.ExtractRoles(page)
-	if len(found) != 1 {
-		return errors.Join(errors.New("found no member role in Keystone"), err)
+	c.RoleIDs = map[Role]string{}
+	for _, role := range found {
+		c.RoleIDs[Role(role.Name)] = role.ID
 	}
-	c.MemberRoleID = found[0].ID
-	return nil
+	return err
 }

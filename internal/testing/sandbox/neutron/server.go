@@ -30,11 +30,13 @@ type Cloud struct {
 	IdentityURL   string // without a version
 	NetworkURL    string
 	AdminPassword string
-	MemberRoleID  string
+	RoleIDs       map[Role]string
+	// Neutron is Neutron's major version.
+	Neutron int
 }
 
-// Start runs both servers in group, with their files in dir.
-func Start(ctx context.Context, group *process.Group, python, dir string) (*Cloud, error) {
+// Start runs both servers in group, with their files in dir. python has that major version of Neutron.
+func Start(ctx context.Context, group *process.Group, python string, version int, dir string) (*Cloud, error) {
 	ports, err := process.FreePorts(ctx, 2)
 	if err != nil {
 		return nil, err
@@ -43,6 +45,7 @@ func Start(ctx context.Context, group *process.Group, python, dir string) (*Clou
 		IdentityURL:   fmt.Sprintf("http://127.0.0.1:%d", ports[0]),
 		NetworkURL:    fmt.Sprintf("http://127.0.0.1:%d", ports[1]),
 		AdminPassword: rand.Text(),
+		Neutron:       version,
 	}
 	if err := errors.Join(cloud.writeSettings(dir, ports[1]), writeTokenKey(dir)); err != nil {
 		return nil, err
@@ -54,23 +57,26 @@ func Start(ctx context.Context, group *process.Group, python, dir string) (*Clou
 		"OS_BOOTSTRAP_REGION_ID=" + Region,
 		"OS_BOOTSTRAP_PUBLIC_URL=" + cloud.IdentityURL + "/v3",
 	}
-	starts, ctx := errgroup.WithContext(ctx)
+	starts, starting := errgroup.WithContext(ctx)
 	starts.Go(func() error {
-		if err := group.Serve(ctx, process.Server{
+		if err := group.Serve(starting, process.Server{
 			Name: "keystone", Command: []string{python, "launch.py", "keystone", strconv.Itoa(ports[0])},
 			Dir: dir, Env: env, ReadyURL: cloud.IdentityURL + "/v3",
 		}); err != nil {
 			return err
 		}
-		return cloud.register(ctx)
+		return cloud.register(starting)
 	})
 	starts.Go(func() error {
-		return group.Serve(ctx, process.Server{
-			Name: "neutron", Command: []string{python, "launch.py", "neutron"},
+		return group.Serve(starting, process.Server{
+			Name: "neutron", Command: []string{python, "launch.py", "neutron" + strconv.Itoa(version), strconv.Itoa(ports[1])},
 			Dir: dir, Env: env, ReadyURL: cloud.NetworkURL,
 		})
 	})
-	return cloud, starts.Wait()
+	if err := starts.Wait(); err != nil || !cloud.HasRuleTemplate() {
+		return cloud, err
+	}
+	return cloud, cloud.seedRuleTemplate(ctx)
 }
 
 func (c *Cloud) writeSettings(dir string, neutronPort int) error {

@@ -124,23 +124,30 @@ func TestAReleaseThatFailsItsChecksumIsNeverCached(t *testing.T) {
 	}
 }
 
-func TestMissingDebianPackagesAreInstalledUnlessRefused(t *testing.T) {
+func TestAReleaseIsDownloadedFromTheHostsMirrorUnlessInstalledOrRefused(t *testing.T) {
 	bin := emptySystem(t)
 	calls := filepath.Join(bin, "calls")
-	script(t, bin, "apt-get", `echo "$*" >>`+calls)
-	script(t, bin, "sudo", `exec "$@"`)
-	script(t, bin, "env", `shift; exec "$@"`)
+	// A Debian 13 host, which has Neutron 26.
+	script(t, bin, "dpkg-query", `echo installed 27.0.0 installed 26.0.3`)
+	script(t, bin, "apt-get", `case $1 in
+indextargets) echo "trixie-security http://mirror.invalid/debian-security/"; echo "trixie http://mirror.invalid/debian/";;
+*) read -r source <"${4%/*}/sources.list"; echo "$source: $*" >>`+calls+`;;
+esac`)
+	if python, err := Neutron26.Python(t.Context()); python != "/usr/bin/python3" {
+		t.Errorf("the installed release is at %q (%v)", python, err)
+	}
 
+	t.Setenv("SANDBOX_DEBIAN_MIRROR", "")
 	t.Setenv("SANDBOX_NO_APT", "1")
-	if _, err := OpenStackPython(t.Context()); err == nil || exists(calls) {
+	if _, err := Neutron21.Python(t.Context()); err == nil || exists(calls) {
 		t.Fatalf("under SANDBOX_NO_APT, got %v, and apt-get ran: %t", err, exists(calls))
 	}
 	t.Setenv("SANDBOX_NO_APT", "")
-	_, err := OpenStackPython(t.Context())
+	_, err := Neutron21.Python(t.Context())
 	must(t, err)
 	got, err := os.ReadFile(calls)
 	must(t, err)
-	if !bytes.Contains(got, []byte(" update\n")) || !bytes.HasSuffix(got, []byte(" python3-keystone python3-neutron\n")) {
+	if !bytes.Contains(got, []byte("http://mirror.invalid/debian/ bookworm main")) || !bytes.Contains(got, []byte(" install --download-only ")) {
 		t.Errorf("apt-get was called with:\n%s", got)
 	}
 }

@@ -1,4 +1,4 @@
-"""Prepares a database in the working directory and serves it: launch.py keystone PORT | launch.py neutron.
+"""Prepares a database in the working directory and serves it: launch.py keystone|neutron21|neutron26 PORT.
 
 Importing these servers takes longer than anything that they do, so each is imported once and forked for its set-up.
 """
@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import sqlite3
 import sys
+from wsgiref import simple_server
 
 
 def in_fork(function, *args):
@@ -31,9 +32,13 @@ def keep_connections():
     pysqlite.dialect.get_pool_class = classmethod(lambda _dialect, _url: Pool)
 
 
-def keystone(port):
-    from wsgiref import simple_server
+def serve(application, port):
+    """Serves one request at a time, since SQLite takes one writer."""
+    simple_server.WSGIServer.request_queue_size = 1024  # with the default of 5, parallel clients wait for SYN retries
+    simple_server.make_server("127.0.0.1", int(port), application).serve_forever()
 
+
+def keystone(port):
     from keystone.cmd import cli
     from keystone.server import wsgi
 
@@ -46,18 +51,10 @@ def keystone(port):
         database.execute("PRAGMA journal_mode = WAL")
 
     sys.argv[1:] = config
-    simple_server.WSGIServer.request_queue_size = 1024  # with the default of 5, parallel clients wait for SYN retries
-    application = wsgi.initialize_public_application()
-    simple_server.make_server("127.0.0.1", int(port), application).serve_forever()
+    serve(wsgi.initialize_public_application(), port)
 
 
-def neutron():
-    import neutron.cmd.eventlet  # patches the standard library, so it comes first
-
-    # Neutron gives descriptions only to the models that are loaded before its server is.
-    import neutron.db.models.securitygroup
-    from neutron.cmd.eventlet import server
-
+def prepare_neutron():
     import sqlalchemy
     from neutron.db.migration.models import head
 
@@ -71,7 +68,25 @@ def neutron():
 
     keep_connections()
     sys.argv[1:] = ["--config-file", os.path.abspath("neutron.conf")]
+
+
+def neutron21(_port):
+    import neutron.cmd.eventlet  # patches the standard library, so it comes first
+
+    # Neutron gives descriptions only to the models that are loaded before its server is.
+    import neutron.db.models.securitygroup
+    from neutron.cmd.eventlet import server
+
+    prepare_neutron()
     sys.exit(server.main())
 
 
-{"keystone": keystone, "neutron": neutron}[sys.argv[1]](*sys.argv[2:])
+def neutron26(port):
+    import neutron.db.models.securitygroup
+    from neutron.cmd import server
+
+    prepare_neutron()
+    serve(server.main_api_uwsgi(), port)
+
+
+{"keystone": keystone, "neutron21": neutron21, "neutron26": neutron26}[sys.argv[1]](sys.argv[2])
