@@ -21,6 +21,7 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/provider/inventory"
 	"terraform-provider-reconcile/internal/redact"
 )
 
@@ -30,9 +31,10 @@ const Address = "terraform.local/local/" + adapter.ProviderName
 const ownerVariable = "RECONCILE_OWNER"
 
 type reconcileProvider struct {
-	version  string
-	families []adapter.Family
-	surface  adapter.Surface
+	version   string
+	families  []adapter.Family
+	surface   adapter.Surface
+	inventory *inventory.Inventory
 }
 
 var _ interface {
@@ -46,6 +48,8 @@ func New(version string) provider.Provider {
 	for _, family := range p.families {
 		family.AddTo(&p.surface)
 	}
+	p.inventory = inventory.New(p.families)
+	p.inventory.AddTo(&p.surface)
 	return p
 }
 
@@ -90,6 +94,7 @@ func (p *reconcileProvider) Configure(ctx context.Context, req provider.Configur
 		var settings types.Object
 		resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root(name), &settings)...)
 		resp.Diagnostics.Append(family.Configure(ctx, settings, host)...)
+		p.inventory.Configure(name, settings)
 	}
 
 	session := &adapter.Session{}
