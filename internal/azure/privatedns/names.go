@@ -66,11 +66,15 @@ func CheckRecordName(name string) error {
 
 // CheckRelative reports why name is not relative to the zone, which is empty if it is not known.
 func CheckRelative(name, zone string) error {
-	bare, dotted := strings.CutSuffix(name, ".")
-	if relative, within := Relative(bare, zone); within && zone != "" {
+	if relative, within := Relative(strings.TrimSuffix(name, "."), zone); within && zone != "" {
 		return fmt.Errorf("%q ends with the zone's name, which Azure would add again: write %q", name, relative)
 	}
-	if dotted {
+	return CheckInZone(name, zone)
+}
+
+// CheckInZone reports why the zone, which is empty if it is not known, cannot hold the name.
+func CheckInZone(name, zone string) error {
+	if strings.HasSuffix(name, ".") {
 		return fmt.Errorf("%q ends with a dot, but a name is relative to its zone: leave out the zone's name and the dot", name)
 	}
 	if len(name)+1+len(zone) > maxDomainLength && name != Apex {

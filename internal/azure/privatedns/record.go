@@ -84,14 +84,28 @@ func (t Type) parse(text string) (record, error) {
 	return parsed, nil
 }
 
-func (t Type) parseFields(fields []string) (record, bool) {
-	count := 0
+// Numbers is how many numbers come first in a value.
+func (t Type) Numbers() int {
 	switch t {
 	case MX:
-		count = 1
+		return 1
 	case SRV:
-		count = 3
+		return 3
+	default:
+		return 0
 	}
+}
+
+// Rivals lists the types that cannot share a name with this one.
+func (t Type) Rivals() []Type {
+	if t == CNAME {
+		return []Type{A, AAAA, MX, PTR, SRV, TXT}
+	}
+	return []Type{CNAME}
+}
+
+func (t Type) parseFields(fields []string) (record, bool) {
+	count := t.Numbers()
 	if len(fields) != count+1 {
 		return record{}, false
 	}

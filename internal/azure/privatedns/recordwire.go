@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/to"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
 )
 
@@ -39,7 +40,7 @@ func (t Type) encode(texts []string) (armprivatedns.RecordSetProperties, error) 
 			p.SrvRecords = append(p.SrvRecords,
 				&armprivatedns.SrvRecord{Priority: &r.numbers[0], Weight: &r.numbers[1], Port: &r.numbers[2], Target: &r.data})
 		case TXT:
-			p.TxtRecords = append(p.TxtRecords, &armprivatedns.TxtRecord{Value: splitText(r.data)})
+			p.TxtRecords = append(p.TxtRecords, &armprivatedns.TxtRecord{Value: to.SliceOfPtrs(SplitText(r.data)...)})
 		}
 	}
 	return p, nil
@@ -78,15 +79,15 @@ func decode(p armprivatedns.RecordSetProperties) []string {
 	return texts
 }
 
-// splitText cuts between characters, since JSON cannot carry half of one.
-func splitText(text string) []*string {
-	var pieces []*string
+// SplitText cuts a text into a TXT record's strings, between characters, since JSON cannot carry half of one.
+func SplitText(text string) []string {
+	var pieces []string
 	for len(text) > maxStringBytes {
 		cut := maxStringBytes
 		for cut > maxStringBytes-utf8.UTFMax && !utf8.RuneStart(text[cut]) {
 			cut--
 		}
-		pieces, text = append(pieces, new(text[:cut])), text[cut:]
+		pieces, text = append(pieces, text[:cut]), text[cut:]
 	}
-	return append(pieces, &text)
+	return append(pieces, text)
 }

@@ -6,67 +6,89 @@ import (
 	"strings"
 )
 
-// entry is one directive or record on a single line, without comments or parentheses.
+// field is a word, or what stands between quotation marks. Its escapes are not resolved.
+type field struct {
+	text   string
+	quoted bool
+}
+
+// entry is one directive or record, or else a comment that has a line to itself.
 type entry struct {
-	line int
-	text string
+	line     int
+	indented bool
+	fields   []field
+	comment  string
 }
 
 // entries splits a file, since the DNS library does not say which line a record came from. It stops
 // after an error, whose entry holds the line.
 func entries(text string) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
-		var joined strings.Builder
-		number, start, depth := 0, 0, 0
+		var current entry
+		number, depth := 0, 0
 		for line := range strings.Lines(text) {
+			// Files that were joined together have a byte order mark each.
+			line = strings.TrimPrefix(strings.TrimSuffix(line, "\n"), "\ufeff")
 			if number++; depth == 0 {
-				start = number
-				joined.Reset()
+				current = entry{line: number, indented: strings.IndexAny(line, " \t") == 0}
 			}
 			var err error
-			if depth, err = flatten(strings.TrimSuffix(line, "\n"), depth, &joined); err != nil {
+			if current.fields, depth, err = scan(line, depth, current.fields); err != nil {
 				yield(entry{line: number}, err)
 				return
 			}
-			if depth == 0 && strings.TrimSpace(joined.String()) != "" && !yield(entry{start, joined.String()}, nil) {
+			if len(current.fields) == 0 {
+				current.comment = strings.TrimSpace(line)
+			}
+			if depth == 0 && !yield(current, nil) {
 				return
 			}
 		}
 		if depth > 0 {
-			yield(entry{line: start}, errors.New("a parenthesis is never closed"))
+			yield(entry{line: current.line}, errors.New("a parenthesis is never closed"))
 		}
 	}
 }
 
-// flatten appends a line to an entry, and returns how many parentheses are open after it.
-func flatten(line string, depth int, into *strings.Builder) (int, error) {
-	quoted := false
-	for i := 0; i < len(line); i++ {
-		c := line[i]
-		switch {
-		case c == '\\':
-			if i++; i == len(line) {
-				return 0, errors.New("the line ends with a backslash: use parentheses to go on to the next")
+// scan appends a line's fields, and returns how many parentheses are open after it.
+func scan(line string, depth int, fields []field) ([]field, int, error) {
+	for line != "" {
+		switch line[0] {
+		case ' ', '\t':
+		case ';':
+			return fields, depth, nil
+		case '(':
+			depth++
+		case ')':
+			if depth--; depth < 0 {
+				return nil, 0, errors.New("a parenthesis closes that was never opened")
 			}
-			into.WriteByte(c)
-			c = line[i]
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == ';':
-			i, c = len(line), ' '
-		case c == '(':
-			depth, c = depth+1, ' '
-		case c == ')' && depth == 0:
-			return 0, errors.New("a parenthesis closes that was never opened")
-		case c == ')':
-			depth, c = depth-1, ' '
+		case '"':
+			end := 1 + span(line[1:], `"`)
+			if end >= len(line) {
+				return nil, 0, errors.New("a quotation mark is never closed")
+			}
+			fields, line = append(fields, field{text: line[1:end], quoted: true}), line[end:]
+		default:
+			end := span(line, " \t;()\"")
+			if end > len(line) {
+				return nil, 0, errors.New("the line ends with a backslash: use parentheses to go on to the next")
+			}
+			fields, line = append(fields, field{text: line[:end]}), line[end-1:]
 		}
-		into.WriteByte(c)
+		line = line[1:]
 	}
-	if quoted {
-		return 0, errors.New("a quotation mark is never closed")
+	return fields, depth, nil
+}
+
+// span returns where the first of the stops is that no backslash escapes. That is past the end if
+// the text ends within an escape.
+func span(text, stops string) int {
+	end := 0
+	for ; end < len(text) && strings.IndexByte(stops, text[end]) < 0; end++ {
+		if text[end] == '\\' {
+			end++
+		}
 	}
-	into.WriteByte(' ')
-	return depth, nil
+	return end
 }

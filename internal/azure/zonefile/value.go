@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -14,10 +16,48 @@ import (
 	"terraform-provider-reconcile/internal/azure/privatedns"
 )
 
-var errNoValue = errors.New("the record has no value")
+var (
+	errNoValue  = errors.New("the record has no value")
+	errUnquoted = errors.New("the spaces between the words of this text would be lost: put it in quotation marks")
+
+	position = regexp.MustCompile(`^dns: | at line: \d+:\d+$`)
+)
+
+func joined(fields []field) string {
+	words := make([]string, len(fields))
+	for i, f := range fields {
+		if words[i] = f.text; f.quoted {
+			words[i] = `"` + f.text + `"`
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// parse has the library read a value of any type but TXT.
+func (r *reader) parse(kind uint16, fields []field) (dns.RR, error) {
+	if slices.ContainsFunc(fields, func(f field) bool { return f.quoted }) {
+		return nil, fmt.Errorf("a value of type %s takes no quotation marks", dns.Type(kind))
+	}
+	parser := dns.NewZoneParser(strings.NewReader(". 0 IN "+dns.Type(kind).String()+" "+joined(fields)+" \n"), r.origin, "")
+	rr, ok := parser.Next()
+	if err := parser.Err(); err != nil {
+		return nil, fmt.Errorf("it cannot be read (%s)", position.ReplaceAllString(err.Error(), ""))
+	} else if !ok {
+		return nil, errNoValue
+	}
+	return rr, nil
+}
 
 // value returns a record's data as the resource takes it.
-func (r *reader) value(rr dns.RR, written string) (string, error) {
+func (r *reader) value(kind uint16, fields []field) (string, error) {
+	if len(fields) == 0 {
+		return "", errNoValue
+	}
+	if kind == dns.TypeTXT {
+		return plainText(fields, r.exported > 0)
+	}
+	rr, err := r.parse(kind, fields)
+	written := fields[len(fields)-1].text
 	switch rr := rr.(type) {
 	case *dns.A:
 		return address(rr.A.To4())
@@ -31,10 +71,8 @@ func (r *reader) value(rr dns.RR, written string) (string, error) {
 		return r.target(fmt.Sprintf("%d ", rr.Preference), rr.Mx, written)
 	case *dns.SRV:
 		return r.target(fmt.Sprintf("%d %d %d ", rr.Priority, rr.Weight, rr.Port), rr.Target, written)
-	case *dns.TXT:
-		return plainText(rr.Txt)
 	default:
-		return "", errNoValue
+		return "", err
 	}
 }
 
@@ -52,41 +90,57 @@ func (r *reader) target(numbers, name, written string) (string, error) {
 	switch {
 	case name == "":
 		return "", errNoValue
-	case r.exported && written != "" && written != "@":
+	case r.exported > 0 && written != "@":
 		return numbers + written, nil
-	case whole:
+	case whole && r.origin != ".":
 		return "", fmt.Errorf("%s has no final dot, so it means %s: add the dot, or leave out the zone's name", written, name)
 	default:
 		return numbers + name, nil
 	}
 }
 
-// plainText joins a record's strings and resolves their escapes, \DDD and \X.
-func plainText(pieces []string) (string, error) {
-	if len(pieces) == 0 {
-		return "", errNoValue
+// plainText joins a record's strings and resolves their escapes. Azure's export escapes nothing but
+// quotation marks.
+func plainText(fields []field, exported bool) (string, error) {
+	if !fields[0].quoted && strings.HasPrefix(fields[0].text, "“") {
+		return "", errors.New(`the value starts with a curly quotation mark: write "`)
 	}
 	var text []byte
-	for _, piece := range pieces {
-		for {
-			before, after, escaped := strings.Cut(piece, `\`)
-			if text = append(text, before...); !escaped || after == "" {
-				break
-			}
-			if after[0] < '0' || after[0] > '9' {
-				text, piece = append(text, after[0]), after[1:]
-				continue
-			}
-			digits := after[:min(3, len(after))]
-			code, err := strconv.ParseUint(digits, 10, 8)
-			if err != nil || len(digits) < 3 {
-				return "", fmt.Errorf(`\%s is not an escape: write three digits from \000 to \255, or \\ for a backslash`, digits)
-			}
-			text, piece = append(text, byte(code)), after[3:]
+	for _, f := range fields {
+		if !f.quoted && len(fields) > 1 {
+			return "", errUnquoted
+		}
+		if exported {
+			text = append(text, strings.ReplaceAll(f.text, `\"`, `"`)...)
+			continue
+		}
+		var err error
+		if text, err = unescape(text, f.text); err != nil {
+			return "", err
 		}
 	}
 	if !utf8.Valid(text) {
 		return "", errors.New("the text is not UTF-8, which is all that Terraform and Azure can hold")
 	}
 	return string(text), nil
+}
+
+// unescape appends a string with its escapes, \DDD and \X, resolved.
+func unescape(text []byte, piece string) ([]byte, error) {
+	for {
+		before, after, _ := strings.Cut(piece, `\`)
+		if text = append(text, before...); after == "" {
+			return text, nil
+		}
+		if after[0] < '0' || after[0] > '9' {
+			text, piece = append(text, after[0]), after[1:]
+			continue
+		}
+		digits := after[:min(3, len(after))]
+		code, err := strconv.ParseUint(digits, 10, 8)
+		if err != nil || len(digits) < 3 {
+			return nil, fmt.Errorf(`\%s is not an escape: write three digits from \000 to \255, or \\ for a backslash`, digits)
+		}
+		text, piece = append(text, byte(code)), after[3:]
+	}
 }

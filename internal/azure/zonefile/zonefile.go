@@ -1,11 +1,10 @@
-// Package zonefile reads BIND zone files into the record sets that Private DNS can hold.
+// Package zonefile reads BIND zone files into the record sets that Private DNS can hold, and writes them.
 package zonefile
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,8 +19,6 @@ const (
 	MaxSize = 16 << 20
 	// maxRecords is more than a zone can hold, and bounds what $GENERATE can make of a short file.
 	maxRecords = privatedns.MaxRecordSets * privatedns.MaxRecords
-	// noTTL stands for a TTL that the file has not given.
-	noTTL = math.MaxUint32
 )
 
 // RecordSet is the records of one name and type, in the forms that the resource takes.
@@ -32,210 +29,245 @@ type RecordSet struct {
 	Records []string
 }
 
+// Key is "<name>/<type>".
+func (s RecordSet) Key() string { return s.Name + "/" + string(s.Type) }
+
 var (
 	newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	// Azure writes targets into its exports as it holds them: whole, but not always with the final dot.
-	exportHeader = regexp.MustCompile(`(?i)^\s*;\s*Exported zone file from Azure`)
-	// generatedTTL finds a TTL between the name and the type of a $GENERATE.
-	generatedTTL = regexp.MustCompile(`(?i)^\s*\S+\s+\S+\s+\S+\s+(IN\s+)?\d`)
-	ttlPattern   = regexp.MustCompile(`^(\d+[SMHDW]?)+$`)
-	position     = regexp.MustCompile(`^dns: | at line: \d+:\d+$`)
+	// Azure writes targets and texts into its exports as it holds them.
+	exportComment = regexp.MustCompile(`(?i)^;\s*Exported zone file from Azure`)
+	// dig and kdig report a transfer, and its failure, in comments alone.
+	transferComment = regexp.MustCompile(`^;+ (<<>> DiG |AXFR for |ERROR: |Transfer failed|communications error|[Cc]onnection (timed out|to .* failed)|no servers could be reached)`)
+
+	errOutside = errors.New("is outside the zone")
 )
 
 // Parse returns the file's record sets by "<name>/<type>", without the SOA and the apex's NS records,
 // which Azure provides. zone is a valid zone name. An error names the line at fault.
 func Parse(text, zone string) (map[string]RecordSet, error) {
-	if len(text) > MaxSize {
-		return nil, fmt.Errorf("it is %d bytes long, and the limit is 16 MiB", len(text))
-	}
-	text = newlines.Replace(strings.TrimPrefix(text, "\ufeff"))
-	if strings.TrimSpace(text) == "" {
-		// As the result of a failed export, it would plan the destruction of every record set.
-		return nil, errors.New("line 1: the file is empty; if it is meant to hold no records, put a comment in it")
-	}
-	r := reader{zone: zone, origin: zone + ".", ttl: noTTL, exported: exportHeader.MatchString(text), sets: map[string]RecordSet{}}
-	for entry, err := range entries(text) {
-		if err == nil {
-			err = r.read(entry.text)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", entry.line, err)
-		}
+	r := newReader(zone)
+	if err := r.readAll(text); err != nil {
+		return nil, err
 	}
 	return r.sets, nil
 }
 
 type reader struct {
-	zone     string
-	exported bool
+	zone, origin string
+	// owner is the last name that began a record, in full, and run the TTL of each type under it since.
+	owner string
+	run   map[uint16]int64
+	// lastTTL serves a record without one where the file has no default.
+	defaultTTL, lastTTL int64
+	// exported and transferred are the lines of the comments that say where the file came from, or zero.
+	exported, transferred int
 
-	origin, owner string
-	// ttl is that of $TTL if fixedTTL is set, and otherwise the last that was given.
-	ttl      uint32
-	fixedTTL bool
-
-	records int
-	sets    map[string]RecordSet
+	records, soas int
+	generated     int64
+	sets          map[string]RecordSet
 }
 
-func (r *reader) read(text string) error {
-	fields := strings.Fields(text)
-	switch directive := strings.ToUpper(fields[0]); {
-	case directive == "$INCLUDE":
-		return errors.New("$INCLUDE is never followed: paste the other file in, or parse it separately and merge the results")
-	case directive == "$TTL" || directive == "$ORIGIN":
-		return r.directive(directive, fields[1:])
-	case directive == "$GENERATE":
-		return r.each(strings.TrimSpace(text), func(rr dns.RR) error {
-			if !generatedTTL.MatchString(text) {
-				// The library gives these its own default, whatever $TTL says.
-				rr.Header().Ttl = r.ttl
-			}
-			return r.add(rr, "")
-		})
-	case directive[0] == '$':
-		return fmt.Errorf("%s is not a directive: use $TTL, $ORIGIN or $GENERATE", fields[0])
-	default:
-		return r.record(text, fields)
-	}
+func newReader(zone string) *reader {
+	return &reader{zone: zone, origin: zone + ".", run: map[uint16]int64{}, defaultTTL: noTTL, lastTTL: noTTL, sets: map[string]RecordSet{}}
 }
 
-func (r *reader) record(text string, fields []string) error {
-	const indented = "a line that starts with a space has the name of the record before"
-	if text[0] != ' ' && text[0] != '\t' {
-		if err := checkHeader(fields[1:]); err != nil {
-			return err
-		}
-	} else if r.owner == "" {
-		return errors.New(indented + ", and there is none")
-	} else if err := checkHeader(fields); err != nil {
-		return fmt.Errorf("%w (%s)", err, indented)
-	} else {
-		text = r.owner + text
+// readAll refuses what a failed export leaves, which would plan the destruction of record sets.
+func (r *reader) readAll(text string) error {
+	if len(text) > MaxSize {
+		return fmt.Errorf("it is %d bytes long, and the limit is 16 MiB", len(text))
 	}
-	return r.each(text, func(rr dns.RR) error {
-		r.owner = rr.Header().Name
-		return r.add(rr, fields[len(fields)-1])
-	})
-}
-
-// checkHeader checks what follows a record's name. The library would take an indented www for a TTL of no weeks.
-func checkHeader(fields []string) error {
-	for i, field := range fields {
-		upper := strings.ToUpper(field)
-		_, isClass := dns.StringToClass[upper]
-		_, isType := dns.StringToType[upper]
-		switch {
-		case isClass || ttlPattern.MatchString(upper):
-		case !isType:
-			return fmt.Errorf("%q is not a TTL, a class or a record type", field)
-		case i+1 == len(fields):
-			return errNoValue
-		case strings.HasPrefix(fields[i+1], "“"):
-			return errors.New(`the value starts with a curly quotation mark: write "`)
-		default:
-			return nil
+	if strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")) == "" {
+		return errors.New("line 1: the file is empty; if it is meant to hold no records, put a comment in it")
+	}
+	for entry, err := range entries(newlines.Replace(text)) {
+		if err == nil {
+			err = r.read(entry)
+		}
+		if err != nil {
+			return fmt.Errorf("line %d: %w", entry.line, err)
 		}
 	}
-	return errors.New("the record is incomplete: it needs a name, a type and a value")
-}
-
-// directive has the library read the directive, and learns its effect from a record that follows.
-func (r *reader) directive(name string, arguments []string) error {
-	if len(arguments) != 1 {
-		return fmt.Errorf("%s takes one value", name)
-	}
-	value := arguments[0]
-	if name == "$TTL" && !ttlPattern.MatchString(strings.ToUpper(value)) {
-		return fmt.Errorf("%q is not a TTL, such as 3600 or 1h", value)
-	}
-	if _, whole := privatedns.Relative(value, r.zone); whole && name == "$ORIGIN" {
-		// Azure's portal leaves out the dot, and nobody means the zone's name twice.
-		value += "."
-	}
-	return r.each(name+" "+value+"\n@ A 0.0.0.0", func(rr dns.RR) error {
-		if name == "$ORIGIN" {
-			r.origin = rr.Header().Name
-		} else {
-			r.ttl, r.fixedTTL = rr.Header().Ttl, true
-		}
-		return nil
-	})
-}
-
-// each calls use on the records that text makes, of which there must be one at least.
-func (r *reader) each(text string, use func(dns.RR) error) error {
-	parser := dns.NewZoneParser(strings.NewReader(strings.TrimRight(text, " \t")+" \n"), r.origin, "")
-	parser.SetDefaultTTL(r.ttl)
-	before := r.records
-	for rr, ok := parser.Next(); ok; rr, ok = parser.Next() {
-		if r.records++; r.records > maxRecords {
-			return fmt.Errorf("the file has more than %d records, which no zone can hold", maxRecords)
-		}
-		if err := use(rr); err != nil {
-			return err
-		}
-	}
-	if err := parser.Err(); err != nil {
-		return fmt.Errorf("it cannot be read (%s)", position.ReplaceAllString(err.Error(), ""))
-	}
-	if r.records == before {
-		return errors.New("it makes no record")
+	switch {
+	case r.transferred > 0 && r.soas < 2:
+		return fmt.Errorf("line %d: this is a zone transfer that failed or was cut short, since a whole one starts and ends with the SOA: "+
+			"transfer the zone again, or remove this comment if the file is complete", r.transferred)
+	case r.exported > 0 && r.records == 0:
+		return fmt.Errorf("line %d: this export lacks even its SOA: export the zone again", r.exported)
 	}
 	return nil
 }
 
-// add puts a record in its set. written is its last field as the file has it.
-func (r *reader) add(rr dns.RR, written string) error {
-	header := rr.Header()
-	if soa, ok := rr.(*dns.SOA); ok && header.Ttl == noTTL {
-		header.Ttl = soa.Minttl
-	}
-	if !r.fixedTTL {
-		r.ttl = header.Ttl
-	}
-	domain := strings.ToLower(strings.TrimSuffix(header.Name, "."))
-	name, within := privatedns.Relative(domain, r.zone)
+func (r *reader) read(e entry) error {
 	switch {
-	case !within:
-		return fmt.Errorf("%s is outside the zone %s", domain, r.zone)
-	case header.Class != dns.ClassINET:
-		return fmt.Errorf("the class is %s, and Private DNS has only IN", dns.Class(header.Class))
-	case name == privatedns.Apex && (header.Rrtype == dns.TypeSOA || header.Rrtype == dns.TypeNS):
-		return nil
-	case header.Rrtype == dns.TypeSOA:
-		return fmt.Errorf("the SOA is that of %s, and the origin given is %s", domain, r.zone)
-	case header.Ttl == noTTL:
-		header.Ttl = privatedns.DefaultTTL
-	case header.Ttl > privatedns.MaxTTL:
-		return fmt.Errorf("the TTL is over %d", privatedns.MaxTTL)
+	case len(e.fields) > 0 && e.fields[0].quoted:
+		return fmt.Errorf("the line starts with the text %q: put a value that takes several lines in parentheses", e.fields[0].text)
+	case len(e.fields) > 0 && e.fields[0].text[0] == '$':
+		return r.directive(e.fields[0].text, e.fields[1:])
+	case len(e.fields) > 0:
+		return r.record(e)
+	case exportComment.MatchString(e.comment):
+		r.exported = e.line
+	case transferComment.MatchString(e.comment):
+		r.transferred = cmp.Or(r.transferred, e.line)
 	}
-	kind, err := privatedns.ParseType(dns.Type(header.Rrtype).String())
+	return nil
+}
+
+func (r *reader) directive(name string, arguments []field) (err error) {
+	switch upper := strings.ToUpper(name); {
+	case upper == "$INCLUDE":
+		return errors.New("$INCLUDE is never followed: paste the other file in, or parse it separately and merge the results")
+	case upper == "$GENERATE":
+		return r.generate(arguments)
+	case upper != "$TTL" && upper != "$ORIGIN":
+		return fmt.Errorf("%s is not a directive: use $TTL, $ORIGIN or $GENERATE", name)
+	case len(arguments) != 1 || arguments[0].quoted:
+		return fmt.Errorf("%s takes one value, without quotation marks", upper)
+	case upper == "$TTL":
+		r.defaultTTL, err = readTTL(arguments[0].text)
+		return err
+	}
+	origin := arguments[0].text
+	if _, whole := privatedns.Relative(origin, r.zone); whole {
+		// Azure's portal leaves out the dot, and nobody means the zone's name twice.
+		origin += "."
+	}
+	r.origin = r.absolute(origin)
+	if _, ok := dns.IsDomainName(r.origin); !ok {
+		return fmt.Errorf("%q is not a domain name", origin)
+	}
+	return nil
+}
+
+func (r *reader) absolute(name string) string {
+	switch {
+	case name == "@":
+		return r.origin
+	case strings.HasSuffix(name, "."):
+		return name
+	default:
+		return name + "." + strings.TrimPrefix(r.origin, ".")
+	}
+}
+
+// ownerName returns a record's name in full. An export means a name that repeats the zone's, and a person does not.
+func (r *reader) ownerName(written string) (string, error) {
+	if relative, within := privatedns.Relative(written, r.zone); within && r.origin != "." && r.exported == 0 {
+		return "", fmt.Errorf("%s has no final dot, so it means %s: add the dot, or write %q", written, r.absolute(written), relative)
+	}
+	return r.absolute(written), nil
+}
+
+func (r *reader) record(e entry) error {
+	if e.indented {
+		const rule = "a line that starts with a space has the name of the record before"
+		if r.owner == "" {
+			return errors.New(rule + ", and there is none")
+		}
+		h, value, err := readHeader(e.fields)
+		if err != nil {
+			return fmt.Errorf("%w (%s)", err, rule)
+		}
+		return r.add(r.owner, h, value, false)
+	}
+	h, value, err := readHeader(e.fields[1:])
+	if err != nil || h.kind == dns.TypeTSIG {
+		// A TSIG signs a message of a transfer, and is no part of the zone.
+		return err
+	}
+	owner, err := r.ownerName(e.fields[0].text)
 	if err != nil {
 		return err
 	}
-	value, err := r.value(rr, written)
-	if err = cmp.Or(err, privatedns.CheckRecordName(name), privatedns.CheckRelative(name, r.zone), kind.CheckName(name), kind.Check(value)); err != nil {
+	if owner != r.owner {
+		r.owner = owner
+		clear(r.run)
+	}
+	return r.add(owner, h, value, false)
+}
+
+// add puts a record in its set.
+func (r *reader) add(owner string, h header, fields []field, generated bool) error {
+	domain := strings.ToLower(strings.TrimSuffix(owner, "."))
+	name, within := privatedns.Relative(domain, r.zone)
+	switch r.records++; {
+	case r.records > maxRecords:
+		return fmt.Errorf("the file has more than %d records, which no zone can hold", maxRecords)
+	case !within:
+		return fmt.Errorf("%s %w %s", domain, errOutside, r.zone)
+	case h.class != 0 && h.class != dns.ClassINET:
+		return fmt.Errorf("the class is %s, and Private DNS has only IN", dns.Class(h.class))
+	case name == privatedns.Apex && (h.kind == dns.TypeSOA || h.kind == dns.TypeNS):
+		return r.passOver(owner, h, fields)
+	case h.kind == dns.TypeSOA:
+		return fmt.Errorf("the SOA is that of %s, and the zone is %s", domain, r.zone)
+	}
+	kind, err := privatedns.ParseType(dns.Type(h.kind).String())
+	if err != nil {
 		return err
 	}
-	return r.merge(RecordSet{Name: name, Type: kind, TTL: int64(header.Ttl), Records: []string{value}})
+	value, err := r.value(h.kind, fields)
+	if err = cmp.Or(err, privatedns.CheckRecordName(name), privatedns.CheckInZone(name, r.zone), kind.CheckName(name), kind.Check(value)); err != nil {
+		return err
+	}
+	return r.merge(RecordSet{Name: name, Type: kind, TTL: r.ttl(owner, h, generated), Records: []string{value}})
+}
+
+// passOver reads a record that Azure provides for what it says of later TTLs.
+func (r *reader) passOver(owner string, h header, fields []field) error {
+	rr, err := r.parse(h.kind, fields)
+	if soa, ok := rr.(*dns.SOA); ok {
+		if r.soas++; h.ttl == noTTL && r.defaultTTL == noTTL && r.lastTTL == noTTL {
+			r.defaultTTL, err = readTTL(fmt.Sprint(soa.Minttl))
+		}
+	}
+	r.ttl(owner, h, false)
+	return err
+}
+
+// ttl returns the TTL that BIND gives a set on reading one of its records. Among the lines that follow
+// one another under a name the first decides, and of several such runs the last.
+func (r *reader) ttl(owner string, h header, generated bool) int64 {
+	ttl := h.ttl
+	for _, fallback := range []int64{r.defaultTTL, r.lastTTL} {
+		if ttl == noTTL {
+			ttl = fallback
+		}
+	}
+	r.lastTTL = ttl
+	first, running := r.run[h.kind]
+	switch {
+	case running && strings.EqualFold(owner, r.owner):
+		if ttl = first; !generated {
+			r.lastTTL = first
+		}
+	case !generated:
+		r.run[h.kind] = ttl
+	}
+	if ttl == noTTL {
+		return privatedns.DefaultTTL
+	}
+	return ttl
 }
 
 func (r *reader) merge(set RecordSet) error {
-	key := func(kind privatedns.Type) string { return set.Name + "/" + string(kind) }
-	for _, other := range privatedns.Types {
-		if _, taken := r.sets[key(other)]; taken && (other == privatedns.CNAME) != (set.Type == privatedns.CNAME) {
+	if earlier, found := r.sets[set.Key()]; found {
+		set.Records = slices.Concat(earlier.Records, set.Records)
+	}
+	set.Records = set.Type.Meanings(set.Records)
+	r.sets[set.Key()] = set
+	return cmp.Or(checkRoom(set, r.sets), set.Type.CheckSet(set.Records))
+}
+
+// checkRoom reports why a zone could not hold a set among the others, which include it.
+func checkRoom(set RecordSet, sets map[string]RecordSet) error {
+	for _, other := range set.Type.Rivals() {
+		if _, taken := sets[RecordSet{Name: set.Name, Type: other}.Key()]; taken {
 			return fmt.Errorf("%s has both %s and %s records, and a CNAME cannot share its name", set.Name, other, set.Type)
 		}
 	}
-	if earlier, found := r.sets[key(set.Type)]; found {
-		// A set has one TTL, and RFC 2181 takes the lowest.
-		set.TTL, set.Records = min(set.TTL, earlier.TTL), slices.Concat(earlier.Records, set.Records)
-	}
-	set.Records = set.Type.Meanings(set.Records)
-	r.sets[key(set.Type)] = set
-	if len(r.sets) >= privatedns.MaxRecordSets {
+	if len(sets) >= privatedns.MaxRecordSets {
 		return fmt.Errorf("a zone holds at most %d record sets, with its SOA", privatedns.MaxRecordSets)
 	}
-	return set.Type.CheckSet(set.Records)
+	return nil
 }

@@ -91,14 +91,49 @@ func TestARecordWithoutATTLGetsTheOneThatBINDWouldGiveIt(t *testing.T) {
 		text string
 		ttl  int64
 	}{
-		"$TTL":               {"$TTL 2m\n@ 60 NS x.\na A 10.0.0.1", 120},
-		"the last one given": {"@ 60 NS x.\na IN A 10.0.0.1", 60},
-		"the SOA's minimum":  {"@ SOA x. y. 1 2 3 4 45\na A 10.0.0.1", 45},
-		"none at all":        {"a A 10.0.0.1", 3600},
-		"generated":          {"$TTL 90\n$GENERATE 1-1 a A 10.0.0.$", 90},
-		"generated, its own": {"$TTL 90\n$GENERATE 1-1 a 30 IN A 10.0.0.$", 30},
+		"$TTL":                             {"$TTL 2m\n@ 60 NS x.\na A 10.0.0.1", 120},
+		"the last one given":               {"@ 60 NS x.\na IN A 10.0.0.1", 60},
+		"the SOA's minimum":                {"@ SOA x. y. 1 2 3 4 45\na A 10.0.0.1", 45},
+		"the SOA's minimum, after another": {"@ SOA dc1 hostmaster 1 900 600 86400 3600\n@ 30 NS x.\na A 10.0.0.1", 3600},
+		"the set's first":                  {"$TTL 60\na 7200 A 10.0.0.1\n A 10.0.0.1", 7200},
+		"none at all":                      {"a A 10.0.0.1", 3600},
+		"generated":                        {"$TTL 90\n$GENERATE 1-1 a A 10.0.0.$", 90},
+		"generated, its own":               {"$TTL 90\n$GENERATE 1-1 a 30 IN A 10.0.0.$", 30},
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, c.text, set("a/A", c.ttl, "10.0.0.1")) })
+	}
+}
+
+func TestAzuresExportEscapesOnlyQuotationMarks(t *testing.T) {
+	expect(t, `; Kept in git since March.
+; Exported zone file from Azure DNS
+share 300 IN TXT "C:\data\new \\host\100 \"x\""
+a.corp.internal 300 IN A 10.0.0.1
+`, set("share/TXT", 300, `C:\data\new \\host\100 "x"`), set("a.corp.internal/A", 300, "10.0.0.1"))
+}
+
+func TestWhatWindowsAndDigAddIsPassedOver(t *testing.T) {
+	const soa = "corp.internal. 3600 IN SOA dc1.corp.internal. hostmaster.corp.internal. 1 900 600 86400 3600\n"
+	pc := set("pc7/A", 1200, "10.0.0.7", "10.0.0.8")
+	expect(t, "pc7 [AGE:3700000] 1200 A 10.0.0.7\r\n\t[AGE:3700001]\t1200\tA\t10.0.0.8\r\n", pc)
+	expect(t, ";; communications error to 10.0.0.2#53: timed out\n; <<>> DiG 9.18 <<>> axfr corp.internal\n"+soa+
+		"pc7.corp.internal. 1200 IN A 10.0.0.7\npc7.corp.internal. 1200 IN A 10.0.0.8\n"+soa+
+		"transfer-key. 0 ANY TSIG hmac-sha256. 1700000000 300 32 c2lnbmF0dXJl 4711 NOERROR 0\n;; XFR size: 4 records\n", pc)
+}
+
+func TestBeforeTheZoneIsKnownOnlyWhatHoldsInAnyIsRead(t *testing.T) {
+	for text, want := range map[string]sets{
+		"a 60 A 10.0.0.1\nb 60 CNAME a":                               {"a/A": set("a/A", 60, "10.0.0.1"), "b/CNAME": set("b/CNAME", 60)},
+		"$ORIGIN corp.internal.\n@ 60 SOA x. y. 1 2 3 4 5\nb CNAME a": {"b/CNAME": set("b/CNAME", 60, "a.corp.internal")},
+		"$ORIGIN corp.internal\na A 10.0.0.1":                         nil,
+		"a.corp.internal. A 10.0.0.1":                                 nil,
+	} {
+		if got, err := zonefile.ParseForAnyZone(text); err != nil || !cmp.Equal(got, want) {
+			t.Errorf("%q: got %v, %v, want %v", text, got, err, want)
+		}
+	}
+	if _, err := zonefile.ParseForAnyZone("a A 10.0.0.256"); err == nil {
+		t.Error("a bad address passed")
 	}
 }
 
@@ -108,37 +143,52 @@ func TestLongTextComesBackWhole(t *testing.T) {
 }
 
 var faults = map[string]string{
-	"$INCLUDE testdata/corp.internal.zone": "never followed",
-	"$GENERATE 1-1 $$INCLUDE other":        "not allowed",
-	"$WHAT 1":                              "not a directive",
-	"$TTL":                                 "one value",
-	"$TTL soon":                            "soon",
-	"a A 10.0.0.256":                       "10.0.0.256",
-	"a A 10.0.0.1 10.0.0.2":                "10.0.0.2",
-	"a A":                                  "no value",
-	"a TXT":                                "no value",
-	"a":                                    "incomplete",
-	"a 300 IN":                             "incomplete",
-	"  www IN A 10.0.0.1":                  `"www" is not a TTL`,
-	"a TXT “two words”":                    "curly",
-	"$TTL w":                               "not a TTL",
-	"a CH A 10.0.0.1":                      "only IN",
-	"a 3000000000 A 10.0.0.1":              "TTL is over",
-	`a CAA 0 issue "ca.example"`:           `"CAA" is not a record type`,
-	"child NS ns1.example.net.":            `"NS" is not a record type`,
-	"child SOA x. y. 1 2 3 4 5":            "SOA is that of child.corp.internal",
-	"a.example.net. A 10.0.0.1":            "outside the zone",
-	"a.corp.internal A 10.0.0.1":           `write "a"`,
-	"a CNAME api.corp.internal":            "no final dot",
-	"@ CNAME a":                            "apex",
-	"first CNAME a":                        "cannot share its name",
-	`a TXT "open`:                          "quotation mark",
-	"a TXT ( \"open\"\nb A 10.0.0.1":       "never closed",
-	"a A 10.0.0.1 )":                       "never opened",
-	`a TXT "\255"`:                         "not UTF-8",
-	`a TXT "\999"`:                         "not an escape",
-	"$GENERATE 1-21 a A 10.0.0.$":          "at most 20 records",
-	"$GENERATE 1-30000 a$ A 10.0.0.1":      "at most 25000 record sets",
+	"$INCLUDE testdata/corp.internal.zone":                           "never followed",
+	"$GENERATE 1-1 $$INCLUDE other":                                  "not a TTL",
+	"@ 60 TXT v=spf1 mx -all":                                        "put it in quotation marks",
+	`$GENERATE 1-2 a$ TXT "node $"`:                                  "escaped ones",
+	"$GENERATE 1-2 a$ CNAME b$.corp.internal":                        "no final dot",
+	"$GENERATE 1-2 a${-2} A 10.0.0.1":                                "negative",
+	"$GENERATE 1-2 a${0,3,q} A 10.0.0.1":                             "not a modifier",
+	"$GENERATE 2-1 a$ A 10.0.0.1":                                    "not a range",
+	"$GENERATE 1-999999999 a A 10.0.0.1":                             "more records than",
+	"a 4294967356 A 10.0.0.1":                                        "TTL is over",
+	"a 60 30 A 10.0.0.1":                                             "second of its kind",
+	"a\u00a0A 10.0.0.1":                                              "not a TTL",
+	`a CNAME "b"`:                                                    "no quotation marks",
+	`  "the rest of a key"`:                                          "parentheses",
+	"; <<>> DiG 9.18 <<>> axfr corp.internal\n; Transfer failed.":    "failed or was cut short",
+	"; <<>> DiG 9.18 <<>> axfr corp.internal\n@ SOA x. y. 1 2 3 4 5": "failed or was cut short",
+	";; communications error to 10.0.0.2#53: timed out":              "failed or was cut short",
+	"$WHAT 1":                         "not a directive",
+	"$TTL":                            "one value",
+	"$TTL soon":                       "soon",
+	"a A 10.0.0.256":                  "10.0.0.256",
+	"a A 10.0.0.1 10.0.0.2":           "10.0.0.2",
+	"a A":                             "no value",
+	"a TXT":                           "no value",
+	"a":                               "incomplete",
+	"a 300 IN":                        "incomplete",
+	"  www IN A 10.0.0.1":             `"www" is not a TTL`,
+	"a TXT “two words”":               "curly",
+	"$TTL w":                          "not a TTL",
+	"a CH A 10.0.0.1":                 "only IN",
+	"a 3000000000 A 10.0.0.1":         "TTL is over",
+	`a CAA 0 issue "ca.example"`:      `"CAA" is not a record type`,
+	"child NS ns1.example.net.":       `"NS" is not a record type`,
+	"child SOA x. y. 1 2 3 4 5":       "SOA is that of child.corp.internal",
+	"a.example.net. A 10.0.0.1":       "outside the zone",
+	"a.corp.internal A 10.0.0.1":      `write "a"`,
+	"a CNAME api.corp.internal":       "no final dot",
+	"@ CNAME a":                       "apex",
+	"first CNAME a":                   "cannot share its name",
+	`a TXT "open`:                     "quotation mark",
+	"a TXT ( \"open\"\nb A 10.0.0.1":  "never closed",
+	"a A 10.0.0.1 )":                  "never opened",
+	`a TXT "\255"`:                    "not UTF-8",
+	`a TXT "\999"`:                    "not an escape",
+	"$GENERATE 1-21 a A 10.0.0.$":     "at most 20 records",
+	"$GENERATE 1-30000 a$ A 10.0.0.1": "at most 25000 record sets",
 	`a TXT "` + strings.Repeat("x", 4097) + `"`:      "at most 4096 bytes",
 	strings.Repeat("a", 64) + " A 10.0.0.1":          "line 3",
 	"a MX 10 mail\\032server.example.net. ; a space": "not a value of type MX",
@@ -169,17 +219,28 @@ func FuzzParse(f *testing.F) {
 	for line := range faults {
 		f.Add(line)
 	}
+	f.Add("a.corp.internal.corp.internal. TXT \"e\\204\\129 \\010\"\n$GENERATE 8-17/3 ${0,3,n} MX \"$ .\"")
 	f.Fuzz(func(t *testing.T, text string) {
 		found, err := zonefile.Parse(text, zone)
 		if err != nil && !strings.HasPrefix(err.Error(), "line ") {
 			t.Errorf("the error names no line: %v", err)
 		}
+		early, _ := zonefile.ParseForAnyZone(text)
+		if err != nil {
+			return
+		}
+		summaries := map[string]string{}
 		for key, s := range found {
-			for _, value := range s.Records {
-				if err := s.Type.Check(value); err != nil {
-					t.Errorf("%s: %v", key, err)
-				}
+			summaries[key] = s.Summary()
+			if e, ok := early[key]; early != nil && (!ok || e.Records != nil && !cmp.Equal(e, s)) {
+				t.Errorf("%s was %v before the zone was known, and is %v", key, e, s)
 			}
+		}
+		if again, err := zonefile.ParseSummaries(summaries, zone); err != nil || !cmp.Equal(again, found) {
+			t.Errorf("the summaries %q read back as %v, %v", summaries, again, err)
+		}
+		if again, err := zonefile.Parse(zonefile.Format(found, zone), zone); err != nil || !cmp.Equal(again, found) {
+			t.Errorf("%v reads back as %v, %v", found, again, err)
 		}
 	})
 }
