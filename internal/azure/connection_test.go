@@ -2,13 +2,11 @@ package azure_test
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
@@ -220,70 +218,5 @@ func TestALinkToAnotherHostGetsNoRequest(t *testing.T) {
 
 	if got := other.AllRequests(); len(got) > 0 {
 		t.Errorf("the other host got %v", got)
-	}
-}
-
-func TestRequestsArePacedUnderARMsLimits(t *testing.T) {
-	t.Parallel()
-	env, settings := newAzure(t)
-	env.Azure.Sim.Set(azuresim.Switches{ThrottleARM: true})
-	// The second run starts with a bucket that the first has nearly emptied.
-	for _, writes := range []int{205, 15} {
-		connection := azure.NewConnection(settings)
-		var group errgroup.Group
-		group.SetLimit(5)
-		for i := range writes {
-			group.Go(func() error {
-				return use(connection, func(ctx context.Context, clients *armprivatedns.ClientFactory) error {
-					_, err := clients.NewRecordSetsClient().CreateOrUpdate(ctx, azuresim.ResourceGroup, zoneName, "A", fmt.Sprint("host", i),
-						armprivatedns.RecordSet{Properties: &armprivatedns.RecordSetProperties{TTL: new(int64(1))}}, nil)
-					return err
-				})
-			})
-		}
-		if err := group.Wait(); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got := len(env.Requests()); got != 220 {
-		t.Errorf("got %d requests for 220 writes, so some met a 429", got)
-	}
-}
-
-// heldBack reports whether a read is turned away, as it is when the wait would outlast its deadline.
-func heldBack(env *sandboxtest.Env, connection *azure.Connection) bool {
-	env.ResetRequests()
-	var outcome error
-	_ = use(connection, func(ctx context.Context, clients *armprivatedns.ClientFactory) error {
-		_, outcome = clients.NewPrivateZonesClient().Get(ctx, azuresim.ResourceGroup, zoneName, nil)
-		return nil
-	})
-	class, wait := retry.Classify(outcome)
-	return len(env.Requests()) == 0 && class == retry.ClassTransient && wait > time.Minute
-}
-
-func TestA429HoldsBackEveryRequest(t *testing.T) {
-	t.Parallel()
-	env, settings := newAzure(t)
-	connection := azure.NewConnection(settings)
-	env.Intercept(proxy.At(2, proxy.After(func(_ *proxy.Request, reply *proxy.Response) {
-		reply.Status = http.StatusTooManyRequests
-		reply.Header.Set("Retry-After", "120")
-	})))
-	if got := []bool{heldBack(env, connection), heldBack(env, connection), heldBack(env, connection)}; !slices.Equal(got, []bool{false, false, true}) {
-		t.Errorf("got %v, want only the request after the 429 held back", got)
-	}
-}
-
-func TestReadsStopShortOfPrivateDNSsOwnLimit(t *testing.T) {
-	t.Parallel()
-	env, settings := newAzure(t)
-	env.Azure.Sim.Set(azuresim.Switches{ThrottleGets: true})
-	connection := azure.NewConnection(settings)
-	sent := 0
-	for ; sent <= 500 && !heldBack(env, connection); sent++ {
-	}
-	if sent < 480 || sent > 500 {
-		t.Errorf("%d reads were sent, want nearly all of the 500 that are allowed", sent)
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
-	"strconv"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,70 +17,52 @@ import (
 )
 
 const (
-	// headroom is left in each limit for requests that overtake one another on the way.
-	headroom = 10
-	// Private DNS allows this many GETs in this long.
-	getLimit  = 500
-	getWindow = 5 * time.Minute
+	// margin is added to a limit's window, for requests that overtake one another on the way.
+	margin = time.Second
 	// shortPause follows a 429 that does not say how long to wait.
 	shortPause = 500 * time.Millisecond
-
-	remainingHeader = "X-Ms-Ratelimit-Remaining-Subscription-"
+	// steadyBurst lets an operation of a few requests recover from a stray 429 at once.
+	steadyBurst = 3
 )
 
-// pacer keeps requests under the limits that Azure sets for each subscription.
+// pacer holds back no request until Azure has throttled its kind, and then keeps that kind under its limit.
 type pacer struct {
-	mu     sync.Mutex
-	quotas map[string]*quota
+	mu    sync.Mutex
+	lanes map[limit]*lane
 }
 
-type quota struct {
-	// buckets mirror ARM's, by the names in its headers.
-	buckets map[string]*rate.Limiter
-	// pausedUntil is when the last 429 allowed the next request.
+// lane is the requests that draw on one limit.
+type lane struct {
+	limit
+	// sent holds when the requests of the last window went, oldest first.
+	sent []time.Time
+	// pausedUntil is when the last 429 allowed the next request, or zero if there has been none.
 	pausedUntil time.Time
-	// gets holds the times of the latest GETs. Not every subscription has the limit on them, so it is
-	// kept to only while Azure reports that it is nearly spent.
-	gets   []time.Time
-	scarce bool
+	// steady spaces requests evenly. It is set once a 429 shows that sent is not all that counts
+	// against the limit, as with a token bucket, another client or the run before.
+	steady *rate.Limiter
 }
 
-func (p *pacer) quota(request *http.Request) *quota {
-	subscription, _, _ := strings.Cut(strings.TrimPrefix(strings.ToLower(request.URL.Path), "/subscriptions/"), "/")
-	if p.quotas[subscription] == nil {
-		if p.quotas == nil {
-			p.quotas = map[string]*quota{}
+func (p *pacer) lane(l limit) *lane {
+	if p.lanes[l] == nil {
+		if p.lanes == nil {
+			p.lanes = map[limit]*lane{}
 		}
-		p.quotas[subscription] = &quota{buckets: map[string]*rate.Limiter{
-			"Reads":   rate.NewLimiter(25, 250-headroom),
-			"Writes":  rate.NewLimiter(10, 200-headroom),
-			"Deletes": rate.NewLimiter(10, 200-headroom),
-		}}
+		p.lanes[l] = &lane{limit: l}
 	}
-	return p.quotas[subscription]
-}
-
-func bucketOf(request *http.Request) string {
-	switch request.Method {
-	case http.MethodGet:
-		return "Reads"
-	case http.MethodDelete:
-		return "Deletes"
-	default:
-		return "Writes"
-	}
+	return p.lanes[l]
 }
 
 // admit returns when the request may be sent.
 func (p *pacer) admit(ctx context.Context, request *http.Request) error {
 	for {
-		wait := p.take(request)
+		wait, cause := p.take(request)
 		if wait <= 0 {
 			return nil
 		}
 		// Waiting here would end in a bare time-out. The engine waits just as well, and reports the cause.
 		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < wait {
-			return retry.TransientAfter(fmt.Errorf("the subscription's request limit allows nothing for %s", wait.Round(time.Second)), wait)
+			return retry.TransientAfter(fmt.Errorf("the limit that Azure sets on %s allows no more for %s", cause, wait.Round(time.Second)), wait)
 		}
 		select {
 		case <-time.After(wait):
@@ -90,48 +72,61 @@ func (p *pacer) admit(ctx context.Context, request *http.Request) error {
 	}
 }
 
-// take counts the request as sent, or says how long to wait before asking again.
-func (p *pacer) take(request *http.Request) time.Duration {
+// take counts the request as sent, or says how long to wait before asking again, and for which limit.
+func (p *pacer) take(request *http.Request) (time.Duration, limit) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	q, now, get := p.quota(request), time.Now(), request.Method == http.MethodGet
-	wait := q.pausedUntil.Sub(now)
-	if get && q.scarce && len(q.gets) == getLimit-headroom {
-		wait = max(wait, q.gets[0].Add(getWindow).Sub(now))
+	now, lanes := time.Now(), []*lane{p.lane(dnsLimit(request)), p.lane(armLimit(request))}
+	for _, l := range lanes {
+		if wait := l.wait(now); wait > 0 {
+			return wait, l.limit
+		}
 	}
-	if wait > 0 {
-		return wait
+	for _, l := range lanes {
+		if l.steady != nil {
+			l.steady.ReserveN(now, 1)
+		}
+		l.sent = append(l.sent, now)
 	}
-	reservation := q.buckets[bucketOf(request)].ReserveN(now, 1)
-	if wait = reservation.DelayFrom(now); wait > 0 {
-		reservation.CancelAt(now)
-		return wait
-	}
-	if get {
-		q.gets = append(q.gets, now)
-		q.gets = q.gets[max(0, len(q.gets)-(getLimit-headroom)):]
-	}
-	return 0
+	return 0, limit{}
 }
 
-// learn takes in what an answer says of the limits, which earlier runs have drawn on too.
+func (l *lane) wait(now time.Time) time.Duration {
+	for len(l.sent) > 0 && now.Sub(l.sent[0]) >= l.window+margin {
+		l.sent = l.sent[1:]
+	}
+	wait := l.pausedUntil.Sub(now)
+	switch {
+	case l.pausedUntil.IsZero():
+		return 0
+	case l.steady != nil:
+		wait = max(wait, time.Duration((1-l.steady.TokensAt(now))/float64(l.steady.Limit())*float64(time.Second)))
+	}
+	if !l.bucket && len(l.sent) >= l.requests {
+		wait = max(wait, l.sent[len(l.sent)-l.requests].Add(l.window+margin).Sub(now))
+	}
+	return wait
+}
+
+// learn takes in a 429, whose body it uses up. No header of any other answer tells of Private DNS's limits.
 func (p *pacer) learn(request *http.Request, response *http.Response) {
+	if response.StatusCode != http.StatusTooManyRequests {
+		return
+	}
+	body, _ := io.ReadAll(response.Body) // It is in memory.
+	met := dnsLimit(request)
+	if slices.Contains(armThrottles, (&answer{Response: response, body: body}).problem().Code) {
+		met = armLimit(request)
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	q, now := p.quota(request), time.Now()
-	if response.StatusCode == http.StatusTooManyRequests {
-		if until := now.Add(cmp.Or(transport.RetryAfter(response.Header), shortPause)); until.After(q.pausedUntil) {
-			q.pausedUntil = until
-		}
+	l := p.lane(met)
+	// A request that was refused does not count.
+	l.sent = l.sent[:max(0, len(l.sent)-1)]
+	if until := time.Now().Add(cmp.Or(transport.RetryAfter(response.Header), shortPause)); until.After(l.pausedUntil) {
+		l.pausedUntil = until
 	}
-	name := bucketOf(request)
-	if left, err := strconv.Atoi(response.Header.Get(remainingHeader + name)); err == nil {
-		bucket := q.buckets[name]
-		if excess := int(bucket.TokensAt(now)) - (left - headroom); excess > 0 {
-			bucket.ReserveN(now, min(excess, bucket.Burst()))
-		}
-	}
-	if left, err := strconv.Atoi(response.Header.Get(remainingHeader + "Resource-Requests")); err == nil && request.Method == http.MethodGet {
-		q.scarce = left <= 3*headroom
+	if l.steady == nil && (l.bucket || len(l.sent) < l.requests) {
+		l.steady = rate.NewLimiter(rate.Every(l.window/time.Duration(l.requests))*0.98, steadyBurst)
 	}
 }

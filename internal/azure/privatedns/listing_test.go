@@ -54,7 +54,7 @@ func (r run) refresh(t *testing.T, n int, want engine.Action) {
 }
 
 func TestTwoThousandRecordSetsAreReadWithoutOne429(t *testing.T) {
-	c := newCloud(t, azuresim.Switches{ThrottleARM: true, ThrottleGets: true})
+	c := newCloud(t, azuresim.Switches{ThrottleARM: true, ThrottleDNS: true})
 	c.plantHosts(2000)
 	c.run().refresh(t, 2000, engine.ActionNothing)
 	// Three reads, the zone's size and three pages.

@@ -30,7 +30,7 @@ func startAzure(limits bool) func(context.Context, *lab) (backend, error) {
 	return func(_ context.Context, l *lab) (_ backend, err error) {
 		a := azure{
 			sim:      azuresim.New(azuresim.Options{}),
-			switches: azuresim.Switches{Latency: 100 * time.Millisecond, ThrottleARM: limits, ThrottleGets: limits},
+			switches: azuresim.Switches{Latency: 100 * time.Millisecond, ThrottleARM: limits, ThrottleDNS: limits},
 		}
 		if a.access, err = l.front.Azure(a.sim); err != nil {
 			return nil, err

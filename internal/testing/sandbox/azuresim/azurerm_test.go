@@ -1,3 +1,5 @@
+//go:build soak
+
 package azuresim_test
 
 import (
@@ -18,10 +20,8 @@ import (
 
 func TestMain(m *testing.M) { sandboxtest.Main(m) }
 
+// azurerm sleeps for over two minutes after it deletes a link.
 func TestAccAzureRMManagesEveryType(t *testing.T) {
-	if testing.Short() {
-		t.Skip("azurerm sleeps for over two minutes after it deletes a link")
-	}
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.Azure)
 	sim, terraform := env.Azure.Sim, azureRM(t, env)

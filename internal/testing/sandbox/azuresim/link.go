@@ -84,7 +84,7 @@ func (l *link) body(r *request) (linkBody, bool) {
 }
 
 func (s *Server) serveLinks(r *request, g *group) *reply {
-	z := g.parent(r.name)
+	z := g.parent(r)
 	switch {
 	case z == nil && (r.child == "" || r.Method == http.MethodPut):
 		return parentNotFound(r)
@@ -191,7 +191,7 @@ func (p linkProperties) settingsAfter(r *request, old linkSettings) (linkSetting
 		return want, badRequest("The virtual network of a virtual network link cannot be changed.")
 	case want.policy != "Default" && want.policy != "NxDomainRedirect":
 		return want, badRequest("The resolution policy '%s' is invalid.", want.policy)
-	case want.policy != "Default" && !privateLink:
+	case !privateLink && (want.policy != "Default" || r.RefuseDefaultPolicy && p.ResolutionPolicy != ""):
 		return want, badRequest("The resolution policy '%s' applies only to Private Link zones.", want.policy)
 	case !privateLink:
 		want.policy = ""

@@ -1,6 +1,7 @@
 package azuresim
 
 import (
+	"cmp"
 	"encoding/base64"
 	"net/http"
 	"slices"
@@ -23,8 +24,8 @@ func list[T any](r *request, keys []string, item func(key string) (T, bool)) *re
 	query, size := r.URL.Query(), defaultPageSize
 	if query.Has("$top") {
 		top, err := strconv.Atoi(query.Get("$top"))
-		if err != nil || top < 1 || top > maxPageSize {
-			return badRequest("Invalid $top value: '%s'. It must be a number between '1' and '%d'.", query.Get("$top"), maxPageSize)
+		if most := cmp.Or(r.MaxPageSize, maxPageSize); err != nil || top < 1 || top > most {
+			return badRequest("Invalid $top value: '%s'. It must be a number between '1' and '%d'.", query.Get("$top"), most)
 		}
 		size = top
 	}

@@ -79,7 +79,7 @@ func serveRecordSets(r *request, g *group) *reply {
 	if !slices.Contains(recordTypes, kind) && (kind != "ALL" || name != "") {
 		return badRequest("The record type '%s' is not supported in Private DNS zones.", r.childKind)
 	}
-	z := g.parent(r.name)
+	z := g.parent(r)
 	if z == nil {
 		return parentNotFound(r)
 	}

@@ -89,6 +89,15 @@ func (s *Server) route(r *request) *reply {
 		return s.poll(r, kind == "privatednsoperationresults")
 	case kind != "privatednszones":
 		return armError(http.StatusBadRequest, "InvalidResourceType", "The resource type '%s' could not be found in the namespace 'Microsoft.Network'.", r.kind)
+	}
+	return s.serveDNS(r, g)
+}
+
+func (s *Server) serveDNS(r *request, g *group) *reply {
+	if refusal := r.throttleDNS(g); refusal != nil {
+		return refusal
+	}
+	switch {
 	case r.name == "":
 		return s.listZones(r)
 	case g == nil:

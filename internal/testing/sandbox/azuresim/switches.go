@@ -19,11 +19,20 @@ type Switches struct {
 	// ThrottleARM turns on ARM's buckets: 250 reads refilled at 25 a second, and 200 writes and 200
 	// deletes at 10 a second.
 	ThrottleARM bool
-	// ThrottleGets turns on the limit of Private DNS: 500 GETs in 5 minutes, polls included.
+	// ThrottleDNS turns on the limits of Private DNS, such as 60 record creates a minute in each zone.
+	ThrottleDNS bool
+	// ThrottleGets is ThrottleDNS under its old name.
 	ThrottleGets bool
+	// FixedWindows counts them by the minutes of the clock, and not over the last 60 s. SharedWriteLimit
+	// counts creates and updates together. What Azure does is not known.
+	FixedWindows, SharedWriteLimit bool
+	// MaxPageSize is the largest $top that a list accepts, if it is not 1,000.
+	MaxPageSize int
 
 	// AbsentAfterCreate is how long a new zone or link reads as absent once its operation has succeeded.
 	AbsentAfterCreate time.Duration
+	// ParentLag is how long requests for a new zone's links and record sets get ParentResourceNotFound.
+	ParentLag time.Duration
 	// VisibleAfterDelete is how long a zone or link can still be read once its delete has succeeded.
 	VisibleAfterDelete time.Duration
 	// LinksLinger is how long a deleted link goes on blocking the delete of its zone.
@@ -40,6 +49,13 @@ type Switches struct {
 	// LateLinkConflicts accepts a link that conflicts with another and fails its operation. Otherwise
 	// the PUT gets a 409. What Azure does is not known.
 	LateLinkConflicts bool
+	// RefuseDefaultPolicy refuses even resolutionPolicy Default outside zones that begin with "privatelink.".
+	// What Azure does is not known.
+	RefuseDefaultPolicy bool
+
+	// PolicyTags are put on each zone and link that is written, in place of any with the same key, as
+	// an Azure Policy with a modify effect does.
+	PolicyTags map[string]string
 }
 
 // switchboard is one setting of the switches, with what has been spent under it.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -58,5 +59,14 @@ func (e envelope) tagsAfter(r *request, old map[string]string) (map[string]strin
 	case e.Tags == nil && r.Method == http.MethodPatch:
 		return old, nil
 	}
-	return keepTags(e.Tags)
+	if len(r.PolicyTags) == 0 {
+		return keepTags(e.Tags)
+	}
+	tags := maps.Clone(r.PolicyTags)
+	for key, value := range e.Tags {
+		if !slices.ContainsFunc(slices.Collect(maps.Keys(r.PolicyTags)), func(set string) bool { return strings.EqualFold(set, key) }) {
+			tags[key] = value
+		}
+	}
+	return keepTags(tags)
 }

@@ -2,6 +2,8 @@ package azuresim_test
 
 import (
 	"net/http"
+	"strconv"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -28,20 +30,48 @@ func TestEachBucketEmptiesAndRefillsOnItsOwn(t *testing.T) {
 	}
 }
 
-func TestGetLimitCountsPollsAndSparesWritesAndOtherSubscriptions(t *testing.T) {
-	c := newClient(t, azuresim.Switches{ThrottleGets: true})
-	zone := zoneID("corp.internal")
-	c.poll(c.put(zone, global)).sends("X-Ms-Ratelimit-Remaining-Subscription-Resource-Requests", "499")
-	c.wait(time.Minute)
-	for range 499 {
-		c.get(zone).is(200, "")
+func TestPrivateDNSLimitsEachKindOfRequestInEachZone(t *testing.T) {
+	c := newClient(t, azuresim.Switches{ThrottleDNS: true})
+	zone, other := c.zone("corp.internal"), c.zone("other.internal")
+	for _, tc := range []struct {
+		method, path, body string
+		limit              int
+	}{
+		{http.MethodPut, "/A/new#", address, 60},
+		{http.MethodPut, "/A/new0", address, 60},
+		{http.MethodGet, "/A/new0", "", 200},
+		{http.MethodGet, "/ALL", "", 100},
+		{http.MethodDelete, "/A/new#", "", 60},
+		{http.MethodGet, "/virtualNetworkLinks", "", 20},
+		{http.MethodGet, "", "", 200},
+	} {
+		path := func(i int) string { return strings.ReplaceAll(tc.path, "#", strconv.Itoa(i)) }
+		for i := range tc.limit {
+			if a := c.do(tc.method, zone+path(i), tc.body); a.status >= 300 {
+				t.Fatalf("%s got %d as number %d of %d", a.call, a.status, i+1, tc.limit)
+			}
+		}
+		c.do(tc.method, zone+path(tc.limit), tc.body).is(429, "Throttled").sends("Retry-After", "10")
+		if a := c.do(tc.method, other+path(0), tc.body); a.status >= 300 {
+			t.Errorf("%s got %d", a.call, a.status)
+		}
 	}
-	c.get(zone).is(429, "ResourceRequestsThrottled").sends("Retry-After", "240")
-	c.put(zone+"/A/www", address).is(201, "")
-	c.get(azuresim.ZoneID(azuresim.SecondSubscriptionID, azuresim.ResourceGroup, "")).is(200, "")
-	c.wait(4 * time.Minute)
+	c.wait(59 * time.Second)
+	c.get(zone).is(429, "Throttled")
+	c.wait(time.Second)
 	c.get(zone).is(200, "")
-	c.get(zone).is(429, "ResourceRequestsThrottled")
+}
+
+func TestZoneWritesShareTheirSubscriptionsLimitAndPollsHaveNone(t *testing.T) {
+	c := newClient(t, azuresim.Switches{ThrottleDNS: true, FixedWindows: true})
+	c.wait(50 * time.Second)
+	for i := range 40 {
+		c.succeeds(c.put(zoneID("z"+strconv.Itoa(i)+".internal"), global))
+	}
+	c.put(zoneID("late.internal"), global).is(429, "Throttled")
+	c.put(azuresim.ZoneID(azuresim.SecondSubscriptionID, azuresim.ResourceGroup, "late.internal"), global).is(202, "")
+	c.wait(10 * time.Second)
+	c.put(zoneID("late.internal"), global).is(202, "")
 }
 
 func TestNarrowestScopeSetsTheSwitches(t *testing.T) {

@@ -30,6 +30,8 @@ type zone struct {
 	// The deleted link lingering blocks the delete of the zone until lingerUntil.
 	lingering   string
 	lingerUntil time.Time
+	// parentAt is when its links and record sets can first be reached.
+	parentAt time.Time
 }
 
 func newZone(g *group, name string, tags map[string]string) *zone {
@@ -53,8 +55,8 @@ func (g *group) zone(name string) *zone {
 }
 
 // parent returns a zone that can hold links and record sets.
-func (g *group) parent(name string) *zone {
-	if z := g.zone(name); z != nil && z.state != creating {
+func (g *group) parent(r *request) *zone {
+	if z := g.zone(r.name); z != nil && z.state != creating && !r.now.Before(z.parentAt) {
 		return z
 	}
 	return nil
@@ -140,7 +142,11 @@ func (s *Server) writeZone(r *request, g *group) *reply {
 	if z == nil {
 		z, activity = newZone(g, r.name, tags), creating
 	}
-	return s.begin(r, &z.resource, activity, func(time.Time) { z.tags = tags })
+	return s.begin(r, &z.resource, activity, func(at time.Time) {
+		if z.tags = tags; activity == creating {
+			z.parentAt = at.Add(r.ParentLag)
+		}
+	})
 }
 
 func (s *Server) deleteZone(r *request, z *zone) *reply {
