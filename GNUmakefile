@@ -18,7 +18,7 @@ PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 tool := go run ./internal/testing/cmd/tool
 installed = $(PLUGIN_DIR)/terraform.local/local/reconcile/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 
-.PHONY: build demo unit test bench soak install lint lint-release release-check docs docs-check
+.PHONY: build demo unit test azure-check bench soak install lint lint-release release-check docs docs-check
 
 build:
 	@echo "Building the provider and the sandbox. The first build takes a few minutes."
@@ -43,6 +43,10 @@ endif
 # The seeded tests at 25 times their rounds, and the tests under the soak tag, which wait out other providers' sleeps.
 soak:
 	SOAK_FACTOR=25 scripts/soak.sh
+
+# make azure-check RESOURCE_GROUP=scratch runs the Azure scenarios against your own subscription. CI never does.
+azure-check:
+	go run ./internal/testing/cmd/azurecheck -resource-group '$(RESOURCE_GROUP)' $(FLAGS)
 
 bench:
 	go run ./internal/testing/cmd/bench $(BENCH)

@@ -18,7 +18,7 @@ jobs:
         # make unit compiles every dependency again for the race detector, so it runs beside the rest.
         command: [.ci/run, make unit]
     runs-on: ubuntu-latest
-    # The sandbox runs the Keystone and Neutron of Debian 12.
+    # The sandbox gets Keystone and Neutron through Debian's apt.
     container: golang:1.26-bookworm
     # A cold run takes up to 40 minutes on two cores.
     timeout-minutes: 60
