@@ -14,6 +14,8 @@ import (
 const (
 	// maxRepeats is how often one write is accepted without effect before that is an error.
 	maxRepeats = 3
+	// writeLag is how long an accepted write may take to show, and watchTime how long a silent watch is trusted.
+	writeLag, watchTime = 10 * time.Second, 30 * time.Second
 	// RaceTime is how long the other side of a race is given to withdraw.
 	RaceTime = 3 * time.Second
 )
@@ -24,7 +26,13 @@ func (r *run[S, L]) act(ctx context.Context) error {
 	case ActionNothing:
 		return nil
 	case ActionWait:
-		return retry.Transient(errors.New(explain(d.Reason, r.observation())))
+		err := errors.New(explain(d.Reason, r.observation()))
+		if watcher, ok := r.Type.Driver.(Watcher[L]); ok && r.object != nil {
+			if changed := watcher.Changed(ctx, r.object); changed != nil {
+				return retry.Until(err, changed, watchTime)
+			}
+		}
+		return retry.Transient(err)
 	case ActionRefuse:
 		refusal := &RefusedError{Decision: d, Object: r.observation()}
 		switch d.Retry {
@@ -112,10 +120,19 @@ func (r *run[S, L]) checkRepeat(ctx context.Context, step *Step) error {
 		return nil
 	}
 	err := fmt.Errorf("the backend accepted the write and did not keep it: %s", step)
-	if r.repeats++; r.repeats >= maxRepeats {
+	unmoved := last.Before != nil && last.Before.Version == step.Before.Version
+	if unmoved && time.Since(last.Accepted) < writeLag {
+		return retry.Transient(err)
+	}
+	if r.repeats++; r.repeats < maxRepeats && !unmoved {
+		return r.loop.Pause(ctx, err)
+	}
+	if step.Action != ActionUpdate || step.Before.Incomplete || step.Before.Phase == Failed || r.repeats > maxRepeats ||
+		slices.ContainsFunc(step.Changes, func(c Change) bool { return !c.Overridable }) {
 		return err
 	}
-	return r.loop.Pause(ctx, err)
+	r.record.Overridden = Describe(step.Changes)
+	return retry.ErrAgain
 }
 
 // String says what the write is meant to fix.
@@ -124,8 +141,6 @@ func (s *Step) String() string {
 	if s.Before != nil && (s.Ownership != Held || s.Before.Incomplete || s.Action == ActionRelease) {
 		lines = append(lines, fmt.Sprintf("%s: is %q", MarkerKey, s.Before.Marks()))
 	}
-	for _, change := range s.Changes {
-		lines = append(lines, change.String())
-	}
+	lines = append(lines, Describe(s.Changes)...)
 	return strings.Join(append(lines, strings.TrimSuffix(string(s.Action)+": "+string(s.Reason), ": ")), "; ")
 }

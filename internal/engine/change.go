@@ -12,6 +12,10 @@ type Change struct {
 	Overwrites bool
 	// Immutable says that no update can make the change.
 	Immutable bool
+	// Unfinished says that the change is work which Create leaves for Update, so that a resume may make it.
+	Unfinished bool
+	// Overridable says that the backend may put its own value in place of ours, as a tag policy does.
+	Overridable bool
 	// Part names the entry of [Observation.Parts] that the change removes. An update holds such a change
 	// back if the part has appeared since the plan.
 	Part string
@@ -47,4 +51,13 @@ func (c Change) String() string {
 	default:
 		return fmt.Sprintf("%s: is %s, want %s", c.Field, c.From, c.To)
 	}
+}
+
+// Describe returns a line for each change.
+func Describe(changes []Change) []string {
+	lines := make([]string, len(changes))
+	for i, change := range changes {
+		lines[i] = change.String()
+	}
+	return lines
 }

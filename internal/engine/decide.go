@@ -68,13 +68,23 @@ func (s Situation) create(ownership Ownership) (Action, Reason) {
 		return s.update()
 	case ownership >= Foreign:
 		return ActionRefuse, ReasonForeign
-	case ownership == SameOwner && !slices.ContainsFunc(s.Changes, func(c Change) bool { return c.Overwrites }):
-		return ActionAdopt, ReasonLeftover
+	case ownership == SameOwner && s.Policy.Resume && s.Policy.OnDestroy == OnDestroyDelete && slices.ContainsFunc(s.Changes, immutable):
+		return ActionDelete, ReasonLeftover
+	case ownership == SameOwner && (s.Policy.Resume || s.Sibling == SiblingKept || !s.Policy.Strict && s.onlyUnfinished()):
+		return s.unlessImmutable(ActionAdopt, ReasonLeftover)
 	case s.Policy.IfExists == IfExistsAdopt:
 		return s.unlessImmutable(ActionAdopt, "")
 	default:
 		return ActionRefuse, ReasonExists
 	}
+}
+
+// onlyUnfinished reports whether taking the object would write nothing but its marker, and what a create has left
+// undone. Any more might be a write to the living object of another state that has the same owner.
+func (s Situation) onlyUnfinished() bool {
+	return !slices.ContainsFunc(s.Changes, func(c Change) bool {
+		return !c.Unfinished && (!s.Object.Incomplete || c.Part != "" && c.Overwrites)
+	})
 }
 
 func (s Situation) keep(ownership Ownership) (Action, Reason) {
@@ -140,16 +150,22 @@ func awaitDeletion(ownership Ownership) (Action, Reason) {
 }
 
 func (s Situation) update() (Action, Reason) {
-	// A busy object counts as an update, so that the apply after a timeout waits for it.
-	if len(s.Changes) == 0 && !s.Object.Incomplete && s.Object.Phase != Failed && s.Object.Phase != Busy {
+	switch {
+	case s.Object.Incomplete || s.Object.Phase == Failed || s.Object.Phase == Busy:
+		// A busy object counts as an update, so that the apply after a timeout waits for it.
+	case len(s.Changes) == 0:
 		return ActionNothing, ""
+	case !slices.ContainsFunc(s.Changes, func(c Change) bool { return !slices.Contains(s.Record.Overridden, c.String()) }):
+		return ActionNothing, ReasonOverridden
 	}
 	return s.unlessImmutable(ActionUpdate, "")
 }
 
 func (s Situation) unlessImmutable(action Action, reason Reason) (Action, Reason) {
-	if slices.ContainsFunc(s.Changes, func(c Change) bool { return c.Immutable }) {
+	if slices.ContainsFunc(s.Changes, immutable) {
 		return ActionRefuse, ReasonImmutable
 	}
 	return action, reason
 }
+
+func immutable(c Change) bool { return c.Immutable }

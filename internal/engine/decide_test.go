@@ -28,9 +28,9 @@ var (
 	awaits   = verdict{ActionWait, ReasonTerminating}
 	adopts   = does(ActionAdopt)
 
-	addition  = []Change{Added("tags.team", "a")}
-	overwrite = []Change{Changed("ttl", "60", "300")}
-	immutable = []Change{Fixed("interval", "5m", "1h")}
+	addition   = []Change{Added("tags.team", "a")}
+	overwrite  = []Change{Changed("ttl", "60", "300")}
+	fixedField = []Change{Fixed("interval", "5m", "1h")}
 
 	claimed  = Record{Claim: "mine", NextClaim: "next"}
 	imported = Record{Imported: true, NextClaim: "next"}
@@ -64,13 +64,28 @@ func checkCells(t *testing.T, intent Intent, cells []cell) {
 
 func TestCreateFollowsTheLifecycleTable(t *testing.T) {
 	exists, foreign := refused(ReasonExists), refused(ReasonForeign)
+	incomplete := &Observation{Markers: []string{"us.dead"}, Incomplete: true}
+	resume, replaces := Policy{Strict: true, Resume: true, OnDestroy: OnDestroyDelete}, verdict{ActionDelete, ReasonLeftover}
 	checkCells(t, IntentCreate, []cell{
 		always("an absent object is created", Situation{}, does(ActionCreate)),
 		always("our own create is finished", Situation{Object: marked("us.next"), Record: tracked, Changes: addition}, does(ActionUpdate)),
 		always("our own create is done", Situation{Object: marked("us.next"), Record: tracked}, does(ActionNothing)),
 		always("an incomplete marker is made final",
 			Situation{Object: &Observation{Markers: []string{"us.next"}, Incomplete: true}, Record: tracked}, does(ActionUpdate)),
-		{"a dead run's object is resumed", Situation{Object: marked("us.dead"), Changes: addition}, resumes, tracks, resumes},
+		{"a dead run's object is resumed", Situation{Object: marked("us.dead")}, resumes, tracks, resumes},
+		{"a resume adds nothing to a finished object", Situation{Object: marked("us.other"), Changes: addition}, exists, tracks, adopts},
+		{"a resume does what a create left undone", Situation{Object: marked("us.dead"), Changes: []Change{{Unfinished: true}}}, resumes, tracks, resumes},
+		{"an incomplete object takes an edit", Situation{Object: incomplete, Changes: overwrite}, resumes, tracks, resumes},
+		{"an incomplete object keeps others' parts", Situation{Object: incomplete, Changes: []Change{{Part: "x", Overwrites: true}}}, exists, tracks, adopts},
+		{"strict takes nothing for a leftover", Situation{Object: incomplete, Policy: Policy{Strict: true}}, exists, tracks, adopts},
+		{"strict takes what this run has kept",
+			Situation{Object: marked("us.old"), Changes: overwrite, Sibling: SiblingKept, Policy: Policy{Strict: true}}, resumes, tracks, resumes},
+		{"the user's word takes whatever differs", Situation{Object: marked("us.dead"), Changes: overwrite, Policy: resume}, resumes, tracks, resumes},
+		{"the user's word replaces what cannot be updated", Situation{Object: marked("us.dead"), Changes: fixedField, Policy: resume}, replaces, tracks, replaces},
+		{"the user's word deletes nothing that on_destroy would leave",
+			Situation{Object: marked("us.dead"), Changes: fixedField, Policy: Policy{Resume: true, OnDestroy: OnDestroyKeep}},
+			refused(ReasonImmutable), tracks, refused(ReasonImmutable)},
+		{"the user's word is not for unmarked objects", Situation{Object: marked(), Policy: resume}, exists, tracks, adopts},
 		{"an object tagged by hand is resumed", Situation{Object: marked("us")}, resumes, tracks, resumes},
 		{"our owner's object is not overwritten unasked", Situation{Object: marked("us.other"), Changes: overwrite}, exists, tracks, adopts},
 		{"an unmarked object goes by if_exists", Situation{Object: marked()}, exists, tracks, adopts},
@@ -79,7 +94,7 @@ func TestCreateFollowsTheLifecycleTable(t *testing.T) {
 		{"another owner's is never claimed", Situation{Object: marked("them.x")}, foreign, tracks, foreign},
 		{"another tool's is never claimed", Situation{Object: &Observation{Tools: []string{"capz:test"}}}, foreign, tracks, foreign},
 		{"a malformed marker is never overwritten", Situation{Object: marked("Us!")}, foreign, tracks, foreign},
-		{"an adoption never replaces", Situation{Object: marked(), Changes: immutable}, exists, tracks, refused(ReasonImmutable)},
+		{"an adoption never replaces", Situation{Object: marked(), Changes: fixedField}, exists, tracks, refused(ReasonImmutable)},
 		{"a pause mark stops a claim", Situation{Object: &Observation{PauseMark: true}}, refused(ReasonPauseMark), tracks, refused(ReasonPauseMark)},
 		always("a terminating object is waited for", Situation{Object: terminating("them.x")}, awaits),
 		always("a new resource cannot start paused", Situation{Policy: Policy{Paused: true}}, refused(ReasonPaused)),
@@ -97,7 +112,7 @@ func TestPlanFollowsTheLifecycleTable(t *testing.T) {
 		always("failed provisioning is an update", Situation{Object: ours(Failed), Record: claimed}, does(ActionUpdate)),
 		always("an operation under way is waited for", Situation{Object: ours(Busy), Record: claimed}, does(ActionUpdate)),
 		always("not being ready is no reason to write", Situation{Object: ours(Pending), Record: claimed}, does(ActionNothing)),
-		always("no update mends an immutable field", Situation{Object: ours(Ready), Record: claimed, Changes: immutable}, fixed),
+		always("no update mends an immutable field", Situation{Object: ours(Ready), Record: claimed, Changes: fixedField}, fixed),
 		always("a killed adoption is recognised", Situation{Object: marked("us.next"), Record: claimed}, does(ActionNothing)),
 
 		{"our owner's is adopted after an import", Situation{Object: marked("us.other"), Record: imported, Changes: overwrite}, adopts, tracks, adopts},
@@ -105,7 +120,7 @@ func TestPlanFollowsTheLifecycleTable(t *testing.T) {
 		{"a marker without a claim is refused", Situation{Object: marked("us"), Record: tracked}, refused(ReasonOtherClaim), tracks, adopts},
 
 		{"an unmarked object is adopted after an import", Situation{Object: marked(), Record: imported, Changes: overwrite}, adopts, tracks, adopts},
-		{"an adoption never replaces", Situation{Object: marked(), Record: imported, Changes: immutable}, fixed, tracks, fixed},
+		{"an adoption never replaces", Situation{Object: marked(), Record: imported, Changes: fixedField}, fixed, tracks, fixed},
 		{"a lost marker is restored", Situation{Object: marked(), Record: claimed}, restores, tracks, restores},
 		{"a lost marker is restored along with an edit",
 			Situation{Object: marked(), Record: claimed, Changes: overwrite, AsApplied: true}, restores, tracks, restores},
@@ -138,6 +153,7 @@ func TestDestroyFollowsTheLifecycleTable(t *testing.T) {
 	checkCells(t, IntentDestroy, []cell{
 		always("an absent object needs nothing", Situation{Record: claimed}, does(ActionNothing)),
 		always("ours is deleted", Situation{Object: marked("us.mine"), Record: claimed}, does(ActionDelete)),
+		always("ours is kept", Situation{Object: marked("us.mine"), Record: claimed, Policy: Policy{OnDestroy: OnDestroyKeep}}, verdict{ActionNothing, ReasonKept}),
 		always("ours is detached", Situation{Object: marked("us.mine"), Record: claimed, Policy: detach}, does(ActionRelease)),
 		always("ours is left to the resource that has just come to use it",
 			Situation{Object: marked("us.mine"), Record: claimed, Sibling: SiblingUses}, verdict{ActionNothing, ReasonInUse}),

@@ -22,12 +22,13 @@ type Reason string
 
 // Why an object is left alone. A pause also refuses a create and a destroy.
 const (
-	ReasonPaused    Reason = "the resource is paused"
-	ReasonPauseMark Reason = "the object carries the pause mark"
-	ReasonUsed      Reason = "the object is only used"
-	ReasonNotOurs   Reason = "the object is not ours to delete"
-	ReasonInUse     Reason = "a resource created in this run uses the object"
-	ReasonKept      Reason = "on_destroy keeps the object"
+	ReasonPaused     Reason = "the resource is paused"
+	ReasonPauseMark  Reason = "the object carries the pause mark"
+	ReasonUsed       Reason = "the object is only used"
+	ReasonNotOurs    Reason = "the object is not ours to delete"
+	ReasonInUse      Reason = "a resource created in this run uses the object"
+	ReasonOverridden Reason = "the backend overrides what differs"
+	ReasonKept       Reason = "on_destroy keeps the object"
 )
 
 // Why an object is adopted, deleted or waited for.
@@ -66,6 +67,8 @@ type Decision struct {
 	Changes []Change
 	// Retry is blocked for a refusal that a delete of this run may end, and lagging for one that a race may.
 	Retry retry.Class
+	// ReplacedBy, in the preview of a destroy, is the import ID of the object that is to take this one's place.
+	ReplacedBy string
 	// Notice is how an [Amender] words a decision of its own.
 	Notice *Notice
 }

@@ -74,6 +74,12 @@ type Amender[L any] interface {
 	Amend(situation Situation, decision Decision, object *Object[L]) Decision
 }
 
+// Watcher is a Driver that can say when an object changes, so that a wait need not poll.
+type Watcher[L any] interface {
+	// Changed returns a channel that is closed once the object differs from this observation, or nil if it cannot watch.
+	Changed(ctx context.Context, object *Object[L]) <-chan struct{}
+}
+
 // ObjectType is a driver and what the engine must know of its API.
 type ObjectType[S Spec, L any] struct {
 	// Noun names the type within a sentence: "private DNS zone".
@@ -88,7 +94,8 @@ type ObjectType[S Spec, L any] struct {
 
 // Query says which object to observe.
 type Query[S Spec] struct {
-	Spec S
+	Spec   S
+	Policy Policy
 	// ID is the object's ID once that is known. Without it, the object is found by its name.
 	ID string
 	// Shared allows an answer from a listing made earlier in this run. When ID is set, such a

@@ -19,9 +19,9 @@ type Logger func(ctx context.Context, message string, fields map[string]string)
 // Sibling is what another resource of the same run has done with an object.
 type Sibling int
 
-// A sibling has made or taken the object, has come to use it, or has been destroyed and left its marker on.
+// A sibling holds the object, has come to use it, or has been destroyed and left its marker on.
 const (
-	SiblingCreated Sibling = iota + 1
+	SiblingHolds Sibling = iota + 1
 	SiblingUses
 	SiblingKept
 )

@@ -24,6 +24,8 @@ func (p Phase) String() string {
 type Observation struct {
 	// ID is the import ID.
 	ID string
+	// Name, which is optional, names the object in listings where its spec cannot.
+	Name string
 	// Version is the etag, revision or resource version.
 	Version string
 
@@ -42,6 +44,9 @@ type Observation struct {
 	Incomplete bool
 	// Parts identifies the pieces that a Change may remove (see [Change.Part]).
 	Parts []string
+	// Drift is what others have changed that no apply undoes, and Warnings what each refresh should say.
+	Drift    []Change
+	Warnings []Notice
 }
 
 // Marks lists every mark of ownership on the object, in a stable order.

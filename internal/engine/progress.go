@@ -56,13 +56,13 @@ func (s Situation) underWay(d Decision) Decision {
 		return d.With(ActionRefuse, ReasonMarkerDropped)
 	case d.Action == ActionNothing:
 		// A change of settings alone does not wait, since it may be the way out of a stuck object.
-		if d.Reason == "" && s.Object.Phase == Pending && (p.Claim != nil || p.Last != nil || s.Intent == IntentCreate) {
+		if d.Reason == "" && s.Object.Phase == Pending && (p.Claim != nil || p.Last != nil || s.Intent == IntentCreate || s.Record.Creating) {
 			return d.With(ActionWait, ReasonNotReady)
 		}
-	case s.Intent == IntentCreate && d.Ownership == SameOwner && s.Sibling == SiblingCreated && d.Reason != ReasonTerminating:
+	case s.Intent == IntentCreate && d.Ownership == SameOwner && s.Sibling == SiblingHolds && d.Reason != ReasonTerminating:
 		return d.With(ActionRefuse, ReasonDuplicate)
-	case s.Intent == IntentCreate && d.Action == ActionAdopt && d.Ownership == SameOwner && s.HasNewMark(p.Found):
-		// A marker that appears while we look is a living run's.
+	case s.Intent == IntentCreate && d.Action == ActionAdopt && d.Ownership == SameOwner && p.Last != nil && s.HasNewMark(p.Found):
+		// A marker that has appeared beside our own writes is a living run's.
 		d = d.With(ActionRefuse, ReasonExists)
 		d.Retry = retry.ClassLagging
 	case d.Action == ActionRefuse || d.Action == ActionWait:

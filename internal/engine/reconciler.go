@@ -2,9 +2,12 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
+
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // lastLook bounds the refresh after an error, so that Ctrl-C stays prompt.
@@ -23,8 +26,10 @@ type Request[S Spec] struct {
 	Applied *S
 	// Ignored lists the parts that Spec has only because ignore_changes copied them from the object.
 	Ignored []string
-	Policy  Policy
-	Record  Record
+	// ReplacedBy is for [Decision.ReplacedBy].
+	ReplacedBy string
+	Policy     Policy
+	Record     Record
 }
 
 func (r Request[S]) declares() []string {
@@ -39,9 +44,13 @@ func (r Request[S]) declares() []string {
 type Result[L any] struct {
 	// Object is the last observation, or nil if the object is absent or was never seen.
 	Object *Object[L]
-	// Decision is the last one made, on Object. Took is the one that set out to make or take it, if any.
-	Decision, Took Decision
-	Record         Record
+	// Decision is the last one made, on Object.
+	Decision Decision
+	// Took is the write that set out to make or take the object, if any.
+	Took Step
+	// MayHold says that the object has, or may yet get, the marker of an operation that failed.
+	MayHold bool
+	Record  Record
 }
 
 // Create brings a new resource's object into being, or takes or uses the one that is there.
@@ -49,7 +58,7 @@ func (r Reconciler[S, L]) Create(ctx context.Context, request Request[S]) (Resul
 	request.Record = Record{NextClaim: request.Record.NextClaim}
 	run := r.start(IntentCreate, request)
 	marker := Marker{r.Engine.owners.Current, run.record.NextClaim}.String()
-	r.Engine.siblings.Store(marker, SiblingCreated)
+	r.Engine.siblings.Store(marker, SiblingHolds)
 	// Under use and adopt the object is expected to be there, and use must not so much as try a write.
 	if r.Type.ConditionalCreate && request.Policy.IfExists != IfExistsUse && request.Policy.IfExists != IfExistsAdopt {
 		run.source = fromRecord
@@ -63,6 +72,7 @@ func (r Reconciler[S, L]) Create(ctx context.Context, request Request[S]) (Resul
 
 // Update brings the object of a resource that is in state to what is wanted.
 func (r Reconciler[S, L]) Update(ctx context.Context, request Request[S]) (Result[L], error) {
+	r.Engine.siblings.Store(Marker{r.Engine.owners.Current, request.Record.Claim}.String(), SiblingHolds)
 	return r.start(IntentKeep, request).converge(ctx)
 }
 
@@ -70,27 +80,39 @@ func (r Reconciler[S, L]) Update(ctx context.Context, request Request[S]) (Resul
 func (r *run[S, L]) converge(ctx context.Context) (Result[L], error) {
 	switch err := r.apply(ctx); {
 	case err != nil && r.wrote:
-		return r.refreshAfterError(ctx), err
+		return r.refreshAfterError(ctx, err), err
 	case err != nil || r.decision.Paused():
 		return r.result(), err
 	case r.decision.Reason == ReasonUsed && r.decision.Ownership != Held:
 		r.record.Imported = false
 	default:
-		r.record.Declared = r.request.declares()
+		r.record.Declared, r.record.Creating = r.request.declares(), false
 	}
 	return r.result(), nil
 }
 
 // refreshAfterError finds out what a failed apply really did.
-func (r *run[S, L]) refreshAfterError(ctx context.Context) Result[L] {
+func (r *run[S, L]) refreshAfterError(ctx context.Context, failure error) Result[L] {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook)
 	defer cancel()
+	_, cutShort := errors.AsType[*retry.UnfinishedError](failure)
+	due, accepted := len(r.decision.Changes), r.progress.Last != nil
 	r.source = unobserved
-	if r.loop.Run(ctx, r.look) != nil {
+	seen := r.loop.Run(ctx, r.look) == nil
+	if !seen {
 		r.source, r.record.Seen.Version = unobserved, ""
 	}
-	r.record.Declared = union(r.record.Declared, r.request.declares())
-	return r.result()
+	// A part that was never written may be someone else's.
+	if accepted || r.intent == IntentCreate || seen && len(r.decision.Changes) < due || !seen && cutShort {
+		r.record.Declared = union(r.record.Declared, r.request.declares())
+	}
+	result := r.result()
+	if result.Object != nil {
+		result.MayHold = slices.Contains(result.Object.Markers, Marker{r.Engine.owners.Current, r.record.NextClaim}.String())
+	} else {
+		result.MayHold = r.progress.Claim != nil && (cutShort || accepted && !seen)
+	}
+	return result
 }
 
 // Destroy deletes, releases or leaves the object.
@@ -124,6 +146,7 @@ func (r Reconciler[S, L]) Preview(ctx context.Context, intent Intent, request Re
 	run := r.start(intent, request)
 	err := run.look(ctx)
 	if advisor, ok := r.Type.Driver.(Advisor[S, L]); ok && err == nil {
+		run.decision.ReplacedBy = request.ReplacedBy
 		advice, err = advisor.Advise(ctx, run.decision, request.Spec, run.object)
 	}
 	return run.result(), advice, err
@@ -132,7 +155,7 @@ func (r Reconciler[S, L]) Preview(ctx context.Context, intent Intent, request Re
 // Find observes an object for a data source, by its ID if one is given. It returns nil if it is absent.
 func (r Reconciler[S, L]) Find(ctx context.Context, spec S, id string) (object *Object[L], _ error) {
 	err := r.Engine.Retry(ctx, r.subject(spec), func(ctx context.Context) (err error) {
-		object, err = r.Type.Driver.Observe(ctx, Query[S]{Spec: spec, ID: id})
+		object, err = r.Type.Driver.Observe(ctx, Query[S]{Spec: spec, ID: id, Policy: Policy{IfExists: IfExistsUse}})
 		return err
 	})
 	return object, err

@@ -16,6 +16,10 @@ type Record struct {
 	Imported bool
 	// Declared lists the shared parts, such as tag keys, that applies have declared.
 	Declared []string
+	// Overridden lists the changes that the backend has accepted and undone, which are not tried again.
+	Overridden []string
+	// Creating says that a create was cut short, and that no update has finished it.
+	Creating bool
 	// Seen is the last observation, on which the plan rests.
 	Seen Seen
 }

@@ -100,7 +100,7 @@ func (r *run[S, L]) observe(ctx context.Context) error {
 		return nil
 	}
 	object, err := r.Type.Driver.Observe(ctx, Query[S]{
-		Spec: r.request.Spec, ID: r.record.ID,
+		Spec: r.request.Spec, Policy: r.request.Policy, ID: r.record.ID,
 		// A write that rests on an old listing fails its condition, and the next look is exact.
 		Shared: r.progress == nil || r.Type.ConditionalWrites && r.source == unobserved && !r.wrote,
 		Ownership: func(object *Observation) Ownership {
@@ -139,7 +139,7 @@ func (r *run[S, L]) observation() *Observation { return r.object.Observed() }
 func (r *run[S, L]) result() Result[L] {
 	result := Result[L]{Decision: r.decision, Record: r.record}
 	if r.progress != nil && r.progress.Claim != nil {
-		result.Took = r.progress.Claim.Decision
+		result.Took = *r.progress.Claim
 	}
 	if r.source >= fromReply {
 		result.Object, result.Record = r.object, r.record.after(r.observation(), r.Engine.owners)

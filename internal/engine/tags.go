@@ -42,6 +42,9 @@ func (t Tags) Diff(want, live map[string]string, declared []string) []Change {
 			changes = append(changes, Removed(t.Field+"."+key, strconv.Quote(live[key])))
 		}
 	}
+	for i := range changes {
+		changes[i].Overridable = true
+	}
 	return changes
 }
 

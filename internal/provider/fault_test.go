@@ -23,11 +23,14 @@ func rounds(usual int) int {
 func TestFaults(t *testing.T) {
 	t.Parallel()
 	amongBystanders(t, map[string]func(*testing.T, *stage){
-		"one request in five fails":          oneInFiveFails,
-		"no failure reads as absent":         noFailureReadsAsAbsent,
-		"a hang ends at the timeout":         hangEndsAtTimeout,
-		"only one layer retries":             onlyOneLayerRetries,
-		"a create that timed out can resume": timedOutCreateResumes,
+		"one request in five fails":                                   oneInFiveFails,
+		"no failure reads as absent":                                  noFailureReadsAsAbsent,
+		"a hang ends at the timeout":                                  hangEndsAtTimeout,
+		"only one layer retries":                                      onlyOneLayerRetries,
+		"a create that timed out is corrected":                        timedOutCreateIsCorrected,
+		"a create that timed out is destroyed":                        timedOutCreateIsDestroyed,
+		"a create that timed out deletes nothing that it was to keep": timedOutCreateIsNeverDeletedUnasked,
+		"an interrupted create is in state":                           interruptedCreateIsInState,
 	})
 }
 
@@ -115,31 +118,78 @@ func onlyOneLayerRetries(t *testing.T, s *stage) {
 	}
 }
 
-func timedOutCreateResumes(t *testing.T, s *stage) {
-	resource := s.direct()
-	plan := resource.Plan(s.Arguments(first), "timeouts {\n  create = \"4s\"\n}")
-	wrote, stop := context.WithCancel(t.Context())
-	defer stop()
-	remove := s.env.Intercept(func(req *proxy.Request, next proxy.Next) *proxy.Response {
-		if wrote.Err() == nil && changesBackend(req) {
+// silenceAfterFirstWrite lets the backend act on the first write, and then answers nothing. It calls wrote at that point.
+func (s *stage) silenceAfterFirstWrite(wrote func()) (remove func()) {
+	var silent atomic.Bool
+	return s.env.Intercept(func(req *proxy.Request, next proxy.Next) *proxy.Response {
+		if changesBackend(req) && !silent.Swap(true) {
 			next()
-			stop()
+			wrote()
 		}
-		if wrote.Err() != nil {
+		if silent.Load() {
 			return proxy.Hang(req, next)
 		}
 		return next()
 	})
-	acctest.WantText(t, resource.ApplyPlan(t.Context(), plan).Errors, "Timed out trying to create", "The next apply resumes")
-	remove()
-	if resource.InState() {
-		t.Fatal("the resource is in state")
+}
+
+// timedOut returns a resource whose create has made its first write and then run out of time.
+func (s *stage) timedOut(content acctest.Content, extra ...string) *acctest.Direct {
+	resource := s.direct()
+	plan := resource.Plan(append(extra, s.Arguments(content), "timeouts {\n  create = \"4s\"\n}")...)
+	defer s.silenceAfterFirstWrite(func() {})()
+	acctest.WantText(s.t, resource.ApplyPlan(s.t.Context(), plan).Errors, "Timed out trying to create", "in state as tainted")
+	if !resource.Tainted() {
+		s.t.Fatal("the resource is not in state")
 	}
-	left := s.Inspect()
-	outcome := resource.Apply(s.Arguments(first)).OK(t)
-	// An ASO object that a dead run left as a probe is made again, and not taken over.
-	if left.Copies != 1 || s.Inspect().Birth == left.Birth {
-		acctest.WantText(t, outcome.Warnings, "was taken over from an earlier run")
+	return resource
+}
+
+func timedOutCreateIsCorrected(t *testing.T, s *stage) {
+	s.beStrict()
+	resource := s.timedOut(first)
+	resource.Apply(s.Arguments(second)).OK(t)
+	s.wantHeld(resource, second)
+}
+
+func timedOutCreateIsDestroyed(t *testing.T, s *stage) {
+	s.timedOut(first).Destroy().OK(t)
+	s.check(s.gone())
+}
+
+func timedOutCreateIsNeverDeletedUnasked(t *testing.T, s *stage) {
+	s.beStrict()
+	for _, extra := range []string{adopt, `on_destroy = "keep"`} {
+		if extra == adopt {
+			s.Plant(first, "")
+		}
+		resource := s.timedOut(first, extra)
+		left := s.Inspect()
+		resource.Apply(s.Arguments(second), extra).OK(t)
+		s.wantHeld(resource, second, extra)
+		// An ASO object that has never managed anything is made again.
+		if left.Copies == 1 && s.Inspect().Birth != left.Birth && (extra == adopt || s.pauseWrites == 0) {
+			t.Errorf("with %s, the object was deleted and made again", extra)
+		}
+		s.Remove()
 	}
-	s.wantHeld(resource, first)
+}
+
+func interruptedCreateIsInState(t *testing.T, s *stage) {
+	s.beStrict()
+	for _, destroy := range []bool{true, false} {
+		resource := s.direct()
+		plan := resource.Plan(s.Arguments(first))
+		ctx, interrupt := context.WithCancel(t.Context())
+		remove := s.silenceAfterFirstWrite(interrupt)
+		acctest.WantText(t, resource.ApplyPlan(ctx, plan).OK(t).Warnings, "Interrupted trying to create", "The next apply resumes")
+		remove()
+		interrupt()
+		if !destroy {
+			resource.Apply(s.Arguments(second)).OK(t)
+			s.wantHeld(resource, second)
+		}
+		resource.Destroy().OK(t)
+		s.check(s.gone())
+	}
 }

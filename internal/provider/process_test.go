@@ -41,7 +41,9 @@ func TestARealRunThatIsSignalledIsFinishedByTheNext(t *testing.T) {
 					t.Fatal("the run was ended before it had made anything")
 				}
 
-				acctest.WantText(t, w.Apply(), "1 added, 0 changed, 0 destroyed")
+				// An interrupt leaves the resource in state.
+				finishes := map[syscall.Signal]string{syscall.SIGINT: "0 added, 1 changed", syscall.SIGKILL: "1 added, 0 changed"}
+				acctest.WantText(t, w.Apply(), finishes[signal]+", 0 destroyed")
 				marker := s.Inspect().Marker
 				s.check(s.holds(first, claimOf(marker)))
 				acctest.WantText(t, w.Read("terraform.tfstate"), claimOf(marker))

@@ -2,8 +2,11 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -28,7 +31,10 @@ import (
 // Address is where Terraform finds the provider.
 const Address = "terraform.local/local/" + adapter.ProviderName
 
-const ownerVariable = "RECONCILE_OWNER"
+const (
+	ownerVariable  = "RECONCILE_OWNER"
+	strictVariable = "RECONCILE_STRICT"
+)
 
 type reconcileProvider struct {
 	version   string
@@ -68,6 +74,12 @@ func (p *reconcileProvider) Schema(_ context.Context, _ provider.SchemaRequest, 
 				Optional:   true,
 				Validators: []validator.String{adapter.Check(engine.CheckOwner)},
 			},
+			"strict": schema.BoolAttribute{
+				MarkdownDescription: "Makes the plan fail wherever it can tell that the apply would be refused, so that nothing is destroyed first. " +
+					"A create then takes no leftover unless the run has `" + adapter.ResumeVariable + "=true`. " +
+					"Recommended. Defaults to `" + strictVariable + "`, or else `false`.",
+				Optional: true,
+			},
 			"previous_owners": schema.SetAttribute{
 				MarkdownDescription: "Owners whose objects this one may take over: other values of `owner`, " +
 					"or other tools by the names that errors give them, such as `capz:prod`.",
@@ -85,7 +97,14 @@ func (p *reconcileProvider) Schema(_ context.Context, _ provider.SchemaRequest, 
 }
 
 func (p *reconcileProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	var strict types.Bool
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("strict"), &strict)...)
+	options := adapter.Options{Strict: strict.ValueBool() || strict.IsUnknown(), Resume: readSwitch(adapter.ResumeVariable, &resp.Diagnostics)}
+	if strict.IsNull() {
+		options.Strict = readSwitch(strictVariable, &resp.Diagnostics)
+	}
 	host := adapter.Host{
+		Strict:    options.Strict,
 		UserAgent: fmt.Sprintf("terraform-provider-%s/%s Terraform/%s", adapter.ProviderName, p.version, req.TerraformVersion),
 		Secrets:   &redact.Secrets{},
 	}
@@ -99,9 +118,19 @@ func (p *reconcileProvider) Configure(ctx context.Context, req provider.Configur
 
 	session := &adapter.Session{}
 	if owners, known := readOwners(ctx, req.Config, &resp.Diagnostics); known {
-		session = adapter.NewSession(owners, host.Secrets)
+		options.Owners = owners
+		session = adapter.NewSession(options, host.Secrets)
 	}
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData = session, session, session
+}
+
+func readSwitch(variable string, diags *diag.Diagnostics) bool {
+	text := os.Getenv(variable)
+	on, err := strconv.ParseBool(cmp.Or(text, "false"))
+	if err != nil {
+		diags.AddError("Invalid "+variable, fmt.Sprintf("%q is neither true nor false.", text))
+	}
+	return on
 }
 
 func readOwners(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) (owners engine.Owners, known bool) {

@@ -32,7 +32,7 @@ func planWarnsOfAnExistingObject(t *testing.T, s *stage) {
 	s.Plant(first, "")
 	resource := s.direct()
 	acctest.WantText(t, resource.Plan(s.Arguments(second)).Did(t, acctest.Create).Warnings, "already exists", "will be refused", "import {")
-	acctest.WantText(t, resource.Plan(s.Arguments(second), adopt).Warnings, "will be adopted", "mends these differences")
+	acctest.WantText(t, resource.Plan(s.Arguments(second), adopt).Warnings, "will be adopted", "fixes these differences")
 	resource.Apply(s.Arguments(second), use).OK(t)
 	acctest.WantText(t, resource.Plan(s.Arguments(second), use).Did(t, acctest.NoOp).Warnings, "differs from its configuration")
 	acctest.WantText(t, resource.Apply(s.Arguments(first), use).Did(t, acctest.Update).Warnings, "changes only the state")
@@ -80,7 +80,7 @@ func pauseIsExplained(t *testing.T, s *stage) {
 	}
 	s.check(s.holds(first, resource.Attribute("claim")))
 
-	acctest.WantText(t, resource.Apply(s.Arguments(second)).Did(t, acctest.Update).Warnings, "will be changed", "mends these differences")
+	acctest.WantText(t, resource.Apply(s.Arguments(second)).Did(t, acctest.Update).Warnings, "will be changed", "fixes these differences")
 	s.wantHeld(resource, second)
 }
 

@@ -94,5 +94,8 @@ func diffSOA(want *SOASettings, live *SOA) []engine.Change {
 	number("retry_time", want.RetryTime, live.RetryTime, DefaultSOA.RetryTime)
 	number("expire_time", want.ExpireTime, live.ExpireTime, DefaultSOA.ExpireTime)
 	number("minimum_ttl", want.MinimumTTL, live.MinimumTTL, DefaultSOA.MinimumTTL)
+	for i := range changes {
+		changes[i].Unfinished = !changes[i].Overwrites
+	}
 	return changes
 }

@@ -54,7 +54,7 @@ func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine
 		if s.Progress != nil && s.Progress.Undone != nil && s.Progress.Undone.Notice != nil {
 			// The object went so that the refusal would leave nothing behind.
 			refusal := s.Progress.Undone.Decision
-			refusal.Action = engine.ActionRefuse
+			refusal.Action, refusal.Ownership = engine.ActionRefuse, engine.Absent
 			return refusal
 		}
 		return d
@@ -77,7 +77,8 @@ func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine
 				Detail:  fmt.Sprintf("The apply tells the operator of %s to stop acting on it, and writes nothing else.", found.Live.address),
 			}
 		}
-	case s.Intent == engine.IntentCreate && d.Ownership == engine.SameOwner && azure.neverProvisioned && !azure.paused:
+	case s.Intent == engine.IntentCreate && d.Ownership == engine.SameOwner && azure.neverProvisioned && !azure.paused &&
+		(!s.Policy.Strict || d.Action == engine.ActionAdopt):
 		if azure.state == externalAbsent {
 			return d.With(engine.ActionDelete, reasonOldAnswer)
 		}

@@ -72,9 +72,12 @@ func (driver) Diff(want Spec, live Policy, declared []string) []engine.Change {
 	case live.Roles() != RolesByProvider:
 		changes = append(append(changes, engine.Added("finalizers", Finalizer)), live.gaps...)
 	case live.acquiring() && len(live.gaps) == 0:
-		changes = append(changes, engine.Change{Field: "cluster roles", From: "partly acquired", To: "acquired"})
+		changes = append(changes, engine.Change{Field: "cluster roles", From: "partly acquired", To: "acquired", Unfinished: true})
 	default:
-		changes = append(changes, live.gaps...)
+		for _, gap := range live.gaps {
+			gap.Unfinished = live.acquiring()
+			changes = append(changes, gap)
+		}
 	}
 	return changes
 }

@@ -168,6 +168,14 @@ func (d Groups) Update(ctx context.Context, write engine.Write[GroupSpec, Group]
 		revision = nil
 	}
 
+	added, removed := diffTags(write.Spec, object.Live, write.Declared)
+	if object.Incomplete && len(added) > 0 {
+		// The description goes last, since it is what shows a later run that the create has not finished.
+		if err := d.addTags(ctx, object.ID, added...); err != nil {
+			return reply, err
+		}
+		added, revision = nil, nil
+	}
 	if edit := editFor(write.Spec, object); edit != (groupEdit{}) {
 		edited, err := d.edit(ctx, object.ID, edit, revision)
 		if err != nil {
@@ -175,7 +183,6 @@ func (d Groups) Update(ctx context.Context, write engine.Write[GroupSpec, Group]
 		}
 		reply.Object = observeGroup(edited)
 	}
-	added, removed := diffTags(write.Spec, object.Live, write.Declared)
 	removed = append(groupMark.tagsOf(tags, isNot(marker)), removed...)
 	if len(added)+len(removed) == 0 {
 		return reply, nil

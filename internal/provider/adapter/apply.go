@@ -2,41 +2,19 @@ package adapter
 
 import (
 	"context"
+	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/engine"
 )
 
-func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	diags := &resp.Diagnostics
-	c := r.kind.codec(ctx, diags)
-	plan := c.split(ctx, req.Plan.Raw)
-	request := engine.Request[S]{Spec: r.spec(ctx, c, plan.own), Policy: plan.policy()}
-	timeout, invalid := plan.Timeouts.Create(ctx, r.kind.Timeout)
-	diags.Append(invalid...)
-	if !r.usable(diags) {
-		return
-	}
-
-	limited, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	result, err := r.reconciler().Create(limited, request)
-	words := r.wording(request.Spec).about(result.Object.Observed())
-	if err != nil {
-		// An error with state would taint the object. Without state, the next create finds its marker.
-		r.session.fail(diags, words.failure(creating, err))
-		return
-	}
-	if result.Took.Reason == engine.ReasonLeftover {
-		r.session.warn(diags, words.resumed())
-	}
-	var kept private
-	state := r.applied(ctx, c, plan, &kept, result)
-	resp.State.Raw = c.join(ctx, state, req.Plan.Raw.Type())
-	setIdentity(ctx, resp.Identity, state.ID, diags)
-	kept.save(ctx, resp.Private, diags)
+// beginApply limits a create, an update or a delete to what is left of its timeout.
+func (r *managed[M, S, L]) beginApply(ctx context.Context, spec S, timeout time.Duration) (context.Context, context.CancelFunc) {
+	r.session.applying.Store(true)
+	return context.WithTimeout(ctx, timeout-r.session.lost.Take(r.key(spec.String())))
 }
 
 func (r *managed[M, S, L]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -51,9 +29,10 @@ func (r *managed[M, S, L]) Update(ctx context.Context, req resource.UpdateReques
 		return
 	}
 
-	limited, cancel := context.WithTimeout(ctx, timeout)
+	limited, cancel := r.beginApply(ctx, request.Spec, timeout)
 	defer cancel()
 	result, err := r.reconciler().Update(limited, request)
+	kept.Ignored = nil
 	if err == nil {
 		kept.Unapplied = false
 		state = r.applied(ctx, c, plan, &kept, result)
@@ -67,15 +46,31 @@ func (r *managed[M, S, L]) Update(ctx context.Context, req resource.UpdateReques
 	words := r.wording(request.Spec).about(result.Object.Observed())
 	if err != nil {
 		r.session.fail(diags, words.failure(updating, err))
-	} else if result.Decision.Reason == engine.ReasonPauseMark {
-		r.session.warn(diags, words.leftAlone(true, driftOf(result.Object.Observed(), result.Decision)))
+	} else {
+		r.warnOfResult(diags, words, result)
+	}
+}
+
+// warnOfResult says what a create or an update that succeeded has not done as one would expect.
+func (r *managed[M, S, L]) warnOfResult(diags *diag.Diagnostics, words wording, result engine.Result[L]) {
+	switch decision := result.Decision; {
+	case decision.Reason == engine.ReasonPauseMark:
+		r.session.warn(diags, words.leftAlone(true, driftOf(result.Object.Observed(), decision)))
+	case decision.Reason == engine.ReasonOverridden:
+		r.session.warn(diags, words.overridden(engine.Describe(decision.Changes)))
+	case result.Took.Reason == engine.ReasonLeftover:
+		r.session.warn(diags, words.resumed())
+	}
+	if result.Object != nil {
+		r.session.warn(diags, result.Object.Warnings...)
 	}
 }
 
 func (r *managed[M, S, L]) updateRequest(ctx context.Context, c codec[M], plan, state *instance, kept *private) engine.Request[S] {
-	request := engine.Request[S]{Spec: r.spec(ctx, c, plan.own), Policy: plan.policy(), Record: kept.record(&state.lifecycle)}
+	request := engine.Request[S]{Spec: r.spec(ctx, c, plan.own), Policy: r.session.policy(&plan.lifecycle), Record: kept.record(&state.lifecycle)}
+	request.Ignored = kept.Ignored
 	if !state.Managed.ValueBool() {
-		request.Applied = new(r.spec(ctx, c, state.own))
+		request.Applied = new(r.spec(ctx, c, kept.configured(state.own)))
 	}
 	return request
 }
@@ -93,7 +88,7 @@ func (r *managed[M, S, L]) applied(ctx context.Context, c codec[M], plan *instan
 		}
 		state.own[name] = live[name]
 	}
-	state.ID = types.StringValue(result.Record.ID)
+	state.ID, kept.Configured = types.StringValue(result.Record.ID), nil
 	note(state, kept, result.Object.Observed(), result.Decision, result.Record)
 	state.keepPlanned(&plan.lifecycle)
 	return state
@@ -111,7 +106,7 @@ func (r *managed[M, S, L]) failed(ctx context.Context, c codec[M], plan, state *
 	if plan.ID.IsUnknown() {
 		state.ID = types.StringValue(result.Record.ID)
 	}
-	kept.Unapplied = false
+	kept.Unapplied, kept.Configured = false, nil
 	r.absorb(ctx, c, state, kept, result)
 }
 
@@ -127,23 +122,39 @@ func (r *managed[M, S, L]) Delete(ctx context.Context, req resource.DeleteReques
 		return
 	}
 
-	limited, cancel := context.WithTimeout(ctx, timeout)
+	limited, cancel := r.beginApply(ctx, request.Spec, timeout)
 	defer cancel()
+	r.session.queue.begin(r.kind.Name)
 	result, err := r.reconciler().Destroy(limited, request)
 	words := r.wording(request.Spec)
 	if err != nil {
 		r.session.fail(diags, words.failure(destroying, err))
-	} else if leftInPlace(result.Decision) {
+		return
+	}
+	if leftInPlace(result.Decision) {
 		r.session.warn(diags, words.left(result.Decision))
+	}
+	for _, due := range r.session.queue.finish(r.key(request.Record.ID)) {
+		due.create(ctx, diags)
 	}
 }
 
-// destroyRequest never deletes on the strength of an import's defaults. They are all that state has after an
-// adoption that was cut short, and the configuration may have asked to keep the object, or parts of it.
 func (r *managed[M, S, L]) destroyRequest(ctx context.Context, c codec[M], state *instance, kept *private) engine.Request[S] {
-	request := engine.Request[S]{Spec: r.spec(ctx, c, state.own), Policy: state.policy(), Record: kept.record(&state.lifecycle)}
-	if kept.Unapplied {
-		request.Policy.OnDestroy = engine.OnDestroyDetach
+	request := engine.Request[S]{
+		Spec: r.spec(ctx, c, kept.configured(state.own)), Policy: r.session.policy(&state.lifecycle), Record: kept.record(&state.lifecycle),
 	}
+	if kept.Format == 0 && !c.diags.HasError() {
+		request.Record.Declared = request.Spec.Declares()
+	}
+	request.Policy = kept.destroyPolicy(request.Policy)
 	return request
+}
+
+// destroyPolicy never deletes on the strength of an import's defaults. They are all that state has after an
+// adoption that was cut short, and the configuration may have asked to keep the object, or parts of it.
+func (p *private) destroyPolicy(policy engine.Policy) engine.Policy {
+	if p.Unapplied {
+		policy.OnDestroy = engine.OnDestroyDetach
+	}
+	return policy
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
@@ -48,9 +49,9 @@ func lifecycleSchema(ctx context.Context, writeTimeout time.Duration) schema.Sch
 				engine.IfExistsFail, engine.IfExistsUse, engine.IfExistsAdopt),
 				string(engine.IfExistsFail), string(engine.IfExistsUse), string(engine.IfExistsAdopt)),
 			"on_destroy": choice(fmt.Sprintf("What destroying the resource does: `%s` the object (the default), "+
-				"or `%s` it, which removes the ownership marker and leaves the object.",
-				engine.OnDestroyDelete, engine.OnDestroyDetach),
-				string(engine.OnDestroyDelete), string(engine.OnDestroyDetach)),
+				"`%s` it, which removes the ownership marker and leaves the object, or `%s` it, marker and all.",
+				engine.OnDestroyDelete, engine.OnDestroyDetach, engine.OnDestroyKeep),
+				string(engine.OnDestroyDelete), string(engine.OnDestroyDetach), string(engine.OnDestroyKeep)),
 			"paused": schema.BoolAttribute{
 				MarkdownDescription: "Stops all writes, and refuses destroy and replace. A new resource cannot start paused. Defaults to `false`.",
 				Optional:            true, Computed: true, Default: booldefault.StaticBool(false),
@@ -171,27 +172,19 @@ func driftOf(object *engine.Observation, decision engine.Decision) []string {
 	case object.Phase == engine.Terminating:
 		return []string{"the object is being deleted"}
 	default:
-		return describe(decision.Changes)
+		return engine.Describe(slices.Concat(decision.Changes, object.Drift))
 	}
 }
 
-// leftAlone reports whether the next apply would leave the object's differences as they are. State then
-// holds the configuration, and the differences show in drift.
+// leftAlone reports whether the next apply would leave the object's differences as they are. They then show in drift.
 func leftAlone(decision engine.Decision) bool {
-	return decision.Reason == engine.ReasonUsed || decision.Paused() || decision.Action == engine.ActionRefuse && decision.Ownership != engine.Held
+	return decision.Action == engine.ActionNothing && decision.Reason != "" || decision.Paused() ||
+		decision.Action == engine.ActionRefuse && decision.Ownership != engine.Held
 }
 
 // leftInPlace reports whether a destroy leaves an object that the user may expect it to delete.
 func leftInPlace(decision engine.Decision) bool {
 	return decision.Reason == engine.ReasonNotOurs || decision.Reason == engine.ReasonInUse
-}
-
-func describe(changes []engine.Change) []string {
-	described := make([]string, len(changes))
-	for i, change := range changes {
-		described[i] = change.String()
-	}
-	return described
 }
 
 func lines(texts []string) types.List {

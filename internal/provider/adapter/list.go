@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -138,7 +139,10 @@ func (r *listed[M, S, L]) result(ctx context.Context, req list.ListRequest, obje
 	}
 	r.describe(ctx, c, in, object)
 	if spec := r.spec(ctx, c, in.own); !result.Diagnostics.HasError() {
-		result.DisplayName = spec.String()
+		result.DisplayName = cmp.Or(object.Name, spec.String())
+		if !in.Owner.IsNull() {
+			result.DisplayName += ", owned by " + in.Owner.ValueString()
+		}
 	}
 	setIdentity(ctx, result.Identity, in.ID, &result.Diagnostics)
 	if req.IncludeResource {

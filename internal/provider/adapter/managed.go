@@ -12,7 +12,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 )
 
-// managed serves one kind to Terraform. The framework makes one for each call.
+// managed serves one resource type to Terraform. The framework makes one for each call.
 type managed[M any, S engine.Spec, L any] struct {
 	kind    *Resource[M, S, L]
 	session *Session
@@ -51,11 +51,16 @@ func (r *managed[M, S, L]) Configure(_ context.Context, req resource.ConfigureRe
 }
 
 func (r *managed[M, S, L]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	c := r.kind.codec(ctx, &resp.Diagnostics)
+	own := c.split(ctx, req.Config.Raw).own
+	if r.session.ready() {
+		r.session.written.Store(r.writtenKey(own), own)
+		r.session.validated.Store(true)
+	}
 	if r.kind.Validate == nil {
 		return
 	}
-	c := r.kind.codec(ctx, &resp.Diagnostics)
-	config := c.decode(ctx, c.split(ctx, req.Config.Raw).own)
+	config := c.decode(ctx, own)
 	if !resp.Diagnostics.HasError() {
 		resp.Diagnostics.Append(r.kind.Validate(ctx, config)...)
 	}
@@ -64,6 +69,8 @@ func (r *managed[M, S, L]) ValidateConfig(ctx context.Context, req resource.Vali
 func (r *managed[M, S, L]) reconciler() engine.Reconciler[S, L] {
 	return engine.Reconciler[S, L]{Engine: r.session.engine, Type: r.kind.Driver()}
 }
+
+func (r *managed[M, S, L]) key(id string) string { return r.reconciler().Key(id) }
 
 func (r *managed[M, S, L]) spec(ctx context.Context, c codec[M], own values) S {
 	var spec S

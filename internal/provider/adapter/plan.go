@@ -11,53 +11,79 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 )
 
-// planner works out one resource's plan. Its values follow from configuration and state alone, so that
-// Terraform gets the same plan when it asks again during apply. Only warnings look at the backend.
+// planner works out one resource's plan. Its values follow from configuration and state alone, so that Terraform gets
+// the same plan when it asks again during apply. Warnings and errors also look at the backend and at the session.
 type planner[M any, S engine.Spec, L any] struct {
 	*managed[M, S, L]
 	codec[M]
 	config, plan, state *instance
 	kept                private
+	// inState says that Terraform has passed the resource's state, and configured is that as the last apply left it.
+	inState    bool
+	configured values
+	// written is the configuration before ignore_changes, if it is known.
+	written values
+}
+
+// prior is a resource that has been planned from its state. If it is to be replaced, Terraform asks again as if for a
+// new resource, with only the private state to tell by, and drops the warnings. Only then does -replace show.
+type prior struct {
+	state *instance
+	// keeps says that the first plan kept the object, and replaces that it was a replacement already.
+	keeps, replaces bool
 }
 
 func (r *managed[M, S, L]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	c := r.kind.codec(ctx, &resp.Diagnostics)
 	p := planner[M, S, L]{
-		managed: r, codec: c, kept: loadPrivate(ctx, req.Private, c.diags),
+		managed: r, codec: c, kept: loadPrivate(ctx, req.Private, c.diags), inState: !req.State.Raw.IsNull(),
 		config: c.split(ctx, req.Config.Raw), plan: c.split(ctx, req.Plan.Raw), state: c.split(ctx, req.State.Raw),
 	}
 	if c.diags.HasError() {
 		return
 	}
+	defer r.session.holdings.enter(p.inState)()
+	p.configured, p.written = p.kept.configured(p.state.own), r.session.written.Take(r.writtenKey(p.config.own))
 	if req.Plan.Raw.IsNull() {
-		p.destroy(ctx)
+		p.destroy(ctx, "destroyed")
+		c.diags.Append(r.session.lateWarnings()...)
+		return
+	}
+	if p.customise(ctx); c.diags.HasError() {
 		return
 	}
 
-	isNew := req.State.Raw.IsNull()
-	if p.customise(ctx, isNew); c.diags.HasError() {
-		return
-	}
-	if isNew {
-		p.create(ctx)
-	} else {
+	switch old := r.session.planned.Take(p.kept.NextClaim); {
+	case p.inState:
 		resp.RequiresReplace = p.update(ctx)
+		if len(p.kept.Ignored) > 0 {
+			p.kept.save(ctx, resp.Private, c.diags)
+		}
+		c.diags.Append(r.session.lateWarnings()...)
+	case old == nil:
+		p.create()
+		p.warnOfCreate(ctx, nil)
+		c.diags.Append(r.session.lateWarnings()...)
+	default:
+		if p.create(); !old.replaces {
+			p.forcedReplacement(ctx, old)
+		}
 	}
 	resp.Plan.Raw = c.join(ctx, p.plan, req.Plan.Raw.Type())
 }
 
-func (p *planner[M, S, L]) customise(ctx context.Context, isNew bool) {
+func (p *planner[M, S, L]) customise(ctx context.Context) {
 	if p.kind.Plan == nil {
 		return
 	}
 	planning := Planning[M]{Config: p.decode(ctx, p.config.own), Plan: p.decode(ctx, p.plan.own)}
+	planning.Policy, planning.PolicyKnown, planning.Engine = p.session.policy(&p.plan.lifecycle), p.plan.policyKnown(), p.session.engine
 	planning.MayUse = p.plan.IfExists.IsUnknown() || p.plan.policy().IfExists == engine.IfExistsUse
-	if !isNew {
+	if p.inState {
 		planning.State, planning.Imported = new(p.decode(ctx, p.state.own)), p.kept.Unapplied
 		planning.Declared = p.kept.Declared
 		planning.Managed = p.state.Managed.ValueBool()
-		_, refreshed := p.session.refreshed.Load(p.refreshKey(p.state))
-		planning.Final = func(model M) bool { return refreshed && p.empty(p.edited(p.encode(ctx, model))) }
+		planning.Final = func(model M) bool { return p.refreshed() && p.empty(p.edited(p.encode(ctx, model))) }
 	}
 	if p.diags.HasError() {
 		return
@@ -68,75 +94,121 @@ func (p *planner[M, S, L]) customise(ctx context.Context, isNew bool) {
 	}
 }
 
-func (p *planner[M, S, L]) create(ctx context.Context) {
-	if p.plan.Paused.ValueBool() || p.kept.Guarded {
-		p.diags.AddAttributeError(path.Root("paused"), "A paused resource cannot be created or replaced",
-			"Pausing stops every write. "+wayUnpause+", and remove any "+engine.PauseKey+" mark from the object.")
-		return
-	}
-	if p.plan.policyKnown() && p.plan.policy().IfExists != engine.IfExistsUse {
+func (p *planner[M, S, L]) create() {
+	if p.plan.Paused.ValueBool() {
+		p.refusePausedCreate()
+	} else if p.plan.policyKnown() && p.plan.policy().IfExists != engine.IfExistsUse {
 		p.promiseOwnership()
 	}
-	p.warnOfCreate(ctx)
+}
+
+func (p *planner[M, S, L]) refusePausedCreate() {
+	p.diags.AddAttributeError(path.Root("paused"), "A paused resource cannot be created or replaced",
+		"Pausing stops every write. "+wayUnpause+", and remove any "+engine.PauseKey+" mark from the object.")
 }
 
 func (p *planner[M, S, L]) promiseOwnership() {
-	p.plan.Managed, p.plan.Owner, p.plan.Drift = types.BoolValue(true), types.StringUnknown(), lines(nil)
+	p.plan.Managed, p.plan.Owner = types.BoolValue(true), types.StringUnknown()
 	if p.session.ready() {
 		p.plan.Owner = types.StringValue(p.session.engine.Owners().Current)
 	}
 }
 
-func (p *planner[M, S, L]) destroy(ctx context.Context) {
-	if !p.refusePaused(ctx, "destroyed") {
-		p.warnOfDestroy(ctx)
+// expect asks the engine what it would do with the object as the last refresh saw it.
+func (p *planner[M, S, L]) expect(intent engine.Intent, policy engine.Policy) engine.Decision {
+	record, owners := p.kept.record(&p.state.lifecycle), engine.Owners{Current: p.state.Owner.ValueString()}
+	if p.session.ready() {
+		owners = p.session.engine.Owners()
 	}
+	return engine.Decide(engine.Situation{Intent: intent, Policy: policy, Owners: owners, Record: record, Object: record.Observation()})
 }
 
-// refusePaused reports an error if the object is paused and the plan would remove it.
-func (p *planner[M, S, L]) refusePaused(ctx context.Context, fate string) bool {
-	byMark := p.kept.PauseMark && p.state.Managed.ValueBool()
-	// A pause no longer protects an object that is gone.
-	if (!p.state.Paused.ValueBool() || p.kept.Absent) && !p.plan.Paused.ValueBool() && !byMark {
-		return false
+// destroy plans the end of the resource in state, which is to be "destroyed" or "replaced".
+func (p *planner[M, S, L]) destroy(ctx context.Context, fate string) {
+	decision := p.expect(engine.IntentDestroy, p.kept.destroyPolicy(p.state.policy()))
+	if decision.Paused() || p.plan.Paused.ValueBool() {
+		if words, ok := p.words(ctx); ok {
+			p.session.fail(p.diags, words.paused(fate, decision.Reason == engine.ReasonPauseMark))
+		}
+		return
 	}
-	if words, ok := p.words(ctx); ok {
-		p.session.fail(p.diags, words.paused(fate, byMark))
+	switch id := p.state.ID.ValueString(); {
+	case decision.Action == engine.ActionDelete:
+		p.declare(ctx, id, deletes)
+	case decision.Ownership == engine.Held:
+		p.declare(ctx, id, leaves)
 	}
-	return true
+	p.warnOfDestroy(ctx, decision)
+}
+
+func (p *planner[M, S, L]) replace(ctx context.Context) {
+	p.destroy(ctx, "replaced")
+	p.warnOfCreate(ctx, p.state)
+}
+
+// forcedReplacement covers -replace and replace_triggered_by, of which the first plan knew nothing.
+func (p *planner[M, S, L]) forcedReplacement(ctx context.Context, old *prior) {
+	if p.state = old.state; p.expect(engine.IntentDestroy, p.state.policy()).Paused() {
+		p.refusePausedCreate()
+	}
+	if p.diags.HasError() || !p.session.ready() {
+		return
+	}
+	if old.keeps {
+		p.session.holdings.add(p.key(p.state.ID.ValueString()), keeps, -1)
+	}
+	p.replace(ctx)
+	p.session.warnLater(*p.diags)
 }
 
 // update plans a resource that is in state, and returns the attributes that force its replacement.
 func (p *planner[M, S, L]) update(ctx context.Context) path.Paths {
 	edited := p.edited(p.plan.own)
-	if p.empty(edited) {
+	replacing := p.replacing(ctx, edited)
+	next := p.expect(engine.IntentKeep, p.plan.policy())
+	first := &prior{state: p.state, replaces: len(replacing) > 0}
+	first.keeps = !first.replaces && (next.Ownership == engine.Held || next.Action != engine.ActionNothing && p.plan.policyKnown())
+	if p.kept.NextClaim != "" {
+		p.session.planned.Store(p.kept.NextClaim, first)
+	}
+	if first.keeps {
+		p.declare(ctx, p.state.ID.ValueString(), keeps)
+	}
+	switch {
+	case p.diags.HasError():
+	case first.replaces:
+		p.replace(ctx)
+	case p.empty(edited):
+		p.warnOfDrift(ctx, next)
 		p.plan = p.state
-		p.warnOfDrift(ctx)
-		return nil
-	}
-	if replacing := p.replacing(ctx, edited); len(replacing) > 0 {
-		if !p.refusePaused(ctx, "replaced") {
-			p.warnOfReplacement(ctx)
-		}
-		return replacing
-	}
-	if !p.diags.HasError() {
+	default:
+		p.kept.Ignored = p.ignoredParts(ctx)
 		p.planLifecycle()
 		p.warnOfUpdate(ctx, len(edited) > 0)
 	}
-	return nil
+	return replacing
+}
+
+// refreshed reports whether this command has read the resource, which an apply never does.
+func (p *planner[M, S, L]) refreshed() bool {
+	return p.session.ready() && p.session.holdings.of(p.key(p.state.ID.ValueString()))[reads] > 0
 }
 
 func (p *planner[M, S, L]) empty(edited []string) bool {
 	return len(edited) == 0 && !p.kept.Pending && p.plan.sameArguments(&p.state.lifecycle)
 }
 
-// edited lists the kind's own attributes that the plan changes. It leaves out those that are unknown
+// edited lists the resource's own attributes that the plan changes. It leaves out those that are unknown
 // only because the framework saw some other difference, which plan modifiers may since have removed.
 func (p *planner[M, S, L]) edited(plan values) []string {
 	var names []string
 	for name, planned := range plan {
-		if !planned.IsKnown() && p.config.own[name].IsNull() || planned.Equal(p.state.own[name]) {
+		same := planned.Equal(p.state.own[name])
+		if _, leftAlone := p.kept.Configured[name]; leftAlone && !p.ignores(name) {
+			// State shows the object's value, and an edit is a change from the configured one. See [Planning.Final] for the refresh.
+			same = planned.Equal(p.configured[name]) && p.refreshed()
+		}
+		if same || !planned.IsKnown() && p.config.own[name].IsNull() {
 			continue
 		}
 		names = append(names, name)
@@ -167,8 +239,8 @@ func (p *planner[M, S, L]) replacing(ctx context.Context, edited []string) path.
 
 // stateOnly reports whether the update will write nothing, whatever differs.
 func (p *planner[M, S, L]) stateOnly() bool {
-	used := p.plan.policy().IfExists == engine.IfExistsUse && !p.state.Managed.ValueBool() && !p.kept.Absent
-	return p.plan.Paused.ValueBool() || p.kept.PauseMark || used
+	decision := p.expect(engine.IntentKeep, p.plan.policy())
+	return decision.Paused() || decision.Reason == engine.ReasonUsed
 }
 
 func (p *planner[M, S, L]) planLifecycle() {
@@ -181,7 +253,7 @@ func (p *planner[M, S, L]) planLifecycle() {
 	if !state.Managed.ValueBool() || !stillOurs || p.kept.Leaving {
 		plan.Claim = types.StringUnknown()
 	}
-	if p.kept.Absent && p.kind.AssignsID && !plan.Paused.ValueBool() {
+	if (p.kept.Absent || state.ID.ValueString() == "") && p.kind.AssignsID && !plan.Paused.ValueBool() {
 		plan.ID = types.StringUnknown()
 	}
 	switch {
@@ -189,7 +261,9 @@ func (p *planner[M, S, L]) planLifecycle() {
 	case p.stateOnly():
 		plan.Managed, plan.Owner = state.Managed, state.Owner
 	default:
-		p.promiseOwnership()
+		if p.promiseOwnership(); !p.kept.Lasting {
+			plan.Drift = lines(nil)
+		}
 	}
 }
 

@@ -1,42 +1,63 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"terraform-provider-reconcile/internal/engine"
 )
 
-// previewTimeout bounds a look that the plan can do without.
-const previewTimeout = time.Minute
+// longestPreview bounds a look that the plan can do without.
+const longestPreview = time.Minute
+
+// previewTime leaves most of an operation's timeout to the operation.
+func (p *planner[M, S, L]) previewTime(ctx context.Context, intent engine.Intent) time.Duration {
+	limit := p.plan.Timeouts.Create
+	switch intent {
+	case engine.IntentKeep:
+		limit = p.plan.Timeouts.Update
+	case engine.IntentDestroy:
+		limit = p.state.Timeouts.Delete
+	}
+	timeout, _ := limit(ctx, p.kind.Timeout) // The apply reports one that cannot be read.
+	return min(longestPreview, timeout/3)
+}
 
 // preview asks the engine what an apply would do, and passes on the driver's advice. It reports false
 // if there is no answer.
 func (p *planner[M, S, L]) preview(ctx context.Context, intent engine.Intent, request engine.Request[S]) (engine.Result[L], wording, bool) {
-	if p.diags.HasError() {
+	if p.diags.HasError() || p.session.applying.Load() {
 		return engine.Result[L]{}, wording{}, false
 	}
-	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
+	limit := p.previewTime(ctx, intent)
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	result, advice, err := p.reconciler().Preview(ctx, intent, request)
+	if ctx.Err() != nil {
+		p.session.lost.Store(p.key(request.Spec.String()), limit)
+	}
 	words := p.wording(request.Spec).about(result.Object.Observed())
 	p.session.warn(p.diags, advice...)
 	if refusal, ok := engine.IsRefusal(err); ok {
 		p.session.warn(p.diags, words.refusal(intent, refusal).ahead())
-	} else if err != nil && !errors.Is(err, engine.ErrSettingsUnknown) {
-		p.session.warn(p.diags, words.unchecked(err))
+	} else if err != nil {
+		p.warnUnchecked(words, err)
 	}
 	return result, words, err == nil
+}
+
+func (p *planner[M, S, L]) warnUnchecked(words wording, err error) {
+	if !errors.Is(err, engine.ErrSettingsUnknown) {
+		p.session.warn(p.diags, words.unchecked(err))
+	}
 }
 
 // findable reports whether enough is known to look for the planned object.
 func (p *planner[M, S, L]) findable() bool {
 	for name, value := range p.plan.own {
-		attribute := p.kind.Attributes[name]
-		names := slices.Contains(p.kind.Address, name) || len(p.kind.Address) == 0 && attribute != nil && attribute.IsRequired()
-		if names && !value.IsFullyKnown() {
+		if p.kind.names(name) && !value.IsFullyKnown() {
 			return false
 		}
 	}
@@ -53,44 +74,45 @@ func (p *planner[M, S, L]) settled() bool {
 	return true
 }
 
-func (p *planner[M, S, L]) warnOfCreate(ctx context.Context) {
+// warnOfCreate looks at what a create would meet. replaced is the resource whose place it takes, if any.
+func (p *planner[M, S, L]) warnOfCreate(ctx context.Context, replaced *instance) {
+	policy := p.session.policy(&p.plan.lifecycle)
+	detached := replaced != nil && policy.IfExists == engine.IfExistsFail &&
+		p.expect(engine.IntentDestroy, p.kept.destroyPolicy(replaced.policy())).Action == engine.ActionRelease
+	if p.diags.HasError() {
+		return
+	}
 	if !p.findable() {
-		if p.plan.policy().IfExists == engine.IfExistsAdopt {
+		if policy.IfExists == engine.IfExistsAdopt {
 			p.session.warn(p.diags, blindAdoption(p.kind.typeName()))
+		} else if detached && p.session.ready() {
+			p.session.warn(p.diags, p.wording(p.spec(ctx, p.codec, replaced.own)).detachedInTheWay())
 		}
 		return
 	}
-	request := engine.Request[S]{Spec: p.spec(ctx, p.codec, p.plan.own), Policy: p.plan.policy()}
-	result, words, ok := p.preview(ctx, engine.IntentCreate, request)
-	if !ok || result.Object == nil {
+	request := engine.Request[S]{Spec: p.spec(ctx, p.codec, p.plan.own), Policy: policy}
+	if p.diags.HasError() {
 		return
 	}
-	// A replacement meets the object that it replaces.
-	if result.Decision.Ownership == engine.SameOwner && slices.Equal(result.Record.Seen.Marks, p.kept.Marks) {
-		if p.detachesAndFails() {
-			// Terraform drops the warnings of a replacement's create, and this one would end with nothing in state.
+	result, words, ok := p.preview(ctx, engine.IntentCreate, request)
+	if !ok {
+		words = p.wording(request.Spec)
+	}
+	if policy.IfExists != engine.IfExistsUse {
+		p.declare(ctx, cmp.Or(words.importID, words.name), creates)
+	}
+	switch {
+	case !ok || p.diags.HasError():
+	case result.Object == nil:
+		p.warnOfObstacles(ctx, request.Spec)
+	case replaced != nil && result.Decision.Ownership == engine.SameOwner && p.key(result.Object.ID) == p.key(replaced.ID.ValueString()):
+		if detached {
+			// The apply would end with nothing in state.
 			p.session.fail(p.diags, words.detachedInTheWay())
 		}
-		return
-	}
-	p.warnOfDecision(engine.IntentCreate, words, result)
-}
-
-func (p *planner[M, S, L]) detachesAndFails() bool {
-	return p.kept.Detaches && p.plan.policy().IfExists == engine.IfExistsFail
-}
-
-// warnOfReplacement covers the old object, and the driver's advice on the new one: Terraform plans that
-// apart, and drops the warnings.
-func (p *planner[M, S, L]) warnOfReplacement(ctx context.Context) {
-	p.warnOfDestroy(ctx)
-	if p.findable() && p.advised() {
-		p.preview(ctx, engine.IntentCreate, engine.Request[S]{Spec: p.spec(ctx, p.codec, p.plan.own), Policy: p.plan.policy()})
-	}
-	if p.detachesAndFails() && p.session.ready() && !p.findable() {
-		if words, ok := p.words(ctx); ok {
-			p.session.warn(p.diags, words.detachedInTheWay())
-		}
+	case result.Decision.Ownership == engine.SameOwner && policy.IfExists != engine.IfExistsUse && p.warnOfOwnObject(ctx, words, result):
+	default:
+		p.warnOfDecision(engine.IntentCreate, words, result)
 	}
 }
 
@@ -104,7 +126,7 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 	}
 	decision := result.Decision
 	switch {
-	case decision.Action == engine.ActionNothing && decision.Reason != "":
+	case decision.Action == engine.ActionNothing && (decision.Paused() || decision.Reason == engine.ReasonUsed):
 		if edited {
 			p.session.warn(p.diags, words.stateOnly(decision))
 		}
@@ -113,7 +135,7 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 		}
 	case decision.Action == engine.ActionUpdate && decision.Reason == "":
 		// The attributes show the whole of an ordinary update.
-		if p.settled() && (p.state.Paused.ValueBool() || p.kept.Pending) {
+		if p.settled() && (p.state.Paused.ValueBool() || p.kept.Pending) && (len(decision.Changes) > 0 || !p.kept.Creating) {
 			p.session.warn(p.diags, words.writes(decision, result.Object.Status))
 		}
 	case decision.Action == engine.ActionCreate:
@@ -125,7 +147,9 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 
 func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, result engine.Result[L]) {
 	decision := result.Decision
-	if !p.settled() && decision.Ownership < engine.Foreign && decision.Reason != engine.ReasonExists {
+	// Whether a leftover can be resumed by default depends on values, and so does much else.
+	certain := decision.Ownership >= engine.Foreign || decision.Reason == engine.ReasonExists && (decision.Ownership != engine.SameOwner || p.session.strict)
+	if !p.settled() && !certain {
 		if intent == engine.IntentCreate && decision.Action == engine.ActionAdopt && decision.Reason == "" {
 			p.session.warn(p.diags, blindAdoption(p.kind.typeName()))
 		}
@@ -133,12 +157,9 @@ func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, r
 	}
 	switch {
 	case decision.Action == engine.ActionRefuse:
-		refusal := words.refusal(intent, &engine.RefusedError{Decision: decision})
-		if intent == engine.IntentCreate && decision.Ownership == engine.SameOwner {
-			p.session.warn(p.diags, refusal.unlessDestroyed())
-		} else {
-			p.session.warn(p.diags, refusal.ahead())
-		}
+		p.session.warn(p.diags, words.refusal(intent, &engine.RefusedError{Decision: decision}).ahead())
+	case decision.Action == engine.ActionDelete && decision.Reason == engine.ReasonLeftover:
+		p.session.warn(p.diags, words.replacesLeftover(decision))
 	case decision.Notice != nil:
 		p.session.warn(p.diags, *decision.Notice)
 	case decision.Action == engine.ActionAdopt || decision.Action == engine.ActionUpdate:
@@ -147,22 +168,26 @@ func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, r
 		p.session.warn(p.diags, words.recreate("is being deleted"))
 	case decision.Reason == engine.ReasonUsed:
 		if len(decision.Changes) > 0 {
-			p.session.warn(p.diags, words.leftAlone(false, describe(decision.Changes)))
+			p.session.warn(p.diags, words.leftAlone(false, engine.Describe(decision.Changes)))
 		}
 	}
 }
 
-func (p *planner[M, S, L]) warnOfDestroy(ctx context.Context) {
-	if !p.session.ready() {
+func (p *planner[M, S, L]) warnOfDestroy(ctx context.Context, expected engine.Decision) {
+	if !p.session.ready() || !p.advised() && expected.Ownership == engine.Held && !p.kept.Unapplied {
 		return
 	}
-	if !p.advised() && p.state.Managed.ValueBool() && !p.kept.Unapplied {
-		return
+	request := p.destroyRequest(ctx, p.codec, p.state, &p.kept)
+	if !p.plan.IfExists.IsNull() && p.findable() && !p.diags.HasError() {
+		request.ReplacedBy = p.spec(ctx, p.codec, p.plan.own).ImportID()
 	}
-	switch result, words, ok := p.preview(ctx, engine.IntentDestroy, p.destroyRequest(ctx, p.codec, p.state, &p.kept)); {
-	case ok && leftInPlace(result.Decision):
+	switch result, words, ok := p.preview(ctx, engine.IntentDestroy, request); {
+	case !ok:
+	case leftInPlace(result.Decision):
 		p.session.warn(p.diags, words.left(result.Decision))
-	case ok && result.Decision.Action == engine.ActionRelease && p.kept.Unapplied:
+	case result.Decision.Action == engine.ActionRefuse:
+		p.warnOfDecision(engine.IntentDestroy, words, result)
+	case result.Decision.Action == engine.ActionRelease && p.kept.Unapplied:
 		p.session.warn(p.diags, words.halfAdopted())
 	}
 }
@@ -172,16 +197,24 @@ func (p *planner[M, S, L]) advised() bool {
 	return advises
 }
 
-// warnOfDrift speaks for a plan that is empty only because the object is paused or used.
-func (p *planner[M, S, L]) warnOfDrift(ctx context.Context) {
+// warnOfDrift speaks for a plan that is empty only because differences are left alone.
+func (p *planner[M, S, L]) warnOfDrift(ctx context.Context, expected engine.Decision) {
 	var drift []string
 	if !p.state.Drift.IsNull() {
 		p.diags.Append(p.state.Drift.ElementsAs(ctx, &drift, false)...)
 	}
-	if !p.session.ready() || len(drift) == 0 && !p.kept.PauseMark {
+	ignored := len(p.kept.Configured) > 0
+	for name := range p.kept.Configured {
+		ignored = ignored && p.ignores(name)
+	}
+	if !p.session.ready() || (len(drift) == 0 || ignored) && !p.kept.PauseMark {
 		return
 	}
-	if words, ok := p.words(ctx); ok {
+	switch words, ok := p.words(ctx); {
+	case !ok:
+	case expected.Reason == "" && len(p.kept.Overridden) > 0:
+		p.session.warn(p.diags, words.overridden(p.kept.Overridden))
+	case expected.Reason != "" || !p.kept.Lasting:
 		p.session.warn(p.diags, words.leftAlone(p.kept.PauseMark, drift))
 	}
 }

@@ -31,16 +31,23 @@ type private struct {
 	Absent bool `json:"absent,omitempty"`
 	// PauseMark says that the object carried the pause mark.
 	PauseMark bool `json:"pause_mark,omitempty"`
-	// Guarded and Detaches say that a destroy would be refused for a pause, or would leave the object.
-	// They are for -replace, of which the plan sees only a create with the old private state.
-	Guarded  bool `json:"guarded,omitempty"`
-	Detaches bool `json:"detaches,omitempty"`
 	// Pending says that there is work to do which the attributes do not show.
 	Pending bool `json:"pending,omitempty"`
 	// Unapplied says that the attributes came from an import or a move, and not from a configuration.
 	Unapplied bool `json:"unapplied,omitempty"`
 	// Moved says that the resource came from another provider's, and its object has not been seen yet.
 	Moved bool `json:"moved,omitempty"`
+
+	// Creating says that the create has not finished, and Queued that it was left to a delete to carry out.
+	Creating bool `json:"creating,omitempty"`
+	Queued   bool `json:"queued,omitempty"`
+	// Overridden is [engine.Record.Overridden], and Lasting says that drift holds something that no update clears.
+	Overridden []string `json:"overridden,omitempty"`
+	Lasting    bool     `json:"lasting,omitempty"`
+	// Configured holds, as MessagePack, the configured value of each attribute that shows a difference which is left alone.
+	Configured map[string][]byte `json:"configured,omitempty"`
+	// Ignored carries [engine.Request.Ignored] from a plan to its update.
+	Ignored []string `json:"ignored,omitempty"`
 }
 
 // privateStore is the framework's private state, whose type is internal to it.
@@ -78,7 +85,7 @@ func (p *private) save(ctx context.Context, store privateStore, diags *diag.Diag
 func (p *private) record(state *lifecycle) engine.Record {
 	return engine.Record{
 		ID: state.ID.ValueString(), Claim: state.Claim.ValueString(),
-		NextClaim: p.NextClaim, Scope: p.Scope, Imported: p.Imported, Declared: p.Declared,
+		NextClaim: p.NextClaim, Scope: p.Scope, Imported: p.Imported, Declared: p.Declared, Overridden: p.Overridden, Creating: p.Creating,
 		Seen: engine.Seen{Version: p.Version, Marks: p.Marks, Parts: p.Parts, Leaving: p.Leaving, Absent: p.Absent, PauseMark: p.PauseMark},
 	}
 }
@@ -86,5 +93,6 @@ func (p *private) record(state *lifecycle) engine.Record {
 func (p *private) setRecord(record engine.Record) {
 	p.NextClaim, p.Scope, p.Imported, p.Declared = record.NextClaim, record.Scope, record.Imported, record.Declared
 	p.Version, p.Marks, p.Parts, p.Leaving = record.Seen.Version, record.Seen.Marks, record.Seen.Parts, record.Seen.Leaving
+	p.Overridden, p.Creating = record.Overridden, record.Creating
 	p.Absent, p.PauseMark = record.Seen.Absent, record.Seen.PauseMark
 }

@@ -21,7 +21,12 @@ func (r *managed[M, S, L]) Read(ctx context.Context, req resource.ReadRequest, r
 	if !r.session.ready() && !unread {
 		return
 	}
-	request := engine.Request[S]{Spec: r.spec(ctx, c, state.own), Policy: state.policy(), Record: kept.record(&state.lifecycle)}
+	defer r.session.holdings.enter(true)()
+	state.own, kept.Configured = kept.configured(state.own), nil
+	request := engine.Request[S]{Spec: r.spec(ctx, c, state.own), Policy: r.session.policy(&state.lifecycle), Record: kept.record(&state.lifecycle)}
+	if kept.Format == 0 && !diags.HasError() {
+		request.Record.Declared = request.Spec.Declares()
+	}
 	timeout, invalid := state.Timeouts.Read(ctx, readTimeout)
 	diags.Append(invalid...)
 	if !r.usable(diags) {
@@ -31,8 +36,13 @@ func (r *managed[M, S, L]) Read(ctx context.Context, req resource.ReadRequest, r
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	result, err := r.reconciler().Refresh(limited, request)
+	_, ambiguous := engine.IsRefusal(err)
 	switch {
 	case errors.Is(err, engine.ErrSettingsUnknown) && !unread:
+		return
+	case kept.Creating && (ambiguous || err == nil && result.Object != nil && !r.marked(result.Object.Observed(), request.Record)):
+		// The create never got its marker on.
+		resp.State.RemoveResource(ctx)
 		return
 	case err != nil:
 		words := r.wording(request.Spec)
@@ -47,23 +57,31 @@ func (r *managed[M, S, L]) Read(ctx context.Context, req resource.ReadRequest, r
 		words.importID = request.Record.ID
 		r.session.fail(diags, words.movedAway(result.Record.Scope))
 		return
-	case result.Object == nil && !request.Policy.Paused:
+	case result.Object == nil && !request.Policy.Paused && !kept.Queued:
+		// A create that was queued in vain stays, as an update, so that the next apply fails instead of queuing it again.
 		resp.State.RemoveResource(ctx)
 		return
 	}
 
-	if unread {
+	if unread || state.ID.ValueString() == "" {
 		state.ID = types.StringValue(result.Record.ID)
 		setIdentity(ctx, resp.Identity, state.ID, diags)
 	}
-	r.session.refreshed.Store(r.refreshKey(state), true)
+	r.session.holdings.add(r.key(state.ID.ValueString()), reads, 1)
+	if result.Object != nil {
+		r.session.warn(diags, result.Object.Warnings...)
+	}
+	if kept.Queued && result.Object != nil {
+		kept.Queued, result.Record.Creating = false, false
+	}
 	r.absorb(ctx, c, state, &kept, result)
 	resp.State.Raw = c.join(ctx, state, req.State.Raw.Type())
 	kept.save(ctx, resp.Private, diags)
 }
 
-func (r *managed[M, S, L]) refreshKey(state *instance) [2]string {
-	return [2]string{r.kind.Name, state.ID.ValueString()}
+func (r *managed[M, S, L]) marked(object *engine.Observation, record engine.Record) bool {
+	claim := r.session.engine.Owners().MarkerOn(object, record.Claim, record.NextClaim).Claim
+	return claim != "" && (claim == record.Claim || claim == record.NextClaim)
 }
 
 // absorb brings state up to date with an observation, so that the next plan shows what is left to do.
@@ -72,16 +90,12 @@ func (r *managed[M, S, L]) absorb(ctx context.Context, c codec[M], state *instan
 	if result.Object != nil {
 		live := r.project(ctx, c, state.own, View[M, L]{Object: result.Object, Declared: result.Record.Declared, Imported: kept.Unapplied})
 		if leftAlone(decision) && !kept.Unapplied {
-			for name := range live {
-				if c.output(name) {
-					state.own[name] = live[name]
-				}
-			}
+			state.own = c.followObject(state.own, live, kept)
 		} else {
 			state.own = live
 			if len(decision.Changes) > 0 && !c.diags.HasError() {
 				// What the attributes now show needs no other reason to be planned.
-				request := engine.Request[S]{Spec: r.spec(ctx, c, live), Policy: state.policy(), Record: result.Record}
+				request := engine.Request[S]{Spec: r.spec(ctx, c, live), Policy: r.session.policy(&state.lifecycle), Record: result.Record}
 				decision = r.reconciler().Decide(engine.IntentKeep, request, result.Object)
 			}
 		}
@@ -95,8 +109,11 @@ func note(state *instance, kept *private, object *engine.Observation, decision e
 	kept.setRecord(record)
 	held := decision.Ownership == engine.Held
 	// An adoption that was cut short still has to bring the configuration into state.
-	kept.Pending = decision.Action != engine.ActionNothing || held && kept.Unapplied
+	kept.Pending = decision.Action != engine.ActionNothing || held && kept.Unapplied || record.Creating && !decision.Paused()
 	kept.Moved = false
-	kept.Guarded = object != nil && state.Paused.ValueBool() || held && kept.PauseMark
-	kept.Detaches = held && state.policy().OnDestroy == engine.OnDestroyDetach
+	kept.Queued = kept.Queued && record.Creating
+	kept.Lasting = decision.Reason == engine.ReasonOverridden || object != nil && len(object.Drift) > 0
+	if len(decision.Changes) == 0 {
+		kept.Overridden = nil
+	}
 }

@@ -12,7 +12,7 @@ type refusal engine.Notice
 
 // ahead words the refusal for a plan.
 func (r refusal) ahead() engine.Notice {
-	return engine.Notice{Summary: r.Summary, Detail: "The apply will be refused. " + r.Detail}
+	return engine.Notice{Summary: r.Summary, Detail: "The apply will be refused. " + r.Detail, Refusal: true}
 }
 
 // unlessDestroyed is ahead for an object that the same plan may delete.
@@ -24,6 +24,7 @@ const (
 	wayUse     = `set if_exists = "use" to use it without changing it`
 	wayAdopt   = `set if_exists = "adopt" to take it over`
 	wayUnpause = "First apply with paused = false, without -replace and after `terraform untaint` if it is tainted"
+	wayResume  = "If the last run died and left it, run again with " + ResumeVariable + "=true"
 	wayRemove  = "drop it from state with a removed block that has destroy = false"
 )
 
@@ -57,20 +58,24 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 			w.name, w.whose(decision), ways(wayUse, wayAdopt))
 	case engine.ReasonMarkerLost:
 		return w.notice("has lost its marker and has changed", "%s may no longer be the object that this resource made:\n%s\n%s",
-			w.name, bullets(describe(decision.Changes)), ways(wayUse, wayAdopt))
+			w.name, bullets(engine.Describe(decision.Changes)), ways(wayUse, wayAdopt))
 	case engine.ReasonImmutable:
 		fixed := slices.DeleteFunc(slices.Clone(decision.Changes), func(c engine.Change) bool { return !c.Immutable })
 		if decision.Ownership == engine.Held {
 			return w.notice("differs in a field that cannot be updated", "%s was not changed:\n%s\nPlan again to see its replacement.",
-				w.name, bullets(describe(fixed)))
+				w.name, bullets(engine.Describe(fixed)))
+		}
+		if intent == engine.IntentCreate && decision.Ownership == engine.SameOwner {
+			return w.notice("differs in a field that cannot be updated", "%s is there already, and is %s:\n%s\n%s, and with on_destroy = \"delete\", to replace it. "+
+				"Or make the configuration match the object.", w.name, w.whose(decision), bullets(engine.Describe(fixed)), wayResume)
 		}
 		return w.notice("differs in a field that cannot be updated", "An adoption never replaces an object, so %s was not claimed:\n%s\n%s",
-			w.name, bullets(describe(fixed)), ways("make the configuration match the object", wayUse))
+			w.name, bullets(engine.Describe(fixed)), ways("make the configuration match the object", wayUse))
 	case engine.ReasonPaused, engine.ReasonPauseMark:
 		fate := map[engine.Intent]string{engine.IntentCreate: "claimed", engine.IntentKeep: "changed", engine.IntentDestroy: "destroyed"}
 		return w.paused(fate[intent], decision.Reason == engine.ReasonPauseMark)
 	case engine.ReasonDuplicate:
-		return w.notice("is declared twice", "Another resource has created %s in this run. Remove one of the two, or give it another name.", w.name)
+		return w.notice("is declared twice", "Another resource of this run holds %s. Remove one of the two, or give it another name.", w.name)
 	case engine.ReasonAmbiguous:
 		return w.notice("name is ambiguous", "%d objects answer to %s:\n%s\nChoose one by its ID, or use another name.",
 			len(err.IDs), w.name, bullets(err.IDs))
@@ -86,9 +91,12 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 func (w wording) exists(intent engine.Intent, decision engine.Decision, ways string) engine.Notice {
 	detail := fmt.Sprintf("%s is there already, and is %s.", w.name, w.whose(decision))
 	if decision.Ownership == engine.SameOwner {
-		detail += " Taking it would overwrite:\n" + bullets(describe(decision.Changes))
+		if len(decision.Changes) > 0 {
+			detail += " Taking it would overwrite or add:\n" + bullets(engine.Describe(decision.Changes))
+		}
 		if intent == engine.IntentCreate {
-			detail += "\nIf this resource was renamed, add a moved block, or apply again once its old self is destroyed. " +
+			detail += "\n" + wayResume + ". If this configuration is a copy of another, give it an owner and names of its own." +
+				"\nIf this resource was renamed, add a moved block, or apply again once its old self is destroyed. " +
 				"If it is being replaced, remove create_before_destroy or give the new object another name."
 		}
 	}

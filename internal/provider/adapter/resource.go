@@ -4,6 +4,7 @@ package adapter
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -55,6 +56,11 @@ type Resource[M any, S engine.Spec, L any] struct {
 	// Plan, which is optional, runs after the attributes' plan modifiers and returns the plan to use.
 	Plan func(ctx context.Context, planning Planning[M]) (M, diag.Diagnostics)
 
+	// InTheWay, which is optional, returns the addresses of the objects that keep one from being created, as an A record
+	// does a CNAME. shared is as in [engine.Query]. The driver's Create must then fail with [retry.Blocked]. Such a
+	// create may be left to a later delete, so it is only for objects that nothing is made within.
+	InTheWay func(ctx context.Context, want S, shared bool) ([]S, error)
+
 	// MovesFrom lists other providers' resource types whose id is an import ID of this one.
 	MovesFrom []string
 	// Lookup, which is optional, adds a data source of the same name.
@@ -89,6 +95,10 @@ type Planning[M any] struct {
 	Declared []string
 	// Managed says that the resource in state holds its object.
 	Managed bool
+	// Policy is what the plan's lifecycle arguments say, if PolicyKnown. Engine is nil until the provider's owner is known.
+	Policy      engine.Policy
+	PolicyKnown bool
+	Engine      *engine.Engine
 	// MayUse says that if_exists is "use", or not known yet.
 	MayUse bool
 	// Final, which is nil for a create, reports whether Terraform would never ask again for a plan of
@@ -107,6 +117,12 @@ func (k *Resource[M, S, L]) AddTo(surface *Surface) {
 	if k.Lister != nil {
 		surface.ListResources = append(surface.ListResources, k.newListResource)
 	}
+}
+
+// names reports whether an attribute is one by which the object is found.
+func (k *Resource[M, S, L]) names(name string) bool {
+	attribute := k.Attributes[name]
+	return slices.Contains(k.Address, name) || len(k.Address) == 0 && attribute != nil && attribute.IsRequired()
 }
 
 func (k *Resource[M, S, L]) typeName() string { return typeName(k.Name) }

@@ -3,25 +3,52 @@ package adapter
 import (
 	"context"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/redact"
+	"terraform-provider-reconcile/internal/syncmap"
 )
 
-// Session is the configured provider, as resources receive it. The zero Session stands for a provider
-// whose owner is not known yet.
-type Session struct {
-	engine  *engine.Engine
-	secrets *redact.Secrets
-	// refreshed holds the kind and ID of each resource that this run has read.
-	refreshed sync.Map
+// ResumeVariable is the user's word, for one run, that the last one died.
+const ResumeVariable = "RECONCILE_RESUME"
+
+// Options are the provider's own settings.
+type Options struct {
+	Owners         engine.Owners
+	Strict, Resume bool
 }
 
-// NewSession starts a run for the given owners.
-func NewSession(owners engine.Owners, secrets *redact.Secrets) *Session {
+// Session is the configured provider, as resources receive it. Terraform configures one for a plan and another for
+// its apply. The zero Session stands for a provider whose owner is not known yet.
+type Session struct {
+	engine         *engine.Engine
+	secrets        *redact.Secrets
+	strict, resume bool
+
+	holdings holdings
+	queue    queue
+	// applying is set by the first create, update or delete. The plans that follow only repeat earlier ones.
+	applying atomic.Bool
+	// planned holds each resource that has been planned from its state, by its next claim, in case a replacement follows.
+	planned syncmap.Map[string, *prior]
+	// written holds each configuration as it is before ignore_changes, from its validation until its plan.
+	written   syncmap.Map[string, values]
+	validated atomic.Bool
+	// lost is the time that each object's preview has spent on a backend that did not answer.
+	lost syncmap.Map[string, time.Duration]
+
+	mu sync.Mutex
+	// late holds warnings that Terraform would drop, until a plan can carry them.
+	late diag.Diagnostics
+}
+
+// NewSession starts a run.
+func NewSession(options Options, secrets *redact.Secrets) *Session {
 	log := func(ctx context.Context, message string, fields map[string]string) {
 		masked := make(map[string]any, len(fields))
 		for key, value := range fields {
@@ -29,7 +56,7 @@ func NewSession(owners engine.Owners, secrets *redact.Secrets) *Session {
 		}
 		tflog.Info(ctx, message, masked)
 	}
-	return &Session{engine: engine.New(owners, log), secrets: secrets}
+	return &Session{engine: engine.New(options.Owners, log), secrets: secrets, strict: options.Strict, resume: options.Resume}
 }
 
 func sessionFrom(providerData any) *Session {
@@ -41,14 +68,39 @@ func sessionFrom(providerData any) *Session {
 
 func (s *Session) ready() bool { return s.engine != nil }
 
+// policy adds the provider's settings to a resource's arguments.
+func (s *Session) policy(of *lifecycle) engine.Policy {
+	policy := of.policy()
+	policy.Strict, policy.Resume = s.strict, s.resume
+	return policy
+}
+
+// warn reports notices. Under strict, one that foretells a refusal is an error.
 func (s *Session) warn(diags *diag.Diagnostics, notices ...engine.Notice) {
 	for _, notice := range notices {
-		diags.AddWarning(notice.Summary, s.secrets.Hide(notice.Detail))
+		if notice.Refusal && s.strict {
+			s.fail(diags, notice)
+		} else {
+			diags.AddWarning(notice.Summary, s.secrets.Hide(notice.Detail))
+		}
 	}
 }
 
 func (s *Session) fail(diags *diag.Diagnostics, notice engine.Notice) {
 	diags.AddError(notice.Summary, s.secrets.Hide(notice.Detail))
+}
+
+func (s *Session) warnLater(diags diag.Diagnostics) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.late.Append(diags.Warnings()...)
+}
+
+func (s *Session) lateWarnings() (late diag.Diagnostics) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	late, s.late = s.late, nil
+	return late
 }
 
 func (s *Session) failUnknownOwner(diags *diag.Diagnostics) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"terraform-provider-reconcile/internal/engine"
@@ -77,13 +78,7 @@ func (w wording) unfinished(op operation, err *retry.UnfinishedError) engine.Not
 	if op.timeout != "" && errors.Is(err.Ended, context.DeadlineExceeded) {
 		detail += fmt.Sprintf("\nIf it needs longer, raise %s in the timeouts block%s.", op.timeout, op.raising)
 	}
-	switch op {
-	case creating:
-		detail += "\nNothing was written to state. The next apply resumes from whatever was made."
-		if w.importID != "" {
-			detail += " To put it in state without waiting:\n\n" + w.importBlock()
-		}
-	case updating, destroying:
+	if op == updating || op == destroying {
 		detail += "\nThe next run goes on from here."
 	}
 	return engine.Notice{Summary: fmt.Sprintf("%s trying to %s %s", summary, op.verb, w.noun), Detail: detail}
@@ -107,7 +102,7 @@ func blindAdoption(typeName string) engine.Notice {
 
 func (w wording) resumed() engine.Notice {
 	return w.notice("was taken over from an earlier run",
-		"%s was there already, marked for %q, and finishing it overwrote nothing, so this resource now holds it. "+
+		"%s was there already, marked for %q, so this resource now holds it. "+
 			"That is expected after an apply that did not finish, or a renamed resource. "+
 			"If another state uses the same owner, give each its own.", w.name, w.owner)
 }
@@ -154,22 +149,39 @@ func (w wording) recreate(fate string) engine.Notice {
 	return w.notice("will be created again", "%s %s. The apply makes it anew once it is gone.", w.name, fate)
 }
 
-// writes lists what an apply will write, where the plan's attributes do not tell it all.
+func (w wording) overridden(changes []string) engine.Notice {
+	return w.notice("has values that the backend overrides", "The backend accepts these writes to %s and then undoes them, as a policy would, "+
+		"so they are left alone and show in drift:\n%s\nMake the configuration agree, or take them out of it.", w.name, bullets(changes))
+}
+
+func (w wording) replacesLeftover(decision engine.Decision) engine.Notice {
+	return w.notice("will be deleted and created again", "%s is %s, and cannot be updated to match, so %s replaces it:\n%s",
+		w.name, w.whose(decision), ResumeVariable, bullets(engine.Describe(decision.Changes)))
+}
+
+// writes lists what an apply will write, where the plan's attributes do not tell it all. Terraform shows only one of
+// the warnings that share a summary, so the summary says how much is lost.
 func (w wording) writes(decision engine.Decision, status string) engine.Notice {
-	changes := " and nothing else."
+	harm, changes := "", " and nothing else."
 	if len(decision.Changes) > 0 {
-		changes = " and mends these differences:\n" + bullets(describe(decision.Changes))
+		harm, changes = ", with additions", " and fixes these differences:\n"+bullets(engine.Describe(decision.Changes))
+	}
+	if slices.ContainsFunc(decision.Changes, func(c engine.Change) bool { return c.To == "" }) {
+		harm = ", with deletions"
+	} else if slices.ContainsFunc(decision.Changes, func(c engine.Change) bool { return c.From != "" }) {
+		harm = ", with values overwritten"
 	}
 	switch {
 	case decision.Reason == engine.ReasonRestore:
-		return w.notice("has lost its marker", "Something has removed %s from %s. The apply writes it back%s", engine.MarkerKey, w.name, changes)
+		return w.notice("has lost its marker and will get it back"+harm,
+			"Something has removed %s from %s. The apply writes it back%s", engine.MarkerKey, w.name, changes)
 	case decision.Action == engine.ActionAdopt && decision.Ownership != engine.Held:
-		return w.notice("will be adopted", "%s is %s. The apply marks it as this resource's%s", w.name, w.whose(decision), changes)
-	}
-	if len(decision.Changes) == 0 {
+		return w.notice("will be adopted"+harm, "%s is %s. The apply marks it as this resource's%s", w.name, w.whose(decision), changes)
+	case len(decision.Changes) == 0:
 		return w.notice("is not ready", "%s: %s. The apply tries to finish it.", w.name, status)
+	default:
+		return w.notice("will be changed"+harm, "The apply fixes these differences in %s:\n%s", w.name, bullets(engine.Describe(decision.Changes)))
 	}
-	return w.notice("will be changed", "The apply mends these differences in %s:\n%s", w.name, bullets(describe(decision.Changes)))
 }
 
 func (w wording) whose(decision engine.Decision) string {
@@ -189,7 +201,7 @@ func (w wording) importBlock() string {
 	return fmt.Sprintf("  import {\n    to = %s.<name>\n    id = %q\n  }", w.typeName, w.importID)
 }
 
-// notice has a summary that starts with the kind's noun.
+// notice has a summary that starts with the object's noun.
 func (w wording) notice(predicate, format string, args ...any) engine.Notice {
 	return engine.Notice{Summary: strings.ToUpper(w.noun[:1]) + w.noun[1:] + " " + predicate, Detail: fmt.Sprintf(format, args...)}
 }
@@ -199,6 +211,12 @@ func bullets(items []string) string {
 		items = append(items[:longestList:longestList], fmt.Sprintf("and %d more", len(items)-longestList))
 	}
 	return "  - " + strings.Join(items, "\n  - ")
+}
+
+// adding ends a notice with another paragraph.
+func adding(notice engine.Notice, text string) engine.Notice {
+	notice.Detail += "\n" + text
+	return notice
 }
 
 // sentence ends text with a full stop, unless it ends in one or in an indented line.

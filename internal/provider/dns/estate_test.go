@@ -125,7 +125,7 @@ func TestGeneratedConfigurationPlansNothingButAdoptions(t *testing.T) {
 	acctest.WantText(t, w.Read("generated.tf"), "soa {", "= 77")
 	output := w.Apply()
 	acctest.WantText(t, output, "9 to import, 0 to add, 9 to change, 0 to destroy")
-	if strings.Contains(output, "mends these differences") {
+	if strings.Contains(output, "fixes these differences") {
 		t.Errorf("the plan holds more than adoptions:\n%s", output)
 	}
 	wantAdopted(t, env, w, before)

@@ -24,6 +24,7 @@ type stored struct {
 	state    tftypes.Value
 	private  []byte
 	identity *tfprotov6.ResourceIdentityData
+	tainted  bool
 }
 
 // NewDirect returns a resource that is not in state yet.
@@ -40,6 +41,9 @@ type Plan struct {
 
 // InState reports whether the resource is in state.
 func (d *Direct) InState() bool { return !d.state.IsNull() }
+
+// Tainted reports whether the resource is in state from a create that failed.
+func (d *Direct) Tainted() bool { return d.tainted }
 
 // Value returns an attribute from state.
 func (d *Direct) Value(name string) tftypes.Value { return entries(d.state)[name] }
@@ -73,8 +77,12 @@ func (d *Direct) Plan(lines ...string) Plan {
 	ctx := d.t.Context()
 	s := startSession(ctx, d.t, d.Settings, d.typeName)
 	config := must(configValue(strings.Join(lines, "\n"), s.schema))(d.t)
-	s.ok(must(s.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{TypeName: d.typeName, Config: s.encode(config)}))(d.t).Diagnostics)
+	d.validate(ctx, s, config)
 	return d.plan(ctx, s, config)
+}
+
+func (d *Direct) validate(ctx context.Context, s *session, config tftypes.Value) {
+	s.ok(must(s.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{TypeName: d.typeName, Config: s.encode(config)}))(d.t).Diagnostics)
 }
 
 // PlanDestroy refreshes and plans the resource's removal.
@@ -97,6 +105,11 @@ func (d *Direct) plan(ctx context.Context, s *session, config tftypes.Value) Pla
 	s.Action = NoOp
 	if config.IsNull() && prior.state.IsNull() {
 		return Plan{Outcome: s.Outcome, prior: prior}
+	}
+	if prior.tainted && !config.IsNull() {
+		d.ask(ctx, s, config, stored{})
+		s.Action = Replace
+		return Plan{Outcome: s.Outcome, config: config, prior: prior}
 	}
 	switch planned := d.ask(ctx, s, config, prior); {
 	case config.IsNull():
@@ -122,7 +135,7 @@ func (d *Direct) refresh(ctx context.Context, s *session, from stored) stored {
 		return from
 	}
 	if state := s.decode(read.NewState); !state.IsNull() {
-		return stored{state, read.Private, read.NewIdentity}
+		return stored{state, read.Private, read.NewIdentity, from.tainted}
 	}
 	return stored{}
 }
@@ -172,12 +185,12 @@ func (d *Direct) change(ctx context.Context, s *session, config tftypes.Value, p
 		d.stored = stored{}
 	case state.IsNull():
 	case !succeeded && !d.InState():
-		d.t.Errorf("a create returned state with an error, which taints it:\n%s", s.Errors)
+		d.stored = stored{state: state, identity: applied.NewIdentity, tainted: true}
 	default:
 		if broken := brokenPromises(s.decode(planned.PlannedState), state); succeeded && len(broken) > 0 {
 			d.t.Errorf("inconsistent result after apply, in %v", broken)
 		}
-		d.stored = stored{state, applied.Private, applied.NewIdentity}
+		d.stored = stored{state, applied.Private, applied.NewIdentity, d.tainted}
 	}
 }
 
@@ -201,7 +214,7 @@ func (d *Direct) Import(id string) Outcome {
 	imported := must(s.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{TypeName: d.typeName, ID: id}))(d.t)
 	if s.ok(imported.Diagnostics) {
 		first := imported.ImportedResources[0]
-		if read := d.refresh(ctx, s, stored{s.decode(first.State), first.Private, first.Identity}); s.Errors == "" {
+		if read := d.refresh(ctx, s, stored{s.decode(first.State), first.Private, first.Identity, false}); s.Errors == "" {
 			d.stored = read
 		}
 	}

@@ -1,0 +1,143 @@
+package adapter
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
+)
+
+func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	diags := &resp.Diagnostics
+	c := r.kind.codec(ctx, diags)
+	plan := c.split(ctx, req.Plan.Raw)
+	request := engine.Request[S]{
+		Spec: r.spec(ctx, c, plan.own), Policy: r.session.policy(&plan.lifecycle), Record: engine.Record{NextClaim: engine.NewClaim()},
+	}
+	timeout, invalid := plan.Timeouts.Create(ctx, r.kind.Timeout)
+	diags.Append(invalid...)
+	if !r.usable(diags) {
+		return
+	}
+
+	limited, cancel := r.beginApply(ctx, request.Spec, timeout)
+	defer cancel()
+	result, queuedBehind, err := r.create(limited, request, timeout)
+	words := r.wording(request.Spec).about(result.Object.Observed())
+	var kept private
+	var state *instance
+	switch {
+	case err == nil:
+		state = r.applied(ctx, c, plan, &kept, result)
+		r.warnOfResult(diags, words, result)
+	case len(queuedBehind) > 0:
+		state = r.unfinished(plan, &kept, request, result)
+		kept.Queued = true
+		r.session.warn(diags, words.queued(queuedBehind))
+	case !result.MayHold:
+		r.session.fail(diags, words.failure(creating, err))
+		return
+	case errors.Is(err, context.Canceled):
+		// An error would taint the object. Terraform is stopping, so nothing that depends on it will run.
+		state = r.unfinished(plan, &kept, request, result)
+		r.session.warn(diags, adding(words.failure(creating, err), "It is in state. The next apply resumes it, and a destroy removes it."))
+	default:
+		state = r.unfinished(plan, &kept, request, result)
+		r.session.fail(diags, adding(words.failure(creating, err), taint(state, &kept, result.Took)))
+	}
+	resp.State.Raw = c.join(ctx, state, req.Plan.Raw.Type())
+	setIdentity(ctx, resp.Identity, state.ID, diags)
+	kept.save(ctx, resp.Private, diags)
+}
+
+// create runs the engine's create, and deals with our owner's objects that block it. If it has been queued
+// behind their deletes, it returns their names with the error.
+func (r *managed[M, S, L]) create(ctx context.Context, request engine.Request[S], timeout time.Duration) (engine.Result[L], []string, error) {
+	result, err := r.reconciler().Create(ctx, request)
+	if class, _ := retry.Classify(err); class != retry.ClassBlocked || r.kind.InTheWay == nil || result.MayHold {
+		return result, nil, err
+	}
+	blockers, ours := r.blockers(ctx, request.Spec, result)
+	if !ours {
+		return result, nil, err
+	}
+	later := &queued{create: func(ctx context.Context, diags *diag.Diagnostics) {
+		ctx, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+		if _, err := r.reconciler().Create(ctx, request); err != nil {
+			r.session.fail(diags, r.wording(request.Spec).failure(creating, err))
+		}
+	}}
+	var names []string
+	for _, blocker := range blockers {
+		if r.session.resume && result.Object == nil {
+			if err := r.deleteLeftover(ctx, blocker); err != nil {
+				return result, nil, err
+			}
+			continue
+		}
+		later.after, names = append(later.after, r.key(blocker.object.ID)), append(names, blocker.spec.String())
+	}
+	if r.session.queue.add(later) {
+		return result, names, err
+	}
+	result, err = r.reconciler().Create(ctx, request)
+	return result, nil, err
+}
+
+// blockers returns what keeps an object from being created, and whether this apply may yet delete all of that.
+func (r *managed[M, S, L]) blockers(ctx context.Context, want S, result engine.Result[L]) (blockers []obstacle[S], ours bool) {
+	if result.Object != nil {
+		// With no destroy in sight, an object of the same name is a leftover or another state's, and not a renamed resource's.
+		return []obstacle[S]{{spec: want, object: result.Object.Observed()}}, r.session.queue.destroys(r.kind.Name)
+	}
+	err := r.session.engine.Retry(ctx, want.String(), func(ctx context.Context) (err error) {
+		blockers, err = r.obstacles(ctx, want, false)
+		return err
+	})
+	return blockers, err == nil && !slices.ContainsFunc(blockers, func(o obstacle[S]) bool { return !o.removable(r.session.engine.Owners()) })
+}
+
+// unfinished returns the state of a create that has not got to its end. The next refresh finds out how far it got.
+func (r *managed[M, S, L]) unfinished(plan *instance, kept *private, request engine.Request[S], result engine.Result[L]) *instance {
+	state := &instance{own: plan.own.known(), lifecycle: plan.lifecycle}
+	state.ID = types.StringValue(request.Spec.ImportID())
+	if result.MayHold && result.Object != nil {
+		state.ID = types.StringValue(result.Object.ID)
+	}
+	state.Managed, state.Owner = types.BoolValue(true), types.StringValue(r.session.engine.Owners().Current)
+	state.Claim, state.Ready, state.Drift = types.StringNull(), types.BoolValue(false), lines(nil)
+	state.Status = types.StringValue("its create has not finished")
+	*kept = private{
+		NextClaim: request.Record.NextClaim, Scope: result.Record.Scope, Declared: request.Spec.Declares(),
+		Creating: true, Pending: true, Leaving: true,
+	}
+	return state
+}
+
+// taint prepares state for the replacement that Terraform makes of a create that failed, and says what will happen.
+// Only an object that never was in service, and that on_destroy lets go, is deleted by that.
+func taint(state *instance, kept *private, took engine.Step) string {
+	// Terraform may keep no private state for a tainted resource.
+	state.Claim = types.StringValue(kept.NextClaim)
+	policy, fate := state.policy(), "takes the object up again"
+	switch before := took.Before; {
+	case took.Action == engine.ActionAdopt && took.Reason != engine.ReasonLeftover:
+		policy.OnDestroy, fate = engine.OnDestroyDetach, "adopts the object again"
+	case policy.OnDestroy != engine.OnDestroyDelete,
+		took.Action == engine.ActionAdopt && (policy.IfExists == engine.IfExistsAdopt || before.Phase == engine.Ready && !before.Incomplete):
+		policy.OnDestroy = engine.OnDestroyKeep
+	default:
+		return "It is in state as tainted, so the next apply replaces it and a destroy removes it. " +
+			"To go on with the object as it is, run `terraform untaint` first."
+	}
+	state.setPolicy(policy)
+	return "It is in state as tainted. The next apply shows a replacement, which deletes nothing and " + fate + "."
+}

@@ -1,0 +1,108 @@
+package adapter
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// Terraform does not tell a provider of ignore_changes. It puts the value from state in the configuration's place.
+// So state must follow the object even while nothing is written, or a later write would bring an old value back.
+// And what has come from state must not count as declared, since it may be anyone's.
+
+// writtenKey matches a configuration's validation with its plan.
+func (r *managed[M, S, L]) writtenKey(config values) string {
+	key := r.kind.Name
+	for _, name := range slices.Sorted(maps.Keys(config)) {
+		if r.kind.names(name) {
+			key += " " + config[name].String()
+		}
+	}
+	return key
+}
+
+// ignores reports whether ignore_changes has put another value in an attribute's place. No configuration matches
+// the plan's if the name itself is ignored, as it is under ignore_changes = all.
+func (p *planner[M, S, L]) ignores(name string) bool {
+	return p.session.validated.Load() && (p.written == nil || !p.written[name].Equal(p.config.own[name]))
+}
+
+// ignoredParts lists the parts that the plan would newly declare, and that the configuration as written does not.
+func (p *planner[M, S, L]) ignoredParts(ctx context.Context) []string {
+	asWritten, ignoring := maps.Clone(p.plan.own), false
+	for name := range asWritten {
+		if p.ignores(name) {
+			asWritten[name], ignoring = p.written[name], true
+		}
+	}
+	if !ignoring || !p.findable() {
+		return nil
+	}
+	ours := map[string]bool{}
+	if p.written != nil {
+		var scratch diag.Diagnostics
+		if spec := p.spec(ctx, p.kind.codec(ctx, &scratch), asWritten); !scratch.HasError() {
+			for _, part := range spec.Declares() {
+				ours[part] = true
+			}
+		}
+	}
+	for _, part := range p.kept.Declared {
+		ours[part] = true
+	}
+	return slices.DeleteFunc(slices.Clone(p.spec(ctx, p.codec, p.plan.own).Declares()), func(part string) bool { return ours[part] })
+}
+
+// configured returns state's attributes as the last apply had them.
+func (p *private) configured(state values) values {
+	if len(p.Configured) == 0 {
+		return state
+	}
+	configured := maps.Clone(state)
+	for name, packed := range p.Configured {
+		if shown, ok := state[name]; ok {
+			if value, err := (tfprotov6.DynamicValue{MsgPack: packed}).Unmarshal(shown.Type()); err == nil {
+				configured[name] = value
+			}
+		}
+	}
+	return configured
+}
+
+// followObject returns the attributes of an object whose differences are left alone, and keeps the configured
+// values that they no longer show.
+func (c codec[M]) followObject(configured, live values, kept *private) values {
+	shown := maps.Clone(configured)
+	for name, value := range live {
+		_, attribute := c.attributes[name]
+		switch was := configured[name]; {
+		case c.output(name):
+			shown[name] = value
+		case !value.Equal(was) && canStandIn(value, was, !attribute):
+			packed, err := tfprotov6.NewDynamicValue(was.Type(), was)
+			if err != nil {
+				c.diags.AddError("Could not write private state", err.Error())
+				continue
+			}
+			if kept.Configured == nil {
+				kept.Configured = map[string][]byte{}
+			}
+			shown[name], kept.Configured[name] = value, packed.MsgPack
+		}
+	}
+	return shown
+}
+
+// canStandIn reports whether Terraform lets a plan keep a value from state where another is configured.
+func canStandIn(value, configured tftypes.Value, block bool) bool {
+	if value.IsNull() || configured.IsNull() {
+		return false
+	}
+	var fields, configuredFields map[string]tftypes.Value
+	return !block || value.As(&fields) == nil && configured.As(&configuredFields) == nil &&
+		maps.EqualFunc(fields, configuredFields, func(a, b tftypes.Value) bool { return a.IsNull() == b.IsNull() })
+}
