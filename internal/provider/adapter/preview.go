@@ -138,6 +138,8 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 		if p.settled() && (p.state.Paused.ValueBool() || p.kept.Pending) && (len(decision.Changes) > 0 || !p.kept.Creating) {
 			p.session.warn(p.diags, words.writes(decision, result.Object.Status))
 		}
+	case decision.Action == engine.ActionCreate && p.kept.Queued:
+		p.warnOfObstacles(ctx, p.spec(ctx, p.codec, p.plan.own))
 	case decision.Action == engine.ActionCreate:
 		p.session.warn(p.diags, words.recreate("has been deleted"))
 	default:

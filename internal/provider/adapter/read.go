@@ -57,7 +57,7 @@ func (r *managed[M, S, L]) Read(ctx context.Context, req resource.ReadRequest, r
 		words.importID = request.Record.ID
 		r.session.fail(diags, words.movedAway(result.Record.Scope))
 		return
-	case result.Object == nil && !request.Policy.Paused && !kept.Queued:
+	case result.Object == nil && !request.Policy.Paused && (!kept.Queued || r.session.resume):
 		// A create that was queued in vain stays, as an update, so that the next apply fails instead of queuing it again.
 		resp.State.RemoveResource(ctx)
 		return

@@ -2,7 +2,13 @@ package acctest
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
@@ -60,4 +66,27 @@ func (s Settings) Block() string {
 // ResourceBlock is a resource with the given lines in it.
 func ResourceBlock(typeName, name string, lines ...string) string {
 	return fmt.Sprintf("resource %q %q {\n%s\n}\n", typeName, name, strings.Join(lines, "\n"))
+}
+
+// DifferingArguments names the arguments and blocks that are not written alike in two bodies.
+func DifferingArguments(t testing.TB, a, b string) []string {
+	t.Helper()
+	written := func(body string) map[string]string {
+		file, diags := hclsyntax.ParseConfig([]byte(body+"\n"), "test.tf", hcl.InitialPos)
+		if diags.HasErrors() {
+			t.Fatal(diags)
+		}
+		parsed, _ := file.Body.(*hclsyntax.Body)
+		texts := map[string]string{}
+		for name, attribute := range parsed.Attributes {
+			texts[name] = string(attribute.Expr.Range().SliceBytes(file.Bytes))
+		}
+		for _, block := range parsed.Blocks {
+			texts[block.Type] += string(block.Range().SliceBytes(file.Bytes))
+		}
+		return texts
+	}
+	inA, inB := written(a), written(b)
+	names := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(inA)), maps.Keys(inB))))
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return inA[name] == inB[name] })
 }

@@ -1,0 +1,73 @@
+package provider_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-reconcile/internal/testing/acctest"
+)
+
+// ignoring is the resources with their first content, and ignore_changes on each argument in which the second differs.
+func (all stages) ignoring(extra ...string) string {
+	var config strings.Builder
+	for _, s := range all {
+		names := strings.Join(acctest.DifferingArguments(s.t, s.Arguments(first), s.Arguments(second)), ", ")
+		config.WriteString(s.resource(first, append(extra, fmt.Sprintf("lifecycle {\n  ignore_changes = [%s]\n}", names))...))
+	}
+	return config.String()
+}
+
+func (all stages) stillHold(t *testing.T, content acctest.Content, after string) {
+	t.Helper()
+	for _, s := range all {
+		if got := s.Inspect(); got.Content != content || !strings.HasPrefix(got.Marker, acctest.Owner+".") {
+			t.Errorf("after %s, %s is %+v, want it ours with the %s content", after, s.name, got, content)
+		}
+	}
+}
+
+func TestIgnoreChangesNeverBringsAnOldValueBack(t *testing.T) {
+	t.Parallel()
+	t.Run("through a lost marker", func(t *testing.T) {
+		t.Parallel()
+		all, w := allSubjects(t)
+		w.Init(all.ignoring())
+		w.Apply()
+		for _, s := range all {
+			s.Fill(second)
+			s.SetMarker("")
+		}
+		w.Write("main.tf", all.ignoring(adopt))
+		w.Apply()
+		all.stillHold(t, second, "the adoption")
+		w.WantEmptyPlan()
+	})
+	t.Run("through a pause", func(t *testing.T) {
+		t.Parallel()
+		all, w := allSubjects(t)
+		w.Init(all.ignoring())
+		w.Apply()
+		w.Write("main.tf", all.ignoring(paused))
+		w.Apply()
+		for _, s := range all {
+			s.Fill(second)
+		}
+		w.WantEmptyPlan()
+		w.Write("main.tf", all.ignoring())
+		w.Apply()
+		all.stillHold(t, second, "the pause")
+	})
+	t.Run("through use", func(t *testing.T) {
+		t.Parallel()
+		all, w := allSubjects(t)
+		for _, s := range all {
+			s.Plant(second, "")
+		}
+		w.Init(all.ignoring(use))
+		w.Apply()
+		w.Write("main.tf", all.ignoring(adopt))
+		w.Apply()
+		all.stillHold(t, second, "the adoption")
+	})
+}

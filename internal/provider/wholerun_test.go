@@ -1,0 +1,227 @@
+package provider_test
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+)
+
+// stages is a stage for each subject, on the same backends.
+type stages []*stage
+
+// allSubjects lets one run of the CLI serve every resource.
+func allSubjects(t *testing.T) (stages, *acctest.Workspace) {
+	t.Helper()
+	env := sandboxtest.New(t, sandboxtest.Azure, sandboxtest.OpenStack, sandboxtest.Kubernetes)
+	var all stages
+	for _, subject := range subjects {
+		all = append(all, subject.stageIn(t, env))
+	}
+	return all, acctest.NewWorkspace(t, env)
+}
+
+func (all stages) config(content acctest.Content) string { return all.named("test", content) }
+
+func (all stages) named(name string, content acctest.Content, extra ...string) string {
+	var config strings.Builder
+	for _, s := range all {
+		config.WriteString(acctest.ResourceBlock(s.typeName, name, append(extra, s.Arguments(content))...))
+	}
+	return config.String()
+}
+
+// untouched returns a check that no object has been written to since.
+func (all stages) untouched() func() {
+	before := map[*stage]acctest.Snapshot{}
+	for _, s := range all {
+		before[s] = s.Inspect()
+	}
+	return func() {
+		for s, want := range before {
+			s.check(s.is(want))
+		}
+	}
+}
+
+// flat undoes the CLI's wrapping of lines.
+func flat(output string) string { return strings.Join(strings.Fields(output), " ") }
+
+func wantCount(t *testing.T, output, text string, atLeast int) {
+	t.Helper()
+	if got := strings.Count(flat(output), text); got < atLeast {
+		t.Errorf("%q shows %d times, want %d:\n%s", text, got, atLeast, output)
+	}
+}
+
+func TestOneStateNeverHasTwoResourcesForOneObject(t *testing.T) {
+	t.Parallel()
+	all, w := allSubjects(t)
+	w.Init(all.config(first))
+	w.Apply()
+	check := all.untouched()
+
+	for _, extra := range []string{"", adopt} {
+		w.Write("second.tf", all.named("again", first, extra))
+		output := w.Fails("apply", "-auto-approve")
+		wantCount(t, output, "is held by another resource of this state", len(all))
+		for _, s := range all {
+			acctest.WantText(t, flat(output), "with "+s.typeName+".again,", "terraform state list -id='"+s.ImportID()+"'")
+		}
+	}
+	acctest.WantText(t, w.Must("state", "list", "-id="+all[0].ImportID()), all[0].address)
+
+	// An import into a new resource, while the old one is destroyed, is a rename that would delete.
+	var imports strings.Builder
+	for _, s := range all {
+		fmt.Fprintf(&imports, "import {\n  to = %s.again\n  id = %q\n}\n", s.typeName, s.ImportID())
+	}
+	w.Write("second.tf", all.named("again", first), imports.String())
+	wantCount(t, w.Fails("plan"), "is in this state twice", len(all))
+	w.Write("main.tf")
+	wantCount(t, w.Fails("plan"), "would be deleted while another resource keeps it", len(all))
+
+	// Without the imports it is a plain rename, and the advice is a moved block.
+	w.Write("second.tf", all.named("again", first))
+	wantCount(t, w.Must("plan", "-parallelism=50"), "may be deleted and created again", len(all))
+	var moves strings.Builder
+	for _, s := range all {
+		fmt.Fprintf(&moves, "moved {\n  from = %s\n  to = %s.again\n}\n", s.address, s.typeName)
+	}
+	w.Write("main.tf", moves.String(), all.named("reader", first, use))
+	w.Apply()
+	check()
+}
+
+// records is a zone and a workspace, for what the adapter does alike for every resource.
+type records struct {
+	*acctest.Workspace
+	t      *testing.T
+	env    *sandboxtest.Env
+	zoneID string
+}
+
+func newRecords(t *testing.T) records {
+	t.Helper()
+	env := sandboxtest.New(t, sandboxtest.Azure)
+	zoneID := env.Azure.Sim.PlantZone(azuresim.SubscriptionID, azuresim.ResourceGroup, "corp.internal", nil)
+	r := records{acctest.NewWorkspace(t, env), t, env, zoneID}
+	r.Init()
+	return r
+}
+
+// sets is a resource for each of the names h0, h1 and so on.
+func (r records) sets(resource string, count int, kind, value string, extra ...string) string {
+	return acctest.ResourceBlock("reconcile_private_dns_record_set", resource, append(extra,
+		fmt.Sprintf("count = %d\nzone_id = %q\nname = \"h${count.index}\"\ntype = %q\nrecords = [%q]", count, r.zoneID, kind, value))...)
+}
+
+// want checks how many record sets of each type and value the zone has.
+func (r records) want(counts map[string]int) {
+	r.t.Helper()
+	zone, _ := r.env.Azure.Sim.Zone(r.zoneID)
+	got := map[string]int{}
+	for _, set := range zone.RecordSets {
+		if set.Type != "SOA" {
+			got[set.Type+" "+strings.Join(set.Records, " ")]++
+		}
+	}
+	if !maps.Equal(got, counts) {
+		r.t.Fatalf("the zone has %v, want %v", got, counts)
+	}
+}
+
+func TestCreatesThatWaitForDeletesFinishAtAnyParallelism(t *testing.T) {
+	t.Parallel()
+	r := newRecords(t)
+	r.Env = append(r.Env, "RECONCILE_STRICT=true")
+	r.Write("main.tf", r.sets("a", 6, "A", "10.0.0.4"))
+	r.Apply()
+	r.Write("main.tf", r.sets("alias", 6, "CNAME", "web.corp.internal"))
+	r.Must("plan", "-out=plan")
+	r.Must("apply", "-parallelism=2", "plan")
+	r.want(map[string]int{"CNAME web.corp.internal": 6})
+	r.WantEmptyPlan()
+	r.Must("destroy", "-auto-approve")
+	r.want(nil)
+}
+
+func TestALeftoverInTheWayGoesOnlyAtTheUsersWord(t *testing.T) {
+	t.Parallel()
+	r := newRecords(t)
+	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.4", keep))
+	r.Apply()
+	alias := r.sets("alias", 1, "CNAME", "web.corp.internal")
+	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.4", keep), alias)
+	acctest.WantText(t, flat(r.Fails("plan")), "has another in its way", "is in this state")
+
+	r.Write("main.tf")
+	r.Apply()
+	r.Write("main.tf", alias)
+	acctest.WantText(t, flat(r.Apply()), "has another in its way", "is created after a delete", resuming)
+	acctest.WantText(t, flat(r.Fails("apply", "-auto-approve")), "has another in its way", resuming)
+	r.want(map[string]int{"A 10.0.0.4": 1})
+
+	r.Env = append(r.Env, resuming)
+	acctest.WantText(t, r.Apply(), "will replace a leftover")
+	r.want(map[string]int{"CNAME web.corp.internal": 1})
+	r.WantEmptyPlan()
+}
+
+func TestAForcedReplacementKeepsAKeptObject(t *testing.T) {
+	t.Parallel()
+	s, w := recordWorkspace(t, keep)
+	made := s.Inspect()
+	w.Env = append(w.Env, "RECONCILE_STRICT=true")
+	w.Write("main.tf", s.resource(second, keep))
+	w.Must("apply", "-auto-approve", "-replace", s.address)
+	s.check(s.holds(second, claimOf(s.Inspect().Marker)))
+	s.check(s.bornAs(&made)())
+}
+
+func (r records) metadata() []string {
+	zone, _ := r.env.Azure.Sim.Zone(r.zoneID)
+	set := zone.RecordSets[slices.IndexFunc(zone.RecordSets, func(set azuresim.RecordSet) bool { return set.Name == "h0" })]
+	return slices.Sorted(maps.Keys(set.Metadata))
+}
+
+func TestOnlyWhatTheConfigurationHasWrittenIsEverRemoved(t *testing.T) {
+	t.Parallel()
+	r := newRecords(t)
+	theirs := azuresim.RecordSet{Name: "h0", Type: "A", TTL: 300, Records: []string{"10.0.0.4"}, Metadata: map[string]string{"team": "web"}}
+	if err := r.env.Azure.Sim.PlantRecordSets(r.zoneID, theirs); err != nil {
+		t.Fatal(err)
+	}
+	wantTheirs := func(after string) {
+		t.Helper()
+		if got := r.metadata(); !slices.Equal(got, []string{"reconcile_owner", "team"}) {
+			t.Fatalf("after %s, the metadata has %v", after, got)
+		}
+	}
+
+	const ignore = "lifecycle {\n  ignore_changes = [metadata]\n}"
+	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.4", ignore))
+	r.Must("import", "reconcile_private_dns_record_set.a[0]", r.zoneID+"/A/h0")
+	r.Apply()
+	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.5", ignore))
+	r.Apply()
+	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.5"))
+	r.Apply()
+	wantTheirs("an import under ignore_changes")
+
+	remove := r.env.Intercept(proxy.When((*proxy.Request).IsWrite, proxy.Status(http.StatusForbidden)))
+	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.5", `metadata = { team = "dns" }`))
+	r.Fails("apply", "-auto-approve")
+	remove()
+	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.5"))
+	r.Apply()
+	wantTheirs("an update that was forbidden")
+	r.WantEmptyPlan()
+}
