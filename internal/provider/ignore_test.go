@@ -29,13 +29,16 @@ func (all stages) stillHold(t *testing.T, content acctest.Content, after string)
 
 func TestIgnoreChangesNeverBringsAnOldValueBack(t *testing.T) {
 	t.Parallel()
-	t.Run("through a lost marker", func(t *testing.T) {
+	t.Run("through drift and a lost marker", func(t *testing.T) {
 		t.Parallel()
 		all, w := allSubjects(t)
 		w.Init(all.ignoring())
 		w.Apply()
 		for _, s := range all {
 			s.Fill(second)
+		}
+		w.WantEmptyPlan()
+		for _, s := range all {
 			s.SetMarker("")
 		}
 		w.Write("main.tf", all.ignoring(adopt))

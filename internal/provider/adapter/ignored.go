@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -13,6 +14,42 @@ import (
 // Terraform does not tell a provider of ignore_changes. It puts the value from state in the configuration's place.
 // So state must follow the object even while nothing is written, or a later write would bring an old value back.
 // And what has come from state must not count as declared, since it may be anyone's.
+
+// asWritten holds each configuration as it is before ignore_changes, from its validation until its plan.
+type asWritten struct {
+	mu      sync.Mutex
+	configs map[string][]values
+}
+
+func (w *asWritten) add(key string, config values) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.configs == nil {
+		w.configs = map[string][]values{}
+	}
+	w.configs[key] = append(w.configs[key], config)
+}
+
+// take returns the configuration that planned comes from, or nil if none matches. That is so if the object's name
+// is ignored too, as it is under ignore_changes = all.
+func (w *asWritten) take(key string, planned values) values {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.configs == nil {
+		return planned
+	}
+	// Resources whose names are computed, or not known yet, share a key.
+	candidates := w.configs[key]
+	at := slices.IndexFunc(candidates, func(config values) bool {
+		return len(candidates) == 1 || maps.EqualFunc(config, planned, tftypes.Value.Equal)
+	})
+	if at < 0 {
+		return nil
+	}
+	found := candidates[at]
+	w.configs[key] = slices.Delete(candidates, at, at+1)
+	return found
+}
 
 // writtenKey matches a configuration's validation with its plan.
 func (r *managed[M, S, L]) writtenKey(config values) string {
@@ -25,18 +62,22 @@ func (r *managed[M, S, L]) writtenKey(config values) string {
 	return key
 }
 
-// ignores reports whether ignore_changes has put another value in an attribute's place. No configuration matches
-// the plan's if the name itself is ignored, as it is under ignore_changes = all.
+// ignores reports whether ignore_changes has put another value in an attribute's place.
 func (p *planner[M, S, L]) ignores(name string) bool {
-	return p.session.validated.Load() && (p.written == nil || !p.written[name].Equal(p.config.own[name]))
+	return p.written == nil || !p.written[name].Equal(p.config.own[name])
 }
+
+// derived reports whether an attribute only follows from the others.
+func (p *planner[M, S, L]) derived(name string) bool { return p.output(name) && !p.kind.names(name) }
 
 // ignoredParts lists the parts that the plan would newly declare, and that the configuration as written does not.
 func (p *planner[M, S, L]) ignoredParts(ctx context.Context) []string {
-	asWritten, ignoring := maps.Clone(p.plan.own), false
-	for name := range asWritten {
+	written, ignoring := maps.Clone(p.plan.own), false
+	for name := range written {
 		if p.ignores(name) {
-			asWritten[name], ignoring = p.written[name], true
+			written[name], ignoring = p.written[name], true
+		} else if p.derived(name) {
+			written[name] = p.config.own[name]
 		}
 	}
 	if !ignoring || !p.findable() {
@@ -45,7 +86,7 @@ func (p *planner[M, S, L]) ignoredParts(ctx context.Context) []string {
 	ours := map[string]bool{}
 	if p.written != nil {
 		var scratch diag.Diagnostics
-		if spec := p.spec(ctx, p.kind.codec(ctx, &scratch), asWritten); !scratch.HasError() {
+		if spec := p.spec(ctx, p.kind.codec(ctx, &scratch), written); !scratch.HasError() {
 			for _, part := range spec.Declares() {
 				ours[part] = true
 			}

@@ -54,8 +54,7 @@ func (r *managed[M, S, L]) ValidateConfig(ctx context.Context, req resource.Vali
 	c := r.kind.codec(ctx, &resp.Diagnostics)
 	own := c.split(ctx, req.Config.Raw).own
 	if r.session.ready() {
-		r.session.written.Store(r.writtenKey(own), own)
-		r.session.validated.Store(true)
+		r.session.written.add(r.writtenKey(own), own)
 	}
 	if r.kind.Validate == nil {
 		return

@@ -43,17 +43,21 @@ func (r *managed[M, S, L]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		return
 	}
 	defer r.session.holdings.enter(p.inState)()
-	p.configured, p.written = p.kept.configured(p.state.own), r.session.written.Take(r.writtenKey(p.config.own))
+	p.configured = p.kept.configured(p.state.own)
 	if req.Plan.Raw.IsNull() {
 		p.destroy(ctx, "destroyed")
 		c.diags.Append(r.session.lateWarnings()...)
 		return
 	}
+	old := r.session.planned.Take(p.kept.NextClaim)
+	if p.inState || old == nil {
+		p.written = r.session.written.take(r.writtenKey(p.config.own), p.config.own)
+	}
 	if p.customise(ctx); c.diags.HasError() {
 		return
 	}
 
-	switch old := r.session.planned.Take(p.kept.NextClaim); {
+	switch {
 	case p.inState:
 		resp.RequiresReplace = p.update(ctx)
 		if len(p.kept.Ignored) > 0 {
@@ -208,7 +212,7 @@ func (p *planner[M, S, L]) edited(plan values) []string {
 			// State shows the object's value, and an edit is a change from the configured one. See [Planning.Final] for the refresh.
 			same = planned.Equal(p.configured[name]) && p.refreshed()
 		}
-		if same || !planned.IsKnown() && p.config.own[name].IsNull() {
+		if same || len(p.kept.Configured) > 0 && p.derived(name) && p.refreshed() || !planned.IsKnown() && p.config.own[name].IsNull() {
 			continue
 		}
 		names = append(names, name)

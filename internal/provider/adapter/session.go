@@ -32,13 +32,11 @@ type Session struct {
 
 	holdings holdings
 	queue    queue
+	written  asWritten
 	// applying is set by the first create, update or delete. The plans that follow only repeat earlier ones.
 	applying atomic.Bool
 	// planned holds each resource that has been planned from its state, by its next claim, in case a replacement follows.
 	planned syncmap.Map[string, *prior]
-	// written holds each configuration as it is before ignore_changes, from its validation until its plan.
-	written   syncmap.Map[string, values]
-	validated atomic.Bool
 	// lost is the time that each object's preview has spent on a backend that did not answer.
 	lost syncmap.Map[string, time.Duration]
 

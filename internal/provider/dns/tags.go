@@ -71,8 +71,8 @@ func (f *family) planTags(ctx context.Context, plan tagged) (tagged, diag.Diagno
 	return plan, diags
 }
 
-// observedTags keeps tags_all as it was planned. A default tag that has drifted is still mended, since
-// the engine sees the difference, and a paused resource still plans nothing.
+// observedTags keeps the default tags as they were planned. One that has drifted is still put right, since
+// the engine sees the difference.
 func (f *family) observedTags(prior tagged, live map[string]string, declared []string, imported bool) tagged {
 	defaults := privatedns.Tags.Declares(adapter.StringMap(prior.TagsAll))
 	declared = slices.DeleteFunc(slices.Clone(declared), func(entry string) bool { return slices.Contains(defaults, entry) })
@@ -82,6 +82,11 @@ func (f *family) observedTags(prior tagged, live map[string]string, declared []s
 		observed.TagsAll = mapValue(visible)
 	} else if prior.TagsAll.IsNull() {
 		observed.TagsAll = mapValue(f.wantedTags(prior))
+	} else if own := adapter.StringMap(prior.Tags); !maps.Equal(own, visible) {
+		// Under ignore_changes the plan starts from these tags, and must find nothing to do.
+		rest := adapter.StringMap(prior.TagsAll)
+		maps.DeleteFunc(rest, func(key, _ string) bool { _, isOwn := own[key]; return isOwn })
+		observed.TagsAll = mapValue(overlay(mapValue(rest), observed.Tags))
 	}
 	return observed
 }
