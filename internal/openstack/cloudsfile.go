@@ -15,42 +15,6 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// cloudEntry is one cloud of clouds.yaml. gophercloud's reader is not used: it panics on an entry
-// without auth, and loses the difference between what is unset and what is a default.
-type cloudEntry struct {
-	Profile  string `yaml:"profile"`
-	AuthType string `yaml:"auth_type"`
-	Auth     struct {
-		AuthURL           string `yaml:"auth_url"`
-		UserID            string `yaml:"user_id"`
-		Username          string `yaml:"username"`
-		Password          string `yaml:"password"`
-		Token             string `yaml:"token"`
-		CredentialID      string `yaml:"application_credential_id"`
-		CredentialName    string `yaml:"application_credential_name"`
-		CredentialSecret  string `yaml:"application_credential_secret"`
-		ProjectID         string `yaml:"project_id"`
-		ProjectName       string `yaml:"project_name"`
-		TenantID          string `yaml:"tenant_id"`
-		TenantName        string `yaml:"tenant_name"`
-		UserDomainID      string `yaml:"user_domain_id"`
-		UserDomainName    string `yaml:"user_domain_name"`
-		ProjectDomainID   string `yaml:"project_domain_id"`
-		ProjectDomainName string `yaml:"project_domain_name"`
-		DomainID          string `yaml:"domain_id"`
-		DomainName        string `yaml:"domain_name"`
-		DefaultDomain     string `yaml:"default_domain"`
-	} `yaml:"auth"`
-	Region          string `yaml:"region_name"`
-	Interface       string `yaml:"interface"`
-	EndpointType    string `yaml:"endpoint_type"`
-	NetworkEndpoint string `yaml:"network_endpoint_override"`
-	Verify          *bool  `yaml:"verify"`
-	CACert          string `yaml:"cacert"`
-	Cert            string `yaml:"cert"`
-	Key             string `yaml:"key"`
-}
-
 // cloudsFile is clouds.yaml, secure.yaml or clouds-public.yaml.
 type cloudsFile struct {
 	path     string
@@ -58,48 +22,91 @@ type cloudsFile struct {
 	Profiles map[string]yaml.Node `yaml:"public-clouds"`
 }
 
-// fromCloudsFile reads a cloud's entry, with secure.yaml laid over it and its profile under it.
-func fromCloudsFile(name string) (Settings, error) {
-	folders := configFolders()
-	clouds, err := readCloudsFile("clouds", os.Getenv("OS_CLIENT_CONFIG_FILE"), folders)
+// fromCloudsFile reads a cloud as openstacksdk does: its profile, and over that in turn its entry in clouds.yaml,
+// in secure.yaml, and its region's values. region and endpointType, if set, are in place of the entry's own.
+func fromCloudsFile(name, region, endpointType string) (Settings, error) {
+	entry, path, folders, err := readEntry(name)
 	if err != nil {
 		return Settings{}, err
 	}
-	if clouds.path == "" {
-		return Settings{}, fmt.Errorf("cloud (OS_CLOUD) is %q, and there is no clouds.yaml in %s; OS_CLIENT_CONFIG_FILE can name one",
-			name, strings.Join(folders, ", "))
-	}
-	if _, found := clouds.Clouds[name]; !found {
-		return Settings{}, fmt.Errorf("cloud (OS_CLOUD) is %q, and the clouds in %s are %q",
-			name, clouds.path, slices.Sorted(maps.Keys(clouds.Clouds)))
-	}
-	folders = append([]string{filepath.Dir(clouds.path)}, folders...)
-	secure, err := readCloudsFile("secure", os.Getenv("OS_CLIENT_SECURE_FILE"), folders)
-	if err != nil {
-		return Settings{}, err
-	}
-	var entry, profile cloudEntry
-	if err := cmp.Or(clouds.decode(clouds.Clouds[name], &entry), secure.decode(secure.Clouds[name], &entry)); err != nil {
-		return Settings{}, err
-	}
-	if entry.Profile != "" {
+	var unknownProfile string
+	if profileName := cmp.Or(entry.top["profile"], entry.top["cloud"]); profileName != "" {
 		public, err := readCloudsFile("clouds-public", "", folders)
-		if err = cmp.Or(err, public.decode(public.Profiles[entry.Profile], &profile)); err != nil {
+		if err != nil {
 			return Settings{}, err
 		}
+		node, found := public.Profiles[profileName]
+		profile, err := decodeEntry(node)
+		if err != nil {
+			return Settings{}, public.explain(err)
+		}
+		if entry = entry.withProfile(profile); !found {
+			unknownProfile = profileName
+		}
 	}
-	return entry.settings().over(profile.settings()), nil
+	if entry, err = entry.inRegion(region); err != nil {
+		return Settings{}, fmt.Errorf("cloud %q in %s: %s", name, path, withoutValues(err))
+	}
+	entry.top["endpoint_type"] = cmp.Or(endpointType, entry.top["endpoint_type"])
+	keys, err := entry.keys(func(key string) string { return fmt.Sprintf("%s of cloud %q in %s", key, name, path) })
+	if err != nil {
+		return Settings{}, err
+	}
+	settings, err := keys.settings()
+	settings.unknownProfile = unknownProfile
+	return settings, err
+}
+
+// readEntry returns a cloud's entry with secure.yaml laid over it, the file that it is in, and where its profile may be.
+func readEntry(name string) (entry cloudEntry, path string, folders []string, err error) {
+	chosen := os.Getenv("OS_CLIENT_CONFIG_FILE")
+	if folders = configFolders(); chosen != "" {
+		folders = append([]string{filepath.Dir(chosen)}, folders...)
+	}
+	clouds, cloudsErr := readCloudsFile("clouds", chosen, folders)
+	secure, secureErr := readCloudsFile("secure", os.Getenv("OS_CLIENT_SECURE_FILE"), folders)
+	if err := cmp.Or(cloudsErr, secureErr); err != nil {
+		return entry, "", nil, err
+	}
+	var names []string
+	for _, file := range []cloudsFile{clouds, secure} {
+		names = slices.AppendSeq(names, maps.Keys(file.Clouds))
+		if node, found := file.Clouds[name]; found {
+			layer, err := decodeEntry(node)
+			if err != nil {
+				return entry, "", nil, file.explain(err)
+			}
+			entry, path = layer.over(entry), cmp.Or(path, file.path)
+		}
+	}
+	slices.Sort(names)
+	switch file := cmp.Or(clouds.path, secure.path); {
+	case file == "":
+		err = fmt.Errorf("cloud (OS_CLOUD) is %q, and there is no clouds.yaml in %s; OS_CLIENT_CONFIG_FILE can name one",
+			name, strings.Join(folders, ", "))
+	case path == "":
+		err = fmt.Errorf("cloud (OS_CLOUD) is %q, and the clouds in %s are %q", name, file, slices.Compact(names))
+	}
+	return entry, path, folders, err
 }
 
 func configFolders() []string {
 	folders := []string{"."}
-	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" {
-		folders = append(folders, filepath.Join(config, "openstack"))
+	add := func(parent string, within ...string) {
+		if folder := filepath.Join(parent, filepath.Join(within...), "openstack"); parent != "" && !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+		}
 	}
-	if home, err := os.UserHomeDir(); err == nil {
-		folders = append(folders, filepath.Join(home, ".config", "openstack"))
-	}
-	return append(folders, "/etc/openstack")
+	// Where either is not known, it is empty.
+	platform, _ := os.UserConfigDir()
+	home, _ := os.UserHomeDir()
+	add(os.Getenv("XDG_CONFIG_HOME"))
+	add(os.Getenv("LOCALAPPDATA"), "OpenStack")
+	add(platform)
+	add(home, ".config")
+	add("/etc/xdg")
+	add("/etc")
+	return folders
 }
 
 // readCloudsFile reads the chosen file, or else the first that a folder has. Its path is empty if none does.
@@ -108,7 +115,9 @@ func readCloudsFile(stem, chosen string, folders []string) (cloudsFile, error) {
 	if chosen == "" {
 		paths = nil
 		for _, folder := range folders {
-			paths = append(paths, filepath.Join(folder, stem+".yaml"), filepath.Join(folder, stem+".yml"))
+			for _, suffix := range []string{".yaml", ".yml", ".json"} {
+				paths = append(paths, filepath.Join(folder, stem+suffix))
+			}
 		}
 	}
 	for _, path := range paths {
@@ -118,6 +127,9 @@ func readCloudsFile(stem, chosen string, folders []string) (cloudsFile, error) {
 		} else if err != nil {
 			return cloudsFile{}, fmt.Errorf("cannot read %s.yaml: %w", stem, err)
 		}
+		if filepath.Ext(path) == ".json" {
+			data = []byte(withoutSlashEscapes.Replace(string(data)))
+		}
 		file := cloudsFile{path: path}
 		err = yaml.Unmarshal(data, &file)
 		return file, file.explain(err)
@@ -125,12 +137,8 @@ func readCloudsFile(stem, chosen string, folders []string) (cloudsFile, error) {
 	return cloudsFile{}, nil
 }
 
-func (f cloudsFile) decode(node yaml.Node, into *cloudEntry) error {
-	if node.IsZero() {
-		return nil
-	}
-	return f.explain(node.Decode(into))
-}
+// withoutSlashEscapes lets the YAML parser, which gives line numbers, read JSON.
+var withoutSlashEscapes = strings.NewReplacer(`\\`, `\\`, `\/`, `/`)
 
 // quotedValue matches where the YAML parser repeats a value, which may be a password.
 var quotedValue = regexp.MustCompile("(?s) `.*`| '.*' referenced")
@@ -139,35 +147,10 @@ func (f cloudsFile) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot read %s: %s", f.path, quotedValue.ReplaceAllString(err.Error(), ""))
+	return fmt.Errorf("cannot read %s: %s", f.path, withoutValues(err))
 }
 
-func (e cloudEntry) settings() Settings {
-	auth := e.Auth
-	domain := cmp.Or(Named{auth.DomainID, auth.DomainName}, Named{ID: auth.DefaultDomain})
-	s := Settings{
-		AuthURL:                     auth.AuthURL,
-		Region:                      e.Region,
-		Interface:                   cmp.Or(e.Interface, e.EndpointType),
-		NetworkEndpoint:             e.NetworkEndpoint,
-		User:                        Named{auth.UserID, auth.Username},
-		UserDomain:                  cmp.Or(Named{auth.UserDomainID, auth.UserDomainName}, domain),
-		Project:                     cmp.Or(Named{auth.ProjectID, auth.ProjectName}, Named{auth.TenantID, auth.TenantName}),
-		ProjectDomain:               cmp.Or(Named{auth.ProjectDomainID, auth.ProjectDomainName}, domain),
-		Password:                    auth.Password,
-		Token:                       auth.Token,
-		ApplicationCredential:       Named{auth.CredentialID, auth.CredentialName},
-		ApplicationCredentialSecret: auth.CredentialSecret,
-		CACert:                      e.CACert,
-		ClientCert:                  e.Cert,
-		ClientKey:                   e.Key,
-		authType:                    e.AuthType,
-	}
-	if e.Verify != nil {
-		s.Insecure = new(!*e.Verify)
-	}
-	return s
-}
+func withoutValues(err error) string { return quotedValue.ReplaceAllString(err.Error(), "") }
 
 // readFile reads a file that a setting names, which may start with "~/".
 func readFile(path string) ([]byte, error) {

@@ -92,6 +92,9 @@ func (s *signer) signIn(ctx context.Context, keystone *service) (*session, error
 	if project == nil {
 		return nil, missing("project", "project_name", "OS_PROJECT_NAME")
 	}
+	if err := s.settings.checkProject(project); err != nil {
+		return nil, err
+	}
 	client.SetToken(token)
 
 	endpoint, region, err := s.settings.networkEndpoint(ctx, catalog)
@@ -123,16 +126,32 @@ func (s *signer) explain(err error) error {
 	return fmt.Errorf("cannot sign in at %s: %w; %s", s.identityURL, err, advice)
 }
 
+// checkProject refuses an application credential of another project than the settings name. No project can be
+// asked for with one, so Keystone cannot refuse that itself.
+func (s Settings) checkProject(granted *tokens.Project) error {
+	is := func(wanted Named, id, name string) bool {
+		return wanted.ID == id || wanted.ID == "" && (wanted.Name == "" || strings.EqualFold(wanted.Name, name))
+	}
+	if s.method() != byApplicationCredential || s.Project.unset() ||
+		is(s.Project, granted.ID, granted.Name) && (s.Project.ID != "" || is(s.ProjectDomain, granted.Domain.ID, granted.Domain.Name)) {
+		return nil
+	}
+	return fmt.Errorf("the application credential belongs to project %q (%s) in domain %q, and the settings name another, %q: "+
+		"remove project_name and project_id (OS_PROJECT_NAME, OS_PROJECT_ID), or use a credential of that project",
+		granted.Name, granted.ID, granted.Domain.Name, cmp.Or(s.Project.ID, s.Project.Name))
+}
+
 // networkEndpoint finds Neutron in the catalog. gophercloud would take the first of several regions, so the
 // region is chosen here, and only if there is one.
 func (s Settings) networkEndpoint(ctx context.Context, catalog *tokens.ServiceCatalog) (endpoint, region string, err error) {
 	wanted := strings.TrimSuffix(strings.ToLower(cmp.Or(s.Interface, "public")), "url")
+	serviceType := cmp.Or(s.serviceType, "network")
 	var offered, regions []string
 	for _, entry := range catalog.Entries {
+		if entry.Type != serviceType || s.serviceName != "" && entry.Name != s.serviceName {
+			continue
+		}
 		for _, endpoint := range entry.Endpoints {
-			if entry.Type != "network" {
-				continue
-			}
 			region := cmp.Or(endpoint.RegionID, endpoint.Region)
 			offered = append(offered, endpoint.Interface+" in "+region)
 			if endpoint.Interface == wanted && !slices.Contains(regions, region) {
@@ -146,9 +165,13 @@ func (s Settings) networkEndpoint(ctx context.Context, catalog *tokens.ServiceCa
 	if s.NetworkEndpoint != "" {
 		return s.NetworkEndpoint, region, nil
 	}
+	if len(offered) == 0 {
+		return "", "", fmt.Errorf("the catalog has no service of type %q and name %q: check network_service_type and "+
+			"network_service_name, or set network_endpoint", serviceType, cmp.Or(s.serviceName, "*"))
+	}
 	// With no version to look for, the lookup makes no request.
 	endpoint, err = openstack.V3Endpoint(ctx, nil, catalog, gophercloud.EndpointOpts{
-		Type: "network", Region: region, Availability: gophercloud.Availability(wanted),
+		Type: serviceType, Name: s.serviceName, Region: region, Availability: gophercloud.Availability(wanted),
 	})
 	if err != nil || region == "" && len(regions) > 1 {
 		slices.Sort(offered)

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,6 +37,12 @@ type Settings struct {
 
 	// authType is the sign-in method, where the source names one.
 	authType string
+	// serviceType and serviceName choose Neutron among the catalog's services.
+	serviceType, serviceName string
+	// otherScope names a setting that asks for a trust or the system in place of a project.
+	otherScope string
+	// unknownProfile is a profile that the entry names and clouds-public.yaml lacks.
+	unknownProfile string
 }
 
 // Named is something that Keystone finds by ID or by name. One source gives the pair, so that an ID
@@ -54,20 +60,34 @@ const (
 
 // resolve completes the provider's arguments from clouds.yaml and the environment.
 func (s Settings) resolve() (Settings, error) {
-	environment := fromEnvironment()
+	variables := environmentKeys()
 	// As in the openstack command, these two variables choose within a cloud's entry.
-	s.Region, s.Interface = cmp.Or(s.Region, environment.Region), cmp.Or(s.Interface, environment.Interface)
-	if name := cmp.Or(s.Cloud, environment.Cloud); name != "" {
-		entry, err := fromCloudsFile(name)
+	region, endpointType := cmp.Or(s.Region, variables.first("region_name")), variables.first("endpoint_type", "interface")
+	if name := cmp.Or(s.Cloud, variables.first("cloud")); name != "" {
+		entry, err := fromCloudsFile(name, region, endpointType)
 		if err != nil {
 			return s, err
 		}
-		s = s.over(entry)
+		s.Region = entry.Region
+		if s = s.over(entry); s.AuthURL == "" && entry.unknownProfile != "" {
+			return s, fmt.Errorf("cloud %q has the profile %q, which is not in clouds-public.yaml, and the provider has no built-in "+
+				"profiles: add it there, or give the cloud an auth_url", name, entry.unknownProfile)
+		}
 	}
-	return s.over(environment), nil
+	variables.values["region_name"] = cmp.Or(s.Region, region)
+	environment, err := variables.settings()
+	if s = s.over(environment); s.otherScope != "" {
+		return s, fmt.Errorf("%s is set, and the provider can only sign in to a project: unset it, "+
+			"or use a token from `openstack token issue`", s.otherScope)
+	}
+	return s, err
 }
 
 func (s Settings) over(next Settings) Settings {
+	// An application credential belongs to one project, so it chooses the project too.
+	if !s.Project.unset() || s.method() == byApplicationCredential && !s.ApplicationCredential.unset() {
+		next.Project, next.otherScope = Named{}, ""
+	}
 	return Settings{
 		AuthURL:                     cmp.Or(s.AuthURL, next.AuthURL),
 		Region:                      cmp.Or(s.Region, next.Region),
@@ -86,6 +106,9 @@ func (s Settings) over(next Settings) Settings {
 		ClientKey:                   cmp.Or(s.ClientKey, next.ClientKey),
 		Insecure:                    cmp.Or(s.Insecure, next.Insecure),
 		authType:                    cmp.Or(s.authType, s.method(), next.authType, next.method()),
+		serviceType:                 cmp.Or(s.serviceType, next.serviceType),
+		serviceName:                 cmp.Or(s.serviceName, next.serviceName),
+		otherScope:                  cmp.Or(s.otherScope, next.otherScope),
 	}
 }
 
@@ -105,38 +128,8 @@ func (s Settings) method() string {
 	}
 }
 
-func fromEnvironment() Settings {
-	get := func(names ...string) (value string) {
-		for _, name := range names {
-			value = cmp.Or(value, os.Getenv("OS_"+name))
-		}
-		return value
-	}
-	named := func(prefix string) Named { return Named{ID: get(prefix + "_ID"), Name: get(prefix + "_NAME")} }
-	domain := cmp.Or(named("DOMAIN"), Named{ID: get("DEFAULT_DOMAIN")})
-	s := Settings{
-		Cloud:                       get("CLOUD"),
-		AuthURL:                     get("AUTH_URL"),
-		Region:                      get("REGION_NAME"),
-		Interface:                   get("INTERFACE", "ENDPOINT_TYPE"),
-		NetworkEndpoint:             get("NETWORK_ENDPOINT_OVERRIDE"),
-		User:                        Named{ID: get("USER_ID"), Name: get("USERNAME")},
-		UserDomain:                  cmp.Or(named("USER_DOMAIN"), domain),
-		Project:                     cmp.Or(named("PROJECT"), named("TENANT")),
-		ProjectDomain:               cmp.Or(named("PROJECT_DOMAIN"), domain),
-		Password:                    get("PASSWORD"),
-		Token:                       get("TOKEN", "AUTH_TOKEN"),
-		ApplicationCredential:       named("APPLICATION_CREDENTIAL"),
-		ApplicationCredentialSecret: get("APPLICATION_CREDENTIAL_SECRET"),
-		CACert:                      get("CACERT"),
-		ClientCert:                  get("CERT"),
-		ClientKey:                   get("KEY"),
-		authType:                    get("AUTH_TYPE"),
-	}
-	if insecure, err := strconv.ParseBool(get("INSECURE")); err == nil {
-		s.Insecure = &insecure
-	}
-	return s
+func (s Settings) methodIsSupported() bool {
+	return slices.Contains([]string{"", byPassword, byToken, byApplicationCredential}, s.method())
 }
 
 func missing(what, argument, variable string) error {

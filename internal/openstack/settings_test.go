@@ -22,6 +22,12 @@ type source struct {
 
 func (s source) connect(t *testing.T) *openstack.Connection {
 	t.Helper()
+	s.setUp(t)
+	return connect(s.settings)
+}
+
+func (s source) setUp(t *testing.T) {
+	t.Helper()
 	for _, variable := range s.variables {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
@@ -34,7 +40,6 @@ func (s source) connect(t *testing.T) *openstack.Connection {
 			t.Fatal(err)
 		}
 	}
-	return connect(s.settings)
 }
 
 func TestEveryFormOfCredentialSignsIn(t *testing.T) {
@@ -76,6 +81,18 @@ func TestEveryFormOfCredentialSignsIn(t *testing.T) {
 		"secure.yaml": {variables: []string{"OS_CLOUD=prod"}, files: map[string]string{
 			"clouds.yaml": entry, "secure.yaml": "clouds:\n  prod:\n    auth:\n" + password,
 		}},
+		"an application credential beside its own project": {variables: []string{
+			authURL, "OS_APPLICATION_CREDENTIAL_ID=" + credential.ID, "OS_APPLICATION_CREDENTIAL_SECRET=" + credential.Secret,
+			"OS_PROJECT_NAME=" + access.ProjectName, "OS_PROJECT_DOMAIN_NAME=" + access.DomainName,
+		}},
+		"a region's own project": {variables: []string{"OS_CLOUD=prod"}, files: map[string]string{
+			"clouds.yaml": strings.Replace(entry, "project_name: "+access.ProjectName, "project_name: other", 1) + password +
+				fmt.Sprintf("    regions: [{name: %s, values: {auth: {project_name: %s}}}]\n", access.Region, access.ProjectName),
+		}},
+		"a federated entry, and a token in its place": {
+			settings: openstack.Settings{Cloud: "prod", Token: access.Identity.Token()},
+			files:    map[string]string{"clouds.yaml": entry + "      identity_provider: corp\n    auth_type: v3oidcpassword\n"},
+		},
 		"a profile": {variables: []string{"OS_CLOUD=prod"}, files: map[string]string{
 			"clouds.yaml":        "clouds:\n  prod:\n    profile: vendor\n    auth:\n" + password,
 			"clouds-public.yaml": strings.Replace(entry, "clouds:\n  prod:", "public-clouds:\n  vendor:", 1),
@@ -101,7 +118,24 @@ func TestABadSettingIsNamed(t *testing.T) {
 	file := func(text string) source {
 		return source{variables: []string{"OS_CLOUD=prod"}, files: map[string]string{"clouds.yaml": text}}
 	}
+	credential, err := applicationcredentials.Create(t.Context(), env.OpenStack.Identity, env.OpenStack.UserID, applicationcredentials.CreateOpts{Name: "ci"}).Extract()
+	if err != nil {
+		t.Fatal(err)
+	}
 	for want, s := range map[string]source{
+		`the settings name another, "other"`: file(fmt.Sprintf("clouds: {prod: {auth_type: v3applicationcredential, auth: {auth_url: %q, "+
+			"application_credential_id: %q, application_credential_secret: %q, project_name: other}}}", env.OpenStack.AuthURL, credential.ID, credential.Secret)),
+		`projet_name of cloud "prod"`:       file("clouds: {prod: {auth: {projet_name: web}}}"),
+		`has the profile "ovh"`:             file("clouds: {prod: {profile: ovh}}"),
+		"in auth and another beside it":     file("clouds: {prod: {password: hunter2, auth: {password: other}}}"),
+		"project_name is set twice":         file("clouds: {prod: {auth: {project_name: a, project-name: b}}}"),
+		"interface must be a single value":  file("clouds: {prod: {interface: [internal, public]}}"),
+		"an item of regions":                file("clouds: {prod: {regions: [{name: a, value: {}}]}}"),
+		`the first of regions is "b"`:       file("clouds: {prod: {region_name: a, regions: [b, a]}}"),
+		`regions has only ["a"]`:            {settings: openstack.Settings{Cloud: "prod", Region: "b"}, files: map[string]string{"clouds.yaml": "clouds: {prod: {regions: [a]}}"}},
+		"{region_name} stands in":           with("OS_AUTH_URL=http://{region_name}.invalid", "OS_REGION_NAME="),
+		"OS_INSECURE":                       with("OS_INSECURE=maybe"),
+		"network_service_name":              with("OS_NETWORK_SERVICE_NAME=other"),
 		"OS_AUTH_URL":                       {},
 		"must be a URL":                     with("OS_AUTH_URL=keystone:5000"),
 		"OS_PASSWORD":                       {variables: []string{authURL}},

@@ -1,6 +1,7 @@
 package sandboxtest
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/gophercloud/gophercloud/v2"
@@ -40,6 +41,7 @@ func OpenStackTLS(t testing.TB, env *Env) {
 // for a test that changes the whole cloud, such as its rule template, and takes some seconds to start.
 func PrivateNeutron26(t testing.TB, env *Env) {
 	t.Helper()
+	NeedsProgram(t, "Neutron")
 	servers, err := sandbox.NewServers()
 	check(t, "OpenStack", err)
 	t.Cleanup(servers.Stop)
@@ -48,6 +50,17 @@ func PrivateNeutron26(t testing.TB, env *Env) {
 	admin, err := private.SignIn(t.Context(), private.Admin())
 	check(t, "OpenStack", err)
 	env.openOpenStack(t, OpenStackBackend{Admin: admin, Cloud: private}.inNewProject(t, neutron.RoleMember))
+}
+
+// OpenStackPython returns a Python that has the openstacksdk of the sandbox's Debian release.
+func OpenStackPython(t testing.TB) string {
+	t.Helper()
+	NeedsProgram(t, "openstacksdk")
+	python, err := toolbox.OpenStackPython(t.Context())
+	if err != nil {
+		check(t, "openstacksdk", fmt.Errorf("%w: %w", sandbox.ErrUnavailable, err))
+	}
+	return python
 }
 
 // AsAdmin forks the Env for an administrator of the cloud, who signs in to another project.
