@@ -69,8 +69,7 @@ func (c *Client) connect() (*connection, error) {
 		return nil, fmt.Errorf("the Kubernetes settings cannot be used (%w): check cluster_ca_certificate, client_certificate, "+
 			"client_key and exec, or the kubeconfig", err)
 	}
-	renewable := config.ExecProvider != nil || config.BearerTokenFile != ""
-	client, err := rest.UnversionedRESTClientForConfigAndClient(config, &http.Client{Transport: &screen{next: signedIn, renewable: renewable}})
+	client, err := rest.UnversionedRESTClientForConfigAndClient(config, &http.Client{Transport: newScreen(signedIn, config, c.secrets)})
 	if err != nil {
 		return nil, fmt.Errorf("the Kubernetes host cannot be used: %w", err)
 	}

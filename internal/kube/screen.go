@@ -10,8 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 
 	"terraform-provider-reconcile/internal/redact"
 	"terraform-provider-reconcile/internal/retry"
@@ -26,15 +28,26 @@ var errNotServed = errors.New("the server does not serve this path")
 type screen struct {
 	next      http.RoundTripper
 	renewable bool
+	plugin    *plugin
 
 	server, credentials retry.Host
 }
 
+func newScreen(next http.RoundTripper, config *rest.Config, secrets *redact.Secrets) *screen {
+	return &screen{
+		next: next, renewable: config.ExecProvider != nil || config.BearerTokenFile != "",
+		plugin: &plugin{config: config.ExecProvider, secrets: secrets, turn: semaphore.NewWeighted(1)},
+	}
+}
+
 func (s *screen) RoundTrip(request *http.Request) (*http.Response, error) {
+	if err := s.plugin.failedForGood(request.Context()); err != nil {
+		return nil, err
+	}
 	began := time.Now()
 	response, err := s.send(request)
 	if err != nil {
-		return nil, err
+		return nil, s.plugin.explain(request.Context(), began, err)
 	}
 	body, err := io.ReadAll(response.Body)
 	_ = response.Body.Close()

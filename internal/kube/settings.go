@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,6 +22,8 @@ type Settings struct {
 	// ConfigPaths are merged as kubectl merges KUBECONFIG.
 	ConfigPaths []string
 	Context     string
+	// Cluster and User name entries of the kubeconfig to use in place of the context's.
+	Cluster, User string
 
 	Host          string
 	TLSServerName string
@@ -33,6 +36,9 @@ type Settings struct {
 	ClientCertificate string
 	ClientKey         string
 	Exec              *clientcmdapi.ExecConfig
+
+	// Invalid, if set, is why the settings cannot be used.
+	Invalid error
 }
 
 // Load reads the files that the settings name. It never falls back to ~/.kube/config, whose current
@@ -65,11 +71,14 @@ func (s Settings) Load() (*rest.Config, error) {
 
 func (s Settings) base() (*rest.Config, error) {
 	switch {
+	case s.Invalid != nil:
+		return nil, s.Invalid
 	case len(s.ConfigPaths) > 0:
 		return s.kubeconfig()
-	case s.Context != "":
-		return nil, fmt.Errorf("config_context is %q, but no kubeconfig is set: set config_path in the provider's kubernetes block, "+
-			"KUBE_CONFIG_PATH or KUBECONFIG", s.Context)
+	case cmp.Or(s.Context, s.Cluster, s.User) != "":
+		return nil, fmt.Errorf("config_context, config_context_cluster or config_context_auth_info (KUBE_CTX, KUBE_CTX_CLUSTER, "+
+			"KUBE_CTX_AUTH_INFO) is %q, but no kubeconfig is set: set config_path in the provider's kubernetes block, "+
+			"KUBE_CONFIG_PATH or KUBECONFIG", cmp.Or(s.Context, s.Cluster, s.User))
 	case s.Host != "":
 		return &rest.Config{}, nil
 	}
@@ -103,10 +112,18 @@ func (s Settings) kubeconfig() (*rest.Config, error) {
 	if s.Context != "" {
 		file.CurrentContext = s.Context
 	}
-	if file.Contexts[file.CurrentContext] == nil {
+	switch {
+	case file.Contexts[file.CurrentContext] == nil && (file.CurrentContext != "" || s.Cluster == ""):
 		return nil, fmt.Errorf("%s has no context %q: set config_context to one of %q", named, file.CurrentContext, slices.Sorted(maps.Keys(file.Contexts)))
+	case s.Cluster != "" && file.Clusters[s.Cluster] == nil:
+		return nil, fmt.Errorf("%s has no cluster %q: set config_context_cluster (KUBE_CTX_CLUSTER) to one of %q",
+			named, s.Cluster, slices.Sorted(maps.Keys(file.Clusters)))
+	case s.User != "" && file.AuthInfos[s.User] == nil:
+		return nil, fmt.Errorf("%s has no user %q: set config_context_auth_info (KUBE_CTX_AUTH_INFO) to one of %q",
+			named, s.User, slices.Sorted(maps.Keys(file.AuthInfos)))
 	}
-	config, err := clientcmd.NewDefaultClientConfig(*file, &clientcmd.ConfigOverrides{}).ClientConfig()
+	overrides := &clientcmd.ConfigOverrides{Context: clientcmdapi.Context{Cluster: s.Cluster, AuthInfo: s.User}}
+	config, err := clientcmd.NewDefaultClientConfig(*file, overrides).ClientConfig()
 	if err != nil {
 		return nil, fmt.Errorf("context %q of %s cannot be used: %w", file.CurrentContext, named, err)
 	}

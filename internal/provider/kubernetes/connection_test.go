@@ -128,6 +128,51 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 	}
 }
 
+func TestAPluginsOwnErrorIsShown(t *testing.T) {
+	t.Parallel()
+	access := sandboxtest.New(t, sandboxtest.Kubernetes).Kubernetes
+	runs := filepath.Join(t.TempDir(), "runs")
+	exec := plugin(t, access.Token)
+	exec.Env = append(exec.Env, clientcmdapi.ExecEnvVar{Name: "RUNS", Value: runs})
+	settings, working := kube.Settings{Host: access.Host, CACertificate: readFile(t, access.CAFile), Exec: exec}, exec.Args[1]
+
+	exec.Args[1] = `echo >>"$RUNS"; echo half-a-token; echo "the session has expired: run login" >&2; exit 3`
+	client := kube.New(settings.Load, "test", nil)
+	for range 3 {
+		_, err := client.Scope(t.Context())
+		if failsWith(t, err, "exit code 3", "the session has expired: run login"); strings.Contains(fmt.Sprint(err), "half-a-token") {
+			t.Errorf("the plugin's standard output is shown: %v", err)
+		}
+	}
+	equal(t, "runs of the plugin", len(readFile(t, runs)), 2)
+
+	exec.Args[1] = `[ -e "$RUNS.once" ] || { : >"$RUNS.once"; exit 1; }; ` + working
+	if err := reach(bounded(t), settings, nil); err != nil {
+		t.Errorf("a plugin that fails once: %v", err)
+	}
+}
+
+func TestTheClusterAndUserOfAKubeconfigCanBeChosen(t *testing.T) {
+	t.Parallel()
+	current := sandboxtest.New(t, sandboxtest.Kubernetes)
+	chosen := current.Fork(t)
+	second := filepath.Join(t.TempDir(), "second")
+	must(t, os.WriteFile(second, []byte(strings.ReplaceAll(readFile(t, chosen.Kubernetes.Kubeconfig), "name: sandbox", "name: second")), 0o600))
+	apply := func(lines string) acctest.Outcome {
+		settings := fmt.Sprintf("owner = \"us\"\nkubernetes {\nconfig_paths = [%q, %q]\n%s\n}", current.Kubernetes.Kubeconfig, second, lines)
+		return acctest.NewDirect(t, acctest.Settings(settings), "reconcile_dns_name_resolver").
+			Apply(fmt.Sprintf("namespace = %q", current.Kubernetes.NewNamespace(t)), `name = "www"`, `dns_name = "www.example.com"`)
+	}
+
+	acctest.WantText(t, apply(`host = ""`).Errors, "host in the provider's kubernetes block is empty")
+	acctest.WantText(t, apply(`config_context_cluster = "third"`).Errors, `one of ["sandbox" "second"]`)
+	acctest.WantText(t, apply(`config_context_auth_info = "third"`).Errors, `has no user "third"`)
+	apply("host = null\nconfig_context_cluster = \"second\"\nconfig_context_auth_info = \"second\"").Did(t, acctest.Create)
+	if len(current.AllRequests()) > 0 || len(chosen.Writes()) == 0 {
+		t.Errorf("the current context's cluster got %v, and the chosen one %v", current.AllRequests(), chosen.AllRequests())
+	}
+}
+
 func TestNoFailureReadsAsAbsentOrIsRetriedByTheClient(t *testing.T) {
 	t.Parallel()
 	page := func(status int, header http.Header, body string) proxy.Hook {

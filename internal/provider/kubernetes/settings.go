@@ -2,11 +2,14 @@ package kubernetes
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/objectvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -26,6 +29,9 @@ const (
 
 type settingsModel struct {
 	ConfigPath        types.String `tfsdk:"config_path"`
+	ConfigPaths       []string     `tfsdk:"config_paths"`
+	ContextCluster    types.String `tfsdk:"config_context_cluster"`
+	ContextUser       types.String `tfsdk:"config_context_auth_info"`
 	ConfigContext     types.String `tfsdk:"config_context"`
 	Host              types.String `tfsdk:"host"`
 	CACertificate     types.String `tfsdk:"cluster_ca_certificate"`
@@ -58,10 +64,17 @@ func settingsBlock() schema.SingleNestedBlock {
 		Attributes: map[string]schema.Attribute{
 			"config_path": text("A kubeconfig file, or several joined as in `KUBECONFIG`. Unless `host` is set, defaults to " +
 				"`KUBE_CONFIG_PATH`, `KUBE_CONFIG_PATHS` or `KUBECONFIG`. `~/.kube/config` is read only if it is named."),
-			"config_context":         text("The kubeconfig's context, if not its current one. Defaults to `KUBE_CTX`."),
-			"host":                   text("The API server's URL. Defaults to `KUBE_HOST`, unless `config_path` or `config_context` is set."),
-			"cluster_ca_certificate": text("The PEM certificates that the API server's must chain to. Defaults to `KUBE_CLUSTER_CA_CERT_DATA`."),
-			"tls_server_name":        text("The name to expect in the API server's certificate. Defaults to `KUBE_TLS_SERVER_NAME`."),
+			"config_context": text("The kubeconfig's context, if not its current one. Defaults to `KUBE_CTX`."),
+			"config_paths": schema.ListAttribute{
+				MarkdownDescription: "Several kubeconfig files, merged as `kubectl` does, in place of `config_path`.",
+				ElementType:         types.StringType, Optional: true,
+				Validators: []validator.List{listvalidator.NoNullValues(), listvalidator.ConflictsWith(path.MatchRelative().AtParent().AtName("config_path"))},
+			},
+			"config_context_cluster":   text("The kubeconfig's cluster, if not the context's. Defaults to `KUBE_CTX_CLUSTER`."),
+			"config_context_auth_info": text("The kubeconfig's user, if not the context's. Defaults to `KUBE_CTX_AUTH_INFO`."),
+			"host":                     text("The API server's URL. Defaults to `KUBE_HOST`, unless the block names a kubeconfig, a context or a cluster. It cannot be empty."),
+			"cluster_ca_certificate":   text("The PEM certificates that the API server's must chain to. Defaults to `KUBE_CLUSTER_CA_CERT_DATA`."),
+			"tls_server_name":          text("The name to expect in the API server's certificate. Defaults to `KUBE_TLS_SERVER_NAME`."),
 			"insecure": schema.BoolAttribute{
 				MarkdownDescription: "Turns off the check of the API server's certificate. Defaults to `KUBE_INSECURE`, or `false`.", Optional: true,
 			},
@@ -91,33 +104,49 @@ func settingsBlock() schema.SingleNestedBlock {
 func (m settingsModel) settings() kube.Settings {
 	// Where the block names a kubeconfig or a context, KUBE_HOST and the variables that go with it
 	// describe some other cluster, and neither may get the other's credentials.
-	named := m.ConfigPath.ValueString() != "" || m.ConfigContext.ValueString() != ""
+	paths := m.ConfigPaths
+	if len(paths) == 0 {
+		paths = filepath.SplitList(m.ConfigPath.ValueString())
+	}
+	named := len(paths) > 0 || m.ConfigContext.ValueString() != "" || m.ContextCluster.ValueString() != ""
 	elsewhere := named && m.Host.ValueString() == "" && os.Getenv("KUBE_HOST") != ""
-	variable := func(name string) []string {
+	variable := func(name string) string {
 		if elsewhere {
-			return nil
+			return ""
 		}
-		return []string{name}
+		return name
 	}
 	settings := kube.Settings{
-		Host:              adapter.Setting(m.Host, variable("KUBE_HOST")...),
-		CACertificate:     adapter.Setting(m.CACertificate, variable("KUBE_CLUSTER_CA_CERT_DATA")...),
-		TLSServerName:     adapter.Setting(m.TLSServerName, variable("KUBE_TLS_SERVER_NAME")...),
-		Insecure:          adapter.Switch(m.Insecure, false, variable("KUBE_INSECURE")...),
-		ProxyURL:          adapter.Setting(m.ProxyURL, variable("KUBE_PROXY_URL")...),
-		Token:             adapter.Setting(m.Token, variable("KUBE_TOKEN")...),
-		ClientCertificate: adapter.Setting(m.ClientCertificate, variable("KUBE_CLIENT_CERT_DATA")...),
-		ClientKey:         adapter.Setting(m.ClientKey, variable("KUBE_CLIENT_KEY_DATA")...),
+		Host:              adapter.Setting(m.Host, variable("KUBE_HOST")),
+		CACertificate:     adapter.Setting(m.CACertificate, variable("KUBE_CLUSTER_CA_CERT_DATA")),
+		TLSServerName:     adapter.Setting(m.TLSServerName, variable("KUBE_TLS_SERVER_NAME")),
+		ProxyURL:          adapter.Setting(m.ProxyURL, variable("KUBE_PROXY_URL")),
+		Token:             adapter.Setting(m.Token, variable("KUBE_TOKEN")),
+		ClientCertificate: adapter.Setting(m.ClientCertificate, variable("KUBE_CLIENT_CERT_DATA")),
+		ClientKey:         adapter.Setting(m.ClientKey, variable("KUBE_CLIENT_KEY_DATA")),
 	}
+	settings.Insecure, settings.Invalid = adapter.Toggle(m.Insecure, variable("KUBE_INSECURE"), false)
+	if !m.Host.IsNull() && strings.TrimSpace(m.Host.ValueString()) == "" {
+		// It is what try(cluster.endpoint, "") gives for a cluster that is not there, and no other was meant.
+		settings.Invalid = errors.New("host in the provider's kubernetes block is empty: give the API server's URL, " +
+			"or null to use a kubeconfig or the environment")
+	} else if os.Getenv(variable("KUBE_USER"))+os.Getenv(variable("KUBE_PASSWORD")) != "" {
+		settings.Invalid = errors.New("KUBE_USER or KUBE_PASSWORD is set, and the provider does not sign in with a password, " +
+			"which Kubernetes dropped in 1.19: unset both. KUBE_CTX_AUTH_INFO chooses a kubeconfig's user")
+	}
+
 	// A kubeconfig that happens to be in the environment must not lend its credentials to another host.
-	paths := m.ConfigPath.ValueString()
-	if paths == "" && settings.Host == "" {
-		paths = adapter.Setting(m.ConfigPath, "KUBE_CONFIG_PATH", "KUBE_CONFIG_PATHS", "KUBECONFIG")
+	if len(paths) == 0 && settings.Host == "" {
+		paths = filepath.SplitList(adapter.Setting(m.ConfigPath, "KUBE_CONFIG_PATH", "KUBE_CONFIG_PATHS", "KUBECONFIG"))
 	}
-	settings.ConfigPaths, settings.Context = filepath.SplitList(paths), m.ConfigContext.ValueString()
-	if paths != "" {
-		settings.Context = adapter.Setting(m.ConfigContext, "KUBE_CTX")
+	within := func(argument types.String, variable string) string {
+		if len(paths) == 0 && settings.Host != "" {
+			return argument.ValueString()
+		}
+		return adapter.Setting(argument, variable)
 	}
+	settings.ConfigPaths, settings.Context = paths, within(m.ConfigContext, "KUBE_CTX")
+	settings.Cluster, settings.User = within(m.ContextCluster, "KUBE_CTX_CLUSTER"), within(m.ContextUser, "KUBE_CTX_AUTH_INFO")
 	if exec := m.Exec; exec != nil {
 		settings.Exec = &clientcmdapi.ExecConfig{
 			APIVersion: cmp.Or(exec.APIVersion.ValueString(), execV1Beta1), Command: exec.Command.ValueString(), Args: exec.Args,

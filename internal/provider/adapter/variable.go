@@ -1,0 +1,26 @@
+package adapter
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+// Toggle returns a boolean argument, or else its environment variable, or else the fallback. A variable that is
+// neither true nor false is an error.
+func Toggle(argument types.Bool, variable string, fallback bool) (bool, error) {
+	if !argument.IsNull() && !argument.IsUnknown() {
+		return argument.ValueBool(), nil
+	}
+	text := os.Getenv(variable)
+	if text == "" {
+		return fallback, nil
+	}
+	on, err := strconv.ParseBool(text)
+	if err != nil {
+		return false, fmt.Errorf("%s is %q, and must be true or false", variable, text)
+	}
+	return on, nil
+}
