@@ -11,22 +11,24 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"golang.org/x/sync/semaphore"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/transport"
 )
 
-// Connection reaches ARM. It does nothing until it is first used.
+// Connection reaches ARM. It does nothing until it is first used, unless it has a fixed OIDC token.
 type Connection struct {
 	settings Settings
 
 	turn    *semaphore.Weighted
 	wire    *wire
+	tenants *tenants
 	options *arm.ClientOptions
 }
 
@@ -34,14 +36,32 @@ type Connection struct {
 func NewConnection(settings Settings) *Connection {
 	settings.Secrets.Add(settings.ClientSecret, settings.ClientCertificate, settings.ClientCertificatePassword,
 		settings.OIDCToken, settings.OIDCRequestToken)
-	return &Connection{settings: settings, turn: semaphore.NewWeighted(1)}
+	c := &Connection{settings: settings, turn: semaphore.NewWeighted(1)}
+	if settings.usable() == nil && settings.hasFixedToken() {
+		go c.signInEarly()
+	}
+	return c
+}
+
+// signInEarly trades a token that lasts minutes for one that lasts an hour, since the first use may come after a
+// slow resource. If it fails, the first use reports that, or tries again.
+func (c *Connection) signInEarly() {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	_ = new(retry.Loop).Run(ctx, func(ctx context.Context) error {
+		_, err := c.ClientOptions(ctx)
+		if err == nil {
+			_, err = c.tenants.tokens(ctx)
+		}
+		return err
+	})
 }
 
 // Subscription returns the subscription of whatever does not name its own.
 func (c *Connection) Subscription() (string, error) {
 	switch id := c.settings.SubscriptionID; {
-	case c.settings.Unknown:
-		return "", engine.ErrSettingsUnknown
+	case c.settings.usable() != nil:
+		return "", c.settings.usable()
 	case id == "":
 		return "", errors.New("no Azure subscription is set: set subscription_id in the provider's azure block, or ARM_SUBSCRIPTION_ID")
 	default:
@@ -55,8 +75,8 @@ func (c *Connection) Subscription() (string, error) {
 // ClientOptions returns what an SDK client needs. Give the client no credential: the options'
 // transport signs each request, after checking where it is going.
 func (c *Connection) ClientOptions(ctx context.Context) (*arm.ClientOptions, error) {
-	if c.settings.Unknown {
-		return nil, engine.ErrSettingsUnknown
+	if err := c.settings.usable(); err != nil {
+		return nil, err
 	}
 	if err := c.turn.Acquire(ctx, 1); err != nil {
 		return nil, err
@@ -88,14 +108,13 @@ func (c *Connection) open(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the cloud's resource manager: %w", err)
 	}
-	signer, err := newSigner(c.settings, found, c.wire)
-	if err != nil {
+	if c.tenants, err = newTenants(c.settings, found, c.wire); err != nil {
 		return err
 	}
 	c.options = &arm.ClientOptions{
 		ClientOptions: policy.ClientOptions{
 			Cloud: found, Retry: noRetries,
-			Transport: &resourceManager{origin: originOf(endpoint), wire: c.wire, signer: signer, pacer: &pacer{}},
+			Transport: &resourceManager{origin: originOf(endpoint), wire: c.wire, tenants: c.tenants, pacer: &pacer{}},
 		},
 		DisableRPRegistration: true,
 	}
@@ -121,10 +140,10 @@ func (c *Connection) trust() (*tls.Config, error) {
 
 // resourceManager is the SDK's transport. It returns only answers that are ARM's and are successes.
 type resourceManager struct {
-	origin string
-	wire   *wire
-	signer *signer
-	pacer  *pacer
+	origin  string
+	wire    *wire
+	tenants *tenants
+	pacer   *pacer
 }
 
 func (m *resourceManager) Do(request *http.Request) (*http.Response, error) {
@@ -136,12 +155,12 @@ func (m *resourceManager) Do(request *http.Request) (*http.Response, error) {
 	if err := m.pacer.admit(ctx, request); err != nil {
 		return nil, err
 	}
-	token, err := m.signer.token(ctx)
+	tokens, err := m.tenants.tokens(ctx)
 	if err != nil {
 		return nil, err
 	}
 	request = request.Clone(ctx)
-	request.Header.Set("Authorization", "Bearer "+token)
+	authorize(request, tokens)
 	answer, err := m.wire.exchange(request)
 	if answer != nil {
 		m.pacer.learn(request, answer.Response)
@@ -150,13 +169,17 @@ func (m *resourceManager) Do(request *http.Request) (*http.Response, error) {
 	case err != nil:
 		return nil, err
 	case answer.StatusCode == http.StatusUnauthorized:
-		return nil, m.signer.refused(token, answer.problem())
+		return nil, m.tenants.refused(tokens, answer.problem())
 	}
-	m.signer.accepted()
-	if !answer.ok() {
-		return nil, answer.problem().classed(answer.Header)
+	m.tenants.own.accepted()
+	if answer.ok() {
+		return answer.Response, nil
 	}
-	return answer.Response, nil
+	problem := answer.problem()
+	if problem.Code == "LinkedAuthorizationFailed" {
+		return nil, fmt.Errorf("%w. If the network is in another tenant, add that tenant to auxiliary_tenant_ids", problem)
+	}
+	return nil, problem.classed(answer.Header)
 }
 
 // originOf ignores the default port, which Azure writes in some operation URLs.

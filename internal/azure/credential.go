@@ -27,6 +27,8 @@ type method struct {
 	credential func(ctx context.Context, options azcore.ClientOptions) (azcore.TokenCredential, error)
 	// cachesGlobally says that even a new credential would return the last token.
 	cachesGlobally bool
+	// oneTenant says that it cannot sign in to a tenant of the caller's choice.
+	oneTenant bool
 }
 
 // chooseMethod takes the first way that is configured, in azurerm's order. It never falls back to
@@ -35,7 +37,7 @@ func chooseMethod(s Settings, w *wire) (method, error) {
 	var m method
 	if s.ClientIDFilePath != "" {
 		var err error
-		if s.ClientID, err = s.inlineOrFile(s.ClientID, s.ClientIDFilePath, "client_id_file_path"); err != nil {
+		if s.ClientID, err = s.inlineOrFile(s.ClientID, s.ClientIDFilePath, "client_id"); err != nil {
 			return m, err
 		}
 	}
@@ -46,10 +48,13 @@ func chooseMethod(s Settings, w *wire) (method, error) {
 		m = method{name: "a client secret", advice: "check client_secret (ARM_CLIENT_SECRET), client_id and tenant_id", credential: s.secret}
 	case s.UseOIDC:
 		m = method{name: "an OIDC token", advice: "check the application's federated credentials, client_id and tenant_id", credential: s.federated(w)}
+		if s.OIDCToken != "" {
+			m.advice += ". A fixed oidc_token (ARM_OIDC_TOKEN) lasts minutes: in a longer job, use oidc_request_url"
+		}
 	case s.UseMSI:
-		return method{name: "a managed identity", advice: "check use_msi and client_id", credential: s.managedIdentity, cachesGlobally: true}, nil
+		return s.managedIdentity(w), nil
 	case s.UseCLI:
-		return method{name: "the Azure CLI, as no other credential is set", advice: "run `az login`, or " + everyWay, credential: s.cli}, nil
+		return method{name: "the Azure CLI, as no other credential is set", advice: "run `az login`, or " + everyWay, credential: s.cli, oneTenant: inCloudShell()}, nil
 	default:
 		return m, errors.New("no Azure credential is set: " + everyWay + ", or turn use_cli on")
 	}
@@ -65,7 +70,7 @@ func chooseMethod(s Settings, w *wire) (method, error) {
 // Instance discovery is off throughout: it would ask the public cloud about any other cloud's authority.
 
 func (s Settings) secret(_ context.Context, options azcore.ClientOptions) (azcore.TokenCredential, error) {
-	secret, err := s.inlineOrFile(s.ClientSecret, s.ClientSecretFilePath, "client_secret_file_path")
+	secret, err := s.inlineOrFile(s.ClientSecret, s.ClientSecretFilePath, "client_secret")
 	if err != nil {
 		return nil, err
 	}
@@ -111,37 +116,38 @@ func (s Settings) federated(w *wire) func(context.Context, azcore.ClientOptions)
 	}
 }
 
-func (s Settings) managedIdentity(_ context.Context, options azcore.ClientOptions) (azcore.TokenCredential, error) {
-	s.Secrets.Add(os.Getenv("IDENTITY_HEADER"))
-	identity := &azidentity.ManagedIdentityCredentialOptions{ClientOptions: options}
-	if s.ClientID != "" {
-		identity.ID = azidentity.ClientID(s.ClientID)
-	}
-	return azidentity.NewManagedIdentityCredential(identity)
+// inCloudShell reports whether the CLI signs in with Cloud Shell's own identity, and so refuses --tenant.
+func inCloudShell() bool {
+	return strings.HasPrefix(os.Getenv("AZUREPS_HOST_ENVIRONMENT"), "cloud-shell/")
 }
 
 func (s Settings) cli(context.Context, azcore.ClientOptions) (azcore.TokenCredential, error) {
 	// The CLI refuses a tenant and a subscription together, and finds either from the other.
 	options := &azidentity.AzureCLICredentialOptions{TenantID: s.TenantID}
-	if s.TenantID == "" {
-		options.Subscription = s.SubscriptionID
+	if s.TenantID == "" || inCloudShell() {
+		options = &azidentity.AzureCLICredentialOptions{Subscription: s.SubscriptionID}
 	}
 	return azidentity.NewAzureCLICredential(options)
 }
 
-// inlineOrFile reads the file at each sign-in, since what is in it may be rotated.
+// inlineOrFile reads the file at each sign-in, since what is in it may be rotated. Like azurerm, it does not
+// choose between a setting and a file that disagree.
 func (s Settings) inlineOrFile(inline, path, setting string) (string, error) {
-	if inline != "" {
+	if inline = strings.TrimSpace(inline); path == "" {
 		return inline, nil
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", setting, err)
+		return "", fmt.Errorf("%s_file_path: %w", setting, err)
 	}
 	value := strings.TrimSpace(string(data))
 	if value == "" {
-		return "", fmt.Errorf("%s: %s is empty", setting, path)
+		return "", fmt.Errorf("%s_file_path: %s is empty", setting, path)
 	}
 	s.Secrets.Add(value)
+	if inline != "" && inline != value {
+		return "", fmt.Errorf("%[1]s (ARM_%[2]s) differs from what is in %[3]s, which %[1]s_file_path (ARM_%[2]s_FILE_PATH) names: unset one",
+			setting, strings.ToUpper(setting), path)
+	}
 	return value, nil
 }

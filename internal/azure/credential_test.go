@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -81,6 +82,44 @@ func TestEveryFormOfAnApplicationsCredentialSignsIn(t *testing.T) {
 		if err := readZone(azure.NewConnection(s)); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+}
+
+func TestSettingsThatContradictEachOtherAreRefused(t *testing.T) {
+	env, base := newAzure(t)
+	// Were a managed identity tried, it would be here and not at a metadata address.
+	t.Setenv("IDENTITY_ENDPOINT", env.Azure.URL+azuresim.ManagedIdentityPath)
+	t.Setenv("IDENTITY_HEADER", env.Azure.Sim.IdentityHeader())
+	other := writeFile(t, "other", "another-value")
+	for want, edit := range map[string]func(*azure.Settings){
+		"ARM_CLIENT_ID_FILE_PATH":     func(s *azure.Settings) { s.ClientIDFilePath = other },
+		"ARM_CLIENT_SECRET_FILE_PATH": func(s *azure.Settings) { s.ClientSecretFilePath = other },
+		"ARM_OIDC_TOKEN_FILE_PATH": func(s *azure.Settings) {
+			s.ClientSecret, s.UseOIDC, s.OIDCToken, s.OIDCTokenFilePath = "", true, "a-token", other
+		},
+		"Azure takes up to 3": func(s *azure.Settings) { s.AuxiliaryTenantIDs = []string{"a", "b", "c", "d"} },
+		"cannot sign in to another tenant": func(s *azure.Settings) {
+			s.ClientSecret, s.UseMSI, s.AuxiliaryTenantIDs = "", true, []string{azuresim.AuxiliaryTenantID}
+		},
+	} {
+		settings := base
+		edit(&settings)
+		failsWith(t, readZone(azure.NewConnection(settings)), want)
+	}
+}
+
+func TestAnAuxiliaryTenantsTokenIsRenewedToo(t *testing.T) {
+	t.Parallel()
+	env, settings := newAzure(t)
+	settings.AuxiliaryTenantIDs = []string{azuresim.AuxiliaryTenantID}
+	connection := azure.NewConnection(settings)
+	for range 2 {
+		err := readZone(connection)
+		requests := env.Requests()
+		if got := env.Azure.Sim.AuxiliaryTenants(requests[len(requests)-1].Header); err != nil || !slices.Equal(got, settings.AuxiliaryTenantIDs) {
+			t.Errorf("got %v with valid tokens for %v", err, got)
+		}
+		env.Azure.Sim.ExpireTokens()
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 func (s Settings) oidcToken(ctx context.Context, w *wire) (string, error) {
 	switch {
 	case s.OIDCToken != "" || s.OIDCTokenFilePath != "":
-		return s.inlineOrFile(s.OIDCToken, s.OIDCTokenFilePath, "oidc_token_file_path")
+		return s.inlineOrFile(s.OIDCToken, s.OIDCTokenFilePath, "oidc_token")
 	case s.OIDCRequestURL == "" || s.OIDCRequestToken == "":
 		return "", errors.New("there is no token: set oidc_token, oidc_token_file_path, or oidc_request_url with oidc_request_token " +
 			"(GitHub Actions sets those two in a job that has the permission id-token: write)")
@@ -24,6 +24,12 @@ func (s Settings) oidcToken(ctx context.Context, w *wire) (string, error) {
 	}
 	s.Secrets.Add(token)
 	return token, nil
+}
+
+// hasFixedToken reports whether signing in rests on an OIDC token that was issued before the run, and may not be renewed.
+func (s Settings) hasFixedToken() bool {
+	other := cmp.Or(s.ClientCertificate, s.ClientCertificatePath, s.ClientSecret, s.ClientSecretFilePath)
+	return s.UseOIDC && other == "" && (s.OIDCToken != "" || s.OIDCTokenFilePath != "" && !s.OIDCTokenIsRenewed)
 }
 
 // requestOIDCToken asks GitHub Actions or Azure Pipelines.

@@ -94,19 +94,28 @@ func (s *signer) signIn(ctx context.Context) (azcore.AccessToken, error) {
 	case observer.failure != nil:
 		return token, observer.failure
 	}
+	if class, _ := retry.Classify(err); class == retry.ClassTransient {
+		return token, err
+	}
 	cause, _, _ := strings.Cut(err.Error(), " To troubleshoot")
 	return token, errors.New(strings.TrimSuffix(cause, "."))
 }
 
-// refused drops a token that ARM answered with 401, and classes that answer.
-func (s *signer) refused(token string, problem *Error) error {
+// drop makes the next request sign in again, unless that has been done since the token was used. It returns how
+// many tokens in a row have been dropped.
+func (s *signer) drop(token string) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.current.Token == token && !s.current.ExpiresOn.IsZero() {
 		s.current.ExpiresOn = time.Time{}
 		s.refusals++
 	}
-	if s.refusals >= maxRefusals || strings.HasSuffix(problem.Code, "Tenant") || strings.HasSuffix(problem.Code, "Audience") {
+	return s.refusals
+}
+
+// refused drops a token that ARM answered with 401, and classes that answer.
+func (s *signer) refused(token string, problem *Error) error {
+	if s.drop(token) >= maxRefusals || strings.HasSuffix(problem.Code, "Tenant") || strings.HasSuffix(problem.Code, "Audience") {
 		return fmt.Errorf("%w; check tenant_id, subscription_id and environment", problem)
 	}
 	return retry.Transient(problem)

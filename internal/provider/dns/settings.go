@@ -1,20 +1,25 @@
 package dns
 
 import (
+	"cmp"
+	"os"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/provider/adapter"
 )
 
 type settingsModel struct {
 	SubscriptionID            types.String `tfsdk:"subscription_id"`
 	TenantID                  types.String `tfsdk:"tenant_id"`
+	AuxiliaryTenantIDs        types.List   `tfsdk:"auxiliary_tenant_ids"`
 	ClientID                  types.String `tfsdk:"client_id"`
 	ClientIDFilePath          types.String `tfsdk:"client_id_file_path"`
 	ClientSecret              types.String `tfsdk:"client_secret"`
@@ -30,6 +35,8 @@ type settingsModel struct {
 	ServiceConnectionID       types.String `tfsdk:"ado_pipeline_service_connection_id"`
 	UseWorkloadIdentity       types.Bool   `tfsdk:"use_aks_workload_identity"`
 	UseMSI                    types.Bool   `tfsdk:"use_msi"`
+	MSIEndpoint               types.String `tfsdk:"msi_endpoint"`
+	MSIAPIVersion             types.String `tfsdk:"msi_api_version"`
 	UseCLI                    types.Bool   `tfsdk:"use_cli"`
 	Environment               types.String `tfsdk:"environment"`
 	MetadataHost              types.String `tfsdk:"metadata_host"`
@@ -55,8 +62,11 @@ func variablesOf(argument string) []string {
 
 func (m settingsModel) resolve() azure.Settings {
 	text := func(value types.String, name string) string { return adapter.Setting(value, variablesOf(name)...) }
+	var invalid error
 	on := func(value types.Bool, name string, fallback bool) bool {
-		return adapter.Switch(value, fallback, variablesOf(name)...)
+		on, err := adapter.Toggle(value, variablesOf(name)[0], fallback)
+		invalid = cmp.Or(invalid, err)
+		return on
 	}
 	s := azure.Settings{
 		SubscriptionID:            text(m.SubscriptionID, "subscription_id"),
@@ -75,18 +85,37 @@ func (m settingsModel) resolve() azure.Settings {
 		OIDCRequestToken:          text(m.OIDCRequestToken, "oidc_request_token"),
 		ServiceConnectionID:       text(m.ServiceConnectionID, "ado_pipeline_service_connection_id"),
 		UseMSI:                    on(m.UseMSI, "use_msi", false),
+		MSIEndpoint:               text(m.MSIEndpoint, "msi_endpoint"),
+		MSIAPIVersion:             text(m.MSIAPIVersion, "msi_api_version"),
 		UseCLI:                    on(m.UseCLI, "use_cli", true),
 		Environment:               text(m.Environment, "environment"),
 		MetadataHost:              text(m.MetadataHost, "metadata_host"),
 		CAFile:                    text(m.CAFile, "ca_file"),
 	}
 	if on(m.UseWorkloadIdentity, "use_aks_workload_identity", false) {
-		s.UseOIDC = true
+		s.UseOIDC, s.OIDCTokenIsRenewed = true, s.OIDCTokenFilePath == ""
 		s.TenantID = adapter.Setting(types.StringValue(s.TenantID), "AZURE_TENANT_ID")
 		s.ClientID = adapter.Setting(types.StringValue(s.ClientID), "AZURE_CLIENT_ID")
 		s.OIDCTokenFilePath = adapter.Setting(types.StringValue(s.OIDCTokenFilePath), "AZURE_FEDERATED_TOKEN_FILE")
 	}
+	s.AuxiliaryTenantIDs, s.Invalid = m.auxiliaryTenants()
+	s.Invalid = cmp.Or(s.Invalid, invalid)
 	return s
+}
+
+func (m settingsModel) auxiliaryTenants() (tenants []string, err error) {
+	for _, element := range m.AuxiliaryTenantIDs.Elements() {
+		tenant, _ := element.(types.String)
+		if tenant.IsUnknown() {
+			return nil, engine.ErrSettingsUnknown
+		}
+		tenants = append(tenants, tenant.ValueString())
+	}
+	if m.AuxiliaryTenantIDs.IsNull() {
+		// azurerm separates them with semicolons.
+		tenants = strings.FieldsFunc(os.Getenv("ARM_AUXILIARY_TENANT_IDS"), func(c rune) bool { return strings.ContainsRune(";, ", c) })
+	}
+	return tenants, nil
 }
 
 func settingsBlock() schema.SingleNestedBlock {
@@ -94,6 +123,15 @@ func settingsBlock() schema.SingleNestedBlock {
 		"default_tags": schema.MapAttribute{
 			MarkdownDescription: "Tags for every zone and link. A resource's own `tags` win. Record sets do not get them.",
 			ElementType:         types.StringType, Optional: true, Validators: []validator.Map{tagRules{}},
+		},
+		"auxiliary_tenant_ids": schema.ListAttribute{
+			MarkdownDescription: "Up to three more tenants to sign in to, for links to their virtual networks. " +
+				"Defaults to `ARM_AUXILIARY_TENANT_IDS`, separated by semicolons.",
+			ElementType: types.StringType, Optional: true,
+			Validators: []validator.List{
+				listvalidator.SizeAtMost(azure.MaxAuxiliaryTenants), listvalidator.NoNullValues(),
+				listvalidator.ValueStringsAre(stringvalidator.LengthAtLeast(1)),
+			},
 		},
 	}
 	describe := func(name, description string) string {
@@ -126,6 +164,8 @@ func settingsBlock() schema.SingleNestedBlock {
 	text("ado_pipeline_service_connection_id", "The service connection whose OIDC token Azure Pipelines is asked for.")
 	toggle("use_aks_workload_identity", "Signs in with the tenant, client and token file that AKS gives a pod in its `AZURE_*` variables.")
 	toggle("use_msi", "Signs in with a managed identity. No metadata address is contacted unless this is on.")
+	text("msi_endpoint", "The URL that hands out the managed identity's tokens, if not the platform's own.")
+	text("msi_api_version", "The API version that `msi_endpoint` is asked with. It is `2018-02-01` unless set.")
 	toggle("use_cli", "Signs in through the Azure CLI when no other credential is set. On unless turned off.")
 	text("environment", "The cloud: `"+strings.Join(azure.Environments(), "`, `")+"`. It is `public` unless set.",
 		stringvalidator.OneOfCaseInsensitive(azure.Environments()...))

@@ -22,13 +22,22 @@ func (s *Server) RegisterFederatedToken(token string) {
 	s.entra.federated[token] = true
 }
 
+// ExpireFederatedToken makes Entra refuse an OIDC token as out of date.
+func (s *Server) ExpireFederatedToken(token string) {
+	s.entra.mu.Lock()
+	defer s.entra.mu.Unlock()
+	s.entra.federated[token] = false
+}
+
 var signatureAlgorithms = map[string]x509.SignatureAlgorithm{"RS256": x509.SHA256WithRSA, "PS256": x509.SHA256WithRSAPSS}
 
 func (e *entra) checkAssertion(assertion string) *reply {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.federated[assertion] {
+	if valid, known := e.federated[assertion]; valid {
 		return nil
+	} else if known {
+		return assertionExpired()
 	}
 	var header struct {
 		Algorithm string `json:"alg"`
@@ -49,9 +58,13 @@ func (e *entra) checkAssertion(assertion string) *reply {
 		return invalidClient(700027, "The certificate with identifier used to sign the client assertion is not registered on application '%s'.", ClientID)
 	}
 	if int64(claims.Expires) < e.now().Unix() {
-		return invalidClient(700024, "Client assertion is not within its valid time range.")
+		return assertionExpired()
 	}
 	return nil
+}
+
+func assertionExpired() *reply {
+	return invalidClient(700024, "Client assertion is not within its valid time range.")
 }
 
 func decodePart(part string, into any) bool {

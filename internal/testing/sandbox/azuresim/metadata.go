@@ -28,7 +28,7 @@ func openIDConfiguration(r *http.Request) *reply {
 	if refusal := checkTenant(r); refusal != nil {
 		return refusal
 	}
-	authority := baseURL(r) + "/" + TenantID
+	authority := baseURL(r) + "/" + strings.ToLower(r.PathValue("tenant"))
 	return respond(http.StatusOK, map[string]string{
 		"issuer":                 authority + "/v2.0",
 		"authorization_endpoint": authority + "/oauth2/v2.0/authorize",
@@ -37,7 +37,7 @@ func openIDConfiguration(r *http.Request) *reply {
 }
 
 func checkTenant(r *http.Request) *reply {
-	if tenant := r.PathValue("tenant"); !strings.EqualFold(tenant, TenantID) {
+	if tenant := r.PathValue("tenant"); !strings.EqualFold(tenant, TenantID) && !strings.EqualFold(tenant, AuxiliaryTenantID) {
 		return entraError(http.StatusBadRequest, "invalid_tenant", 90002,
 			"Tenant '%s' not found. Check to make sure you have the correct tenant ID and are signing into the correct cloud.", tenant)
 	}

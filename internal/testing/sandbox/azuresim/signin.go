@@ -20,6 +20,9 @@ const (
 	tokenLifetime = time.Hour
 )
 
+// AuxiliaryTenantID is a second tenant, which has consented to ClientID and has no subscription here.
+const AuxiliaryTenantID = "66666666-6666-4666-8666-666666666666"
+
 // entra is a tenant with one application, ClientID.
 type entra struct {
 	now                    func() time.Time
@@ -27,8 +30,9 @@ type entra struct {
 
 	mu           sync.Mutex
 	certificates []*x509.Certificate
-	federated    map[string]bool
-	tokens       map[string]grant
+	// federated says of each known token whether it is still valid.
+	federated map[string]bool
+	tokens    map[string]grant
 }
 
 func newEntra(secret string, now func() time.Time) *entra {
@@ -55,7 +59,7 @@ func (e *entra) clientToken(r *http.Request) *reply {
 		if resource, ok := strings.CutSuffix(scope, "/.default"); ok {
 			seconds := int(tokenLifetime.Seconds())
 			return respond(http.StatusOK, map[string]any{
-				"token_type": "Bearer", "expires_in": seconds, "ext_expires_in": seconds, "access_token": e.issue(resource, tokenLifetime),
+				"token_type": "Bearer", "expires_in": seconds, "ext_expires_in": seconds, "access_token": e.issue(strings.ToLower(r.PathValue("tenant")), resource, tokenLifetime),
 			})
 		}
 	}
@@ -94,7 +98,7 @@ func (e *entra) managedIdentityToken(r *http.Request) *reply {
 	}
 	return respond(http.StatusOK, map[string]string{
 		"token_type": "Bearer", "client_id": ClientID, "resource": query.Get("resource"),
-		"access_token": e.issue(query.Get("resource"), tokenLifetime),
+		"access_token": e.issue(TenantID, query.Get("resource"), tokenLifetime),
 		"expires_on":   strconv.FormatInt(e.now().Add(tokenLifetime).Unix(), 10),
 	})
 }

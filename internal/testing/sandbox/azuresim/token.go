@@ -16,12 +16,12 @@ const anyAudience = "azuresim"
 
 // grant is what an access token was issued for. Tokens are looked up, so their signature means nothing.
 type grant struct {
-	audience string
-	expires  time.Time
+	tenant, audience string
+	expires          time.Time
 }
 
 // Token returns a bearer token for ARM without signing in. It lasts until ExpireTokens.
-func (s *Server) Token() string { return s.entra.issue(anyAudience, 365*24*time.Hour) }
+func (s *Server) Token() string { return s.entra.issue(TenantID, anyAudience, 365*24*time.Hour) }
 
 // ExpireTokens makes ARM refuse every token issued so far.
 func (s *Server) ExpireTokens() {
@@ -33,10 +33,23 @@ func (s *Server) ExpireTokens() {
 	}
 }
 
-func (e *entra) issue(audience string, lifetime time.Duration) string {
+// AuxiliaryTenants returns the tenants whose valid tokens a request carries beside its own.
+func (s *Server) AuxiliaryTenants(header http.Header) (tenants []string) {
+	s.entra.mu.Lock()
+	defer s.entra.mu.Unlock()
+	for bearer := range strings.SplitSeq(header.Get("X-Ms-Authorization-Auxiliary"), ",") {
+		token, ok := strings.CutPrefix(strings.TrimSpace(bearer), "Bearer ")
+		if g := s.entra.tokens[token]; ok && s.now().Before(g.expires) {
+			tenants = append(tenants, g.tenant)
+		}
+	}
+	return tenants
+}
+
+func (e *entra) issue(tenant, audience string, lifetime time.Duration) string {
 	now := e.now()
 	claims, _ := json.Marshal(map[string]any{ // strings and numbers always marshal
-		"aud": audience, "tid": TenantID, "appid": ClientID, "oid": objectID, "sub": objectID, "idtyp": "app",
+		"aud": audience, "tid": tenant, "appid": ClientID, "oid": objectID, "sub": objectID, "idtyp": "app",
 		"iat": now.Unix(), "exp": now.Add(lifetime).Unix(),
 	})
 	encode := base64.RawURLEncoding.EncodeToString
@@ -44,7 +57,7 @@ func (e *entra) issue(audience string, lifetime time.Duration) string {
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.tokens[token] = grant{audience: audience, expires: now.Add(lifetime)}
+	e.tokens[token] = grant{tenant: tenant, audience: audience, expires: now.Add(lifetime)}
 	return token
 }
 
@@ -64,6 +77,8 @@ func (e *entra) authenticate(r *http.Request) *reply {
 		return refuse("InvalidAuthenticationToken", "The access token is invalid.")
 	case !e.now().Before(g.expires):
 		return refuse("ExpiredAuthenticationToken", "The access token expiry UTC time '"+g.expires.UTC().Format(time.DateTime)+"' is earlier than current UTC time.")
+	case g.tenant != TenantID:
+		return refuse("InvalidAuthenticationTokenTenant", "The access token is from the wrong issuer.")
 	case !g.covers(r.Host):
 		return refuse("InvalidAuthenticationTokenAudience", "The access token has been obtained for wrong audience or resource '"+g.audience+"'.")
 	}
