@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -41,6 +42,7 @@ type reconcileProvider struct {
 	families  []adapter.Family
 	surface   adapter.Surface
 	inventory *inventory.Inventory
+	session   atomic.Pointer[adapter.Session]
 }
 
 var _ interface {
@@ -49,7 +51,9 @@ var _ interface {
 } = (*reconcileProvider)(nil)
 
 // New returns a provider that reports the given version.
-func New(version string) provider.Provider {
+func New(version string) provider.Provider { return newProvider(version) }
+
+func newProvider(version string) *reconcileProvider {
 	p := &reconcileProvider{version: version, families: families()}
 	for _, family := range p.families {
 		family.AddTo(&p.surface)
@@ -121,6 +125,7 @@ func (p *reconcileProvider) Configure(ctx context.Context, req provider.Configur
 		options.Owners = owners
 		session = adapter.NewSession(options, host.Secrets)
 	}
+	p.session.Store(session)
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData = session, session, session
 }
 

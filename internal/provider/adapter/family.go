@@ -48,6 +48,8 @@ type Surface struct {
 	DataSources   []func() datasource.DataSource
 	ListResources []func() list.ListResource
 	Functions     []func() function.Function
+	// Shortcuts is by type name.
+	Shortcuts map[string]Shortcut
 }
 
 // FullyKnown reports whether a value has no unknown part.

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-reconcile/internal/engine"
 )
@@ -33,17 +34,22 @@ type prior struct {
 	keeps, replaces bool
 }
 
+func (r *managed[M, S, L]) planner(ctx context.Context, c codec[M], store privateStore, config, plan, state tftypes.Value) *planner[M, S, L] {
+	p := &planner[M, S, L]{
+		managed: r, codec: c, kept: loadPrivate(ctx, store, c.diags), inState: !state.IsNull(),
+		config: c.split(ctx, config), plan: c.split(ctx, plan), state: c.split(ctx, state),
+	}
+	p.configured = p.kept.configured(p.state.own)
+	return p
+}
+
 func (r *managed[M, S, L]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	c := r.kind.codec(ctx, &resp.Diagnostics)
-	p := planner[M, S, L]{
-		managed: r, codec: c, kept: loadPrivate(ctx, req.Private, c.diags), inState: !req.State.Raw.IsNull(),
-		config: c.split(ctx, req.Config.Raw), plan: c.split(ctx, req.Plan.Raw), state: c.split(ctx, req.State.Raw),
-	}
+	p := r.planner(ctx, c, req.Private, req.Config.Raw, req.Plan.Raw, req.State.Raw)
 	if c.diags.HasError() {
 		return
 	}
 	defer r.session.holdings.enter(p.inState)()
-	p.configured = p.kept.configured(p.state.own)
 	if req.Plan.Raw.IsNull() {
 		p.destroy(ctx, "destroyed")
 		c.diags.Append(r.session.lateWarnings()...)
@@ -59,7 +65,7 @@ func (r *managed[M, S, L]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 
 	switch {
 	case p.inState:
-		resp.RequiresReplace = p.update(ctx)
+		resp.RequiresReplace = p.update(ctx, p.edited(p.plan.own))
 		if len(p.kept.Ignored) > 0 {
 			p.kept.save(ctx, resp.Private, c.diags)
 		}
@@ -166,8 +172,7 @@ func (p *planner[M, S, L]) forcedReplacement(ctx context.Context, old *prior) {
 }
 
 // update plans a resource that is in state, and returns the attributes that force its replacement.
-func (p *planner[M, S, L]) update(ctx context.Context) path.Paths {
-	edited := p.edited(p.plan.own)
+func (p *planner[M, S, L]) update(ctx context.Context, edited []string) path.Paths {
 	replacing := p.replacing(ctx, edited)
 	next := p.expect(engine.IntentKeep, p.plan.policy())
 	first := &prior{state: p.state, replaces: len(replacing) > 0}

@@ -10,16 +10,36 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 )
 
+// outcome is what a refresh does to state.
+type outcome int
+
+const (
+	asItWas outcome = iota
+	refreshed
+	gone
+)
+
 func (r *managed[M, S, L]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	c := r.kind.codec(ctx, diags)
-	state := c.split(ctx, req.State.Raw)
-	kept := loadPrivate(ctx, req.Private, diags)
+	state, kept := c.split(ctx, req.State.Raw), loadPrivate(ctx, req.Private, diags)
+	switch r.refresh(ctx, c, state, &kept) {
+	case gone:
+		resp.State.RemoveResource(ctx)
+	case refreshed:
+		resp.State.Raw = c.join(ctx, state, req.State.Raw.Type())
+		kept.save(ctx, resp.Private, diags)
+	case asItWas:
+	}
 	setIdentity(ctx, resp.Identity, state.ID, diags)
+}
+
+func (r *managed[M, S, L]) refresh(ctx context.Context, c codec[M], state *instance, kept *private) outcome {
+	diags := c.diags
 	// Without settings, a resource that has been read before can stand as it is until apply.
 	unread := state.Status.IsNull()
 	if !r.session.ready() && !unread {
-		return
+		return asItWas
 	}
 	defer r.session.holdings.enter(true)()
 	state.own, kept.Configured = kept.configured(state.own), nil
@@ -30,7 +50,7 @@ func (r *managed[M, S, L]) Read(ctx context.Context, req resource.ReadRequest, r
 	timeout, invalid := state.Timeouts.Read(ctx, readTimeout)
 	diags.Append(invalid...)
 	if !r.usable(diags) {
-		return
+		return asItWas
 	}
 
 	limited, cancel := context.WithTimeout(ctx, timeout)
@@ -39,33 +59,30 @@ func (r *managed[M, S, L]) Read(ctx context.Context, req resource.ReadRequest, r
 	_, ambiguous := engine.IsRefusal(err)
 	switch {
 	case errors.Is(err, engine.ErrSettingsUnknown) && !unread:
-		return
+		return asItWas
 	case kept.Creating && (ambiguous || err == nil && result.Object != nil && !r.marked(result.Object.Observed(), request.Record)):
 		// The create never got its marker on.
-		resp.State.RemoveResource(ctx)
-		return
+		return gone
 	case err != nil:
 		words := r.wording(request.Spec)
 		if unread {
 			words.name = request.Record.ID
 		}
 		r.session.fail(diags, words.failure(reading, err))
-		return
+		return asItWas
 	case result.Object == nil && kept.Moved && result.Record.Scope != "":
 		// The ID does not say where the other provider had it, so this may be another project's "not found".
 		words := r.wording(request.Spec)
 		words.importID = request.Record.ID
 		r.session.fail(diags, words.movedAway(result.Record.Scope))
-		return
+		return asItWas
 	case result.Object == nil && !request.Policy.Paused && (!kept.Queued || r.session.resume):
 		// A create that was queued in vain stays, as an update, so that the next apply fails instead of queuing it again.
-		resp.State.RemoveResource(ctx)
-		return
+		return gone
 	}
 
 	if unread || state.ID.ValueString() == "" {
 		state.ID = types.StringValue(result.Record.ID)
-		setIdentity(ctx, resp.Identity, state.ID, diags)
 	}
 	r.session.holdings.add(r.key(state.ID.ValueString()), reads, 1)
 	if result.Object != nil {
@@ -74,9 +91,8 @@ func (r *managed[M, S, L]) Read(ctx context.Context, req resource.ReadRequest, r
 	if kept.Queued && result.Object != nil {
 		kept.Queued, result.Record.Creating = false, false
 	}
-	r.absorb(ctx, c, state, &kept, result)
-	resp.State.Raw = c.join(ctx, state, req.State.Raw.Type())
-	kept.save(ctx, resp.Private, diags)
+	r.absorb(ctx, c, state, kept, result)
+	return refreshed
 }
 
 func (r *managed[M, S, L]) marked(object *engine.Observation, record engine.Record) bool {

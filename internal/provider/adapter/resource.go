@@ -68,9 +68,11 @@ type Resource[M any, S engine.Spec, L any] struct {
 	// Lister, which is optional, adds a list resource.
 	Lister *Lister[L]
 
-	laidOut sync.Once
-	own     layout[M]
-	shared  layout[lifecycle]
+	shaped    sync.Once
+	shapeOnce *shape
+	laidOut   sync.Once
+	own       layout[M]
+	shared    layout[lifecycle]
 }
 
 // View is what [Resource.Model] works from.
@@ -111,6 +113,10 @@ type Planning[M any] struct {
 // AddTo offers the resource, with its data source and list resource if it has them.
 func (k *Resource[M, S, L]) AddTo(surface *Surface) {
 	surface.Resources = append(surface.Resources, k.newResource)
+	if surface.Shortcuts == nil {
+		surface.Shortcuts = map[string]Shortcut{}
+	}
+	surface.Shortcuts[k.typeName()] = shortcut[M, S, L]{k}
 	if k.Lookup != nil {
 		surface.DataSources = append(surface.DataSources, k.newDataSource)
 	}

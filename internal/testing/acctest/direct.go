@@ -15,6 +15,8 @@ import (
 // shows warnings. A copy of a Direct is a copy of its state.
 type Direct struct {
 	Settings Settings
+	// Wrap, which is optional, stands between each run and its provider.
+	Wrap     func(tfprotov6.ProviderServer) tfprotov6.ProviderServer
 	t        testing.TB
 	typeName string
 	stored
@@ -75,7 +77,7 @@ func textOf(value tftypes.Value) string {
 func (d *Direct) Plan(lines ...string) Plan {
 	d.t.Helper()
 	ctx := d.t.Context()
-	s := startSession(ctx, d.t, d.Settings, d.typeName)
+	s := d.start(ctx)
 	config := must(configValue(strings.Join(lines, "\n"), s.schema))(d.t)
 	d.validate(ctx, s, config)
 	return d.plan(ctx, s, config)
@@ -88,7 +90,7 @@ func (d *Direct) validate(ctx context.Context, s *session, config tftypes.Value)
 // PlanDestroy refreshes and plans the resource's removal.
 func (d *Direct) PlanDestroy() Plan {
 	d.t.Helper()
-	s := startSession(d.t.Context(), d.t, d.Settings, d.typeName)
+	s := d.start(d.t.Context())
 	return d.plan(d.t.Context(), s, s.null())
 }
 
@@ -160,7 +162,7 @@ func (d *Direct) ApplyPlan(ctx context.Context, plan Plan) Outcome {
 	if plan.Action == NoOp {
 		return plan.Outcome
 	}
-	s := startSession(ctx, d.t, d.Settings, d.typeName)
+	s := d.start(ctx)
 	s.Action, s.Warnings = plan.Action, plan.Warnings
 	if plan.Action == Delete || plan.Action == Replace {
 		d.change(ctx, s, s.null(), &tfprotov6.PlanResourceChangeResponse{PlannedState: s.encode(s.null()), PlannedPrivate: d.private})
@@ -210,7 +212,7 @@ func (d *Direct) Destroy() Outcome {
 func (d *Direct) Import(id string) Outcome {
 	d.t.Helper()
 	ctx := d.t.Context()
-	s := startSession(ctx, d.t, d.Settings, d.typeName)
+	s := d.start(ctx)
 	imported := must(s.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{TypeName: d.typeName, ID: id}))(d.t)
 	if s.ok(imported.Diagnostics) {
 		first := imported.ImportedResources[0]

@@ -37,9 +37,13 @@ type session struct {
 	schema *tfprotov6.Schema
 }
 
-func startSession(ctx context.Context, t testing.TB, settings Settings, typeName string) *session {
+func (d *Direct) start(ctx context.Context) *session {
+	t, settings, typeName := d.t, d.Settings, d.typeName
 	t.Helper()
 	s := &session{t: t, ProviderServer: must(newServer())(t)}
+	if d.Wrap != nil {
+		s.ProviderServer = d.Wrap(s.ProviderServer)
+	}
 	schemas := must(s.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{}))(t)
 	if s.schema = schemas.ResourceSchemas[typeName]; !s.ok(schemas.Diagnostics) || s.schema == nil {
 		t.Fatalf("no schema for %s: %s", typeName, s.Errors)

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
@@ -41,7 +40,7 @@ func Main(m *testing.M) {
 const Version = "0.0.0-test"
 
 func newServer() (tfprotov6.ProviderServer, error) {
-	return providerserver.NewProtocol6WithError(provider.New(Version))()
+	return provider.NewServer(Version)
 }
 
 // Run runs a test case through the real CLI, whether or not TF_ACC is set: it needs no cloud account.

@@ -1,0 +1,88 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+)
+
+type frameworkServer = tfprotov6.ProviderServerWithListResource //nolint:staticcheck // ProviderServer does not have these methods yet.
+
+// server wraps the framework's, for the calls that Terraform makes once for every resource. It tries the resource's
+// [adapter.Shortcut] first. And it detaches each context, since the framework keeps them all until the process ends,
+// and with them their loggers and gRPC streams.
+type server struct {
+	frameworkServer
+	provider *reconcileProvider
+}
+
+// NewServer returns the provider as Terraform meets it.
+func NewServer(version string) (tfprotov6.ProviderServer, error) {
+	p := newProvider(version)
+	framework, ok := providerserver.NewProtocol6(p)().(frameworkServer)
+	if !ok {
+		return nil, errors.New("the plugin framework does not serve list resources")
+	}
+	return server{framework, p}, nil
+}
+
+func (s server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	return detach(ctx, req, s.frameworkServer.ValidateResourceConfig)
+}
+
+func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	if shortcut, ok := s.provider.surface.Shortcuts[req.TypeName]; ok {
+		if resp := shortcut.Upgrade(ctx, req); resp != nil {
+			return resp, nil
+		}
+	}
+	return detach(ctx, req, s.frameworkServer.UpgradeResourceState)
+}
+
+func (s server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	if shortcut, ok := s.provider.surface.Shortcuts[req.TypeName]; ok {
+		if resp := shortcut.Read(ctx, s.provider.session.Load(), req); resp != nil {
+			return resp, nil
+		}
+	}
+	return detach(ctx, req, s.frameworkServer.ReadResource)
+}
+
+func (s server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	if shortcut, ok := s.provider.surface.Shortcuts[req.TypeName]; ok {
+		if resp := shortcut.Plan(ctx, s.provider.session.Load(), req); resp != nil {
+			return resp, nil
+		}
+	}
+	return detach(ctx, req, s.frameworkServer.PlanResourceChange)
+}
+
+func (s server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	return detach(ctx, req, s.frameworkServer.ApplyResourceChange)
+}
+
+// detach gives call a context that follows ctx, and holds nothing of it once call has returned.
+func detach[Req, Resp any](ctx context.Context, req Req, call func(context.Context, Req) (Resp, error)) (Resp, error) {
+	values := &detachable{Context: context.Background()}
+	values.from.Store(&ctx)
+	defer values.from.Store(nil)
+	detached, cancel := context.WithCancel(values)
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	return call(detached, req)
+}
+
+type detachable struct {
+	context.Context
+	from atomic.Pointer[context.Context]
+}
+
+func (l *detachable) Value(key any) any {
+	if from := l.from.Load(); from != nil {
+		return (*from).Value(key)
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package provider_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform-provider-reconcile/internal/provider"
+	"terraform-provider-reconcile/internal/testing/acctest"
+)
+
+// twin puts each call to the provider's server and to the bare framework, and compares their replies.
+type twin struct {
+	tfprotov6.ProviderServer
+	framework tfprotov6.ProviderServer
+	t         *testing.T
+	whole     tftypes.Type
+	// short counts the plans that the provider's server has answered by itself.
+	short *int
+}
+
+func newTwin(s *stage, server tfprotov6.ProviderServer, short *int) twin {
+	framework := providerserver.NewProtocol6(provider.New(acctest.Version))()
+	schemas, err := framework.GetProviderSchema(s.t.Context(), &tfprotov6.GetProviderSchemaRequest{})
+	s.check(err)
+	return twin{server, framework, s.t, schemas.ResourceSchemas[s.typeName].ValueType(), short}
+}
+
+func both[Req, Resp any](ctx context.Context, t *testing.T, req Req, server, framework func(context.Context, Req) (Resp, error)) (got, want Resp) {
+	t.Helper()
+	want, err := framework(ctx, req)
+	if err == nil {
+		got, err = server(ctx, req)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return got, want
+}
+
+func (w twin) ConfigureProvider(ctx context.Context, req *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
+	got, _ := both(ctx, w.t, req, w.ProviderServer.ConfigureProvider, w.framework.ConfigureProvider)
+	return got, nil
+}
+
+func (w twin) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	got, want := both(ctx, w.t, req, w.ProviderServer.ValidateResourceConfig, w.framework.ValidateResourceConfig)
+	same(w.t, "a validation's diagnostics", got.Diagnostics, want.Diagnostics)
+	return got, nil
+}
+
+func (w twin) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	got, want := both(ctx, w.t, req, w.ProviderServer.ReadResource, w.framework.ReadResource)
+	w.sameValue("a refresh's state", got.NewState, want.NewState)
+	same(w.t, "a refresh's private state", string(got.Private), string(want.Private))
+	same(w.t, "a refresh's identity", got.NewIdentity, want.NewIdentity)
+	same(w.t, "a refresh's diagnostics", got.Diagnostics, want.Diagnostics)
+	return got, nil
+}
+
+func (w twin) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	got, want := both(ctx, w.t, req, w.ProviderServer.PlanResourceChange, w.framework.PlanResourceChange)
+	if got.PlannedState == req.PriorState {
+		*w.short++
+	}
+	w.sameValue("a plan", got.PlannedState, want.PlannedState)
+	same(w.t, "a plan's private state", string(got.PlannedPrivate), string(want.PlannedPrivate))
+	same(w.t, "a plan's identity", got.PlannedIdentity, want.PlannedIdentity)
+	same(w.t, "a plan's replacements", len(got.RequiresReplace), len(want.RequiresReplace))
+	same(w.t, "a plan's diagnostics", got.Diagnostics, want.Diagnostics)
+	return got, nil
+}
+
+func (w twin) sameValue(what string, got, want *tfprotov6.DynamicValue) {
+	w.t.Helper()
+	if !bytes.Equal(got.MsgPack, want.MsgPack) {
+		a, _ := got.Unmarshal(w.whole)
+		b, _ := want.Unmarshal(w.whole)
+		if !a.Equal(b) {
+			w.t.Errorf("%s is\n%v\nand the framework's is\n%v", what, a, b)
+		}
+	}
+}
+
+func same[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		a, _ := json.Marshal(got)
+		b, _ := json.Marshal(want)
+		t.Errorf("%s: got %s, and the framework gives %s", what, a, b)
+	}
+}
+
+func TestShortcutsReplyAsTheFrameworkDoes(t *testing.T) {
+	t.Parallel()
+	forEachSubject(t, map[string]func(*testing.T, *stage){"refresh and plan": shortcutsAgree, "upgrade": upgradesAgree})
+}
+
+func shortcutsAgree(t *testing.T, s *stage) {
+	short := 0
+	resource, arguments := s.applied(detach), s.Arguments(first)
+	resource.Wrap = func(server tfprotov6.ProviderServer) tfprotov6.ProviderServer { return newTwin(s, server, &short) }
+	resource.Plan(arguments, detach).Did(t, acctest.NoOp)
+	if short != 1 {
+		t.Error("an empty plan took no shortcut")
+	}
+	resource.Plan(s.Arguments(second), detach).Did(t, acctest.Update)
+	// Terraform proposes the old value of an argument that has been taken out.
+	resource.Apply(arguments).Did(t, acctest.Update)
+	for _, meddle := range []func(){
+		func() { s.SetPauseMark(true) },
+		func() { s.SetPauseMark(false); s.SetMarker("team-b.k3v7q2m4xa") },
+		s.Remove,
+	} {
+		meddle()
+		resource.Plan(arguments)
+		resource.Plan(arguments, use)
+	}
+}
+
+func upgradesAgree(t *testing.T, s *stage) {
+	server, err := provider.NewServer(acctest.Version)
+	s.check(err)
+	w := newTwin(s, server, new(int))
+	fixtures, _ := filepath.Glob(filepath.Join("testdata", "state", "*", s.name+".tfstate.json"))
+	for _, fixture := range fixtures {
+		var state struct {
+			Resources []struct {
+				Instances []struct {
+					Attributes json.RawMessage `json:"attributes"`
+				} `json:"instances"`
+			} `json:"resources"`
+		}
+		text, err := os.ReadFile(fixture)
+		s.check(err)
+		s.check(json.Unmarshal(text, &state))
+		req := &tfprotov6.UpgradeResourceStateRequest{TypeName: s.typeName, RawState: &tfprotov6.RawState{JSON: state.Resources[0].Instances[0].Attributes}}
+		got, want := both(t.Context(), t, req, server.UpgradeResourceState, w.framework.UpgradeResourceState)
+		w.sameValue(fixture, got.UpgradedState, want.UpgradedState)
+	}
+}
