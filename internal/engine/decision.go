@@ -67,10 +67,17 @@ type Decision struct {
 	Changes []Change
 	// Retry is blocked for a refusal that a delete of this run may end, and lagging for one that a race may.
 	Retry retry.Class
-	// ReplacedBy, in the preview of a destroy, is the import ID of the object that is to take this one's place.
-	ReplacedBy string
+	Preview
 	// Notice is how an [Amender] words a decision of its own.
 	Notice *Notice
+}
+
+// Preview is what only a plan knows, for a driver's advice.
+type Preview struct {
+	// ReplacedBy, for a destroy, is the import ID of the object that is to take this one's place.
+	ReplacedBy string
+	// Unknown names the arguments that are not known yet, which the spec has as unset.
+	Unknown []string
 }
 
 // With returns the decision with another action and reason.

@@ -26,10 +26,9 @@ type Request[S Spec] struct {
 	Applied *S
 	// Ignored lists the parts that Spec has only because ignore_changes copied them from the object.
 	Ignored []string
-	// ReplacedBy is for [Decision.ReplacedBy].
-	ReplacedBy string
-	Policy     Policy
-	Record     Record
+	Preview Preview
+	Policy  Policy
+	Record  Record
 }
 
 func (r Request[S]) declares() []string {
@@ -146,7 +145,7 @@ func (r Reconciler[S, L]) Preview(ctx context.Context, intent Intent, request Re
 	run := r.start(intent, request)
 	err := run.look(ctx)
 	if advisor, ok := r.Type.Driver.(Advisor[S, L]); ok && err == nil {
-		run.decision.ReplacedBy = request.ReplacedBy
+		run.decision.Preview = request.Preview
 		advice, err = advisor.Advise(ctx, run.decision, request.Spec, run.object)
 	}
 	return run.result(), advice, err

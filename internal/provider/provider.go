@@ -2,11 +2,8 @@
 package provider
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
@@ -103,9 +100,9 @@ func (p *reconcileProvider) Schema(_ context.Context, _ provider.SchemaRequest, 
 func (p *reconcileProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	var strict types.Bool
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("strict"), &strict)...)
-	options := adapter.Options{Strict: strict.ValueBool() || strict.IsUnknown(), Resume: readSwitch(adapter.ResumeVariable, &resp.Diagnostics)}
-	if strict.IsNull() {
-		options.Strict = readSwitch(strictVariable, &resp.Diagnostics)
+	options := adapter.Options{
+		Strict: strict.IsUnknown() || readSwitch(strict, strictVariable, &resp.Diagnostics),
+		Resume: readSwitch(types.BoolNull(), adapter.ResumeVariable, &resp.Diagnostics),
 	}
 	host := adapter.Host{
 		Strict:    options.Strict,
@@ -129,11 +126,10 @@ func (p *reconcileProvider) Configure(ctx context.Context, req provider.Configur
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData = session, session, session
 }
 
-func readSwitch(variable string, diags *diag.Diagnostics) bool {
-	text := os.Getenv(variable)
-	on, err := strconv.ParseBool(cmp.Or(text, "false"))
+func readSwitch(argument types.Bool, variable string, diags *diag.Diagnostics) bool {
+	on, err := adapter.Toggle(argument, variable, false)
 	if err != nil {
-		diags.AddError("Invalid "+variable, fmt.Sprintf("%q is neither true nor false.", text))
+		diags.AddError("Invalid "+variable, err.Error()+".")
 	}
 	return on
 }

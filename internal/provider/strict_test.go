@@ -88,5 +88,5 @@ func TestASwitchThatIsNeitherTrueNorFalseIsAnError(t *testing.T) {
 	w := acctest.NewWorkspace(t, s.env)
 	w.Init(s.resource(first))
 	w.Env = append(w.Env, "RECONCILE_STRICT=yes", "RECONCILE_RESUME=please")
-	wantCount(t, w.Fails("plan"), "is neither true nor false", 2)
+	wantCount(t, w.Fails("plan"), "must be true or false", 2)
 }

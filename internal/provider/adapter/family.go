@@ -3,7 +3,6 @@ package adapter
 import (
 	"context"
 	"os"
-	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -69,15 +68,4 @@ func Setting(argument types.String, variables ...string) string {
 		}
 	}
 	return ""
-}
-
-// Switch is [Setting] for a boolean. A variable that is neither true nor false leaves the fallback.
-func Switch(argument types.Bool, fallback bool, variables ...string) bool {
-	if !argument.IsNull() && !argument.IsUnknown() {
-		return argument.ValueBool()
-	}
-	if value, err := strconv.ParseBool(Setting(types.StringNull(), variables...)); err == nil {
-		return value
-	}
-	return fallback
 }

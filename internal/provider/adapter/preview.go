@@ -31,6 +31,9 @@ func (p *planner[M, S, L]) preview(ctx context.Context, intent engine.Intent, re
 	if p.diags.HasError() || p.session.applying.Load() {
 		return engine.Result[L]{}, wording{}, false
 	}
+	if intent != engine.IntentDestroy {
+		request.Preview.Unknown = p.unknown()
+	}
 	limit := p.previewTime(ctx, intent)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -64,15 +67,17 @@ func (p *planner[M, S, L]) findable() bool {
 	return p.session.ready() && p.plan.policyKnown()
 }
 
-// settled reports whether every argument is known, so that a list of differences would be true.
-func (p *planner[M, S, L]) settled() bool {
-	for _, value := range p.config.own {
+// unknown names the arguments that are not known yet. With any, a list of differences would be false.
+func (p *planner[M, S, L]) unknown() (names []string) {
+	for name, value := range p.config.own {
 		if !value.IsFullyKnown() {
-			return false
+			names = append(names, name)
 		}
 	}
-	return true
+	return names
 }
+
+func (p *planner[M, S, L]) settled() bool { return len(p.unknown()) == 0 }
 
 // warnOfCreate looks at what a create would meet. replaced is the resource whose place it takes, if any.
 func (p *planner[M, S, L]) warnOfCreate(ctx context.Context, replaced *instance) {
@@ -181,7 +186,7 @@ func (p *planner[M, S, L]) warnOfDestroy(ctx context.Context, expected engine.De
 	}
 	request := p.destroyRequest(ctx, p.codec, p.state, &p.kept)
 	if !p.plan.IfExists.IsNull() && p.findable() && !p.diags.HasError() {
-		request.ReplacedBy = p.spec(ctx, p.codec, p.plan.own).ImportID()
+		request.Preview.ReplacedBy = p.spec(ctx, p.codec, p.plan.own).ImportID()
 	}
 	switch result, words, ok := p.preview(ctx, engine.IntentDestroy, request); {
 	case !ok:

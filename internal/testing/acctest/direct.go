@@ -143,9 +143,15 @@ func (d *Direct) refresh(ctx context.Context, s *session, from stored) stored {
 }
 
 func (d *Direct) ask(ctx context.Context, s *session, config tftypes.Value, prior stored) *tfprotov6.PlanResourceChangeResponse {
+	state, proposal := s.encode(prior.state), propose(s.schema.Block.Attributes, config, prior.state)
+	proposed := s.encode(proposal)
+	if !prior.state.IsNull() && proposal.Equal(prior.state) {
+		// Terraform encodes equal values alike, and this library does not.
+		proposed = state
+	}
 	planned := must(s.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
-		TypeName: d.typeName, Config: s.encode(config), PriorState: s.encode(prior.state), PriorPrivate: prior.private,
-		PriorIdentity: prior.identity, ProposedNewState: s.encode(propose(s.schema.Block.Attributes, config, prior.state)),
+		TypeName: d.typeName, Config: s.encode(config), PriorState: state, PriorPrivate: prior.private,
+		PriorIdentity: prior.identity, ProposedNewState: proposed,
 	}))(d.t)
 	s.ok(planned.Diagnostics)
 	return planned
