@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"testing"
+
+	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+)
+
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
+var withLinks = []string{
+	"-resource-group", azuresim.ResourceGroup, "-scenarios=", "-virtual-network", azuresim.VirtualNetworkID(azuresim.SubscriptionID, "network", "hub"),
+}
+
+// subscription is a simulator in the place of the user's Azure.
+func subscription(t *testing.T) *sandboxtest.Env {
+	t.Helper()
+	env := sandboxtest.New(t, sandboxtest.Azure)
+	for _, variable := range append(env.Environ(), "ARM_CA_FILE="+env.Azure.CAFile) {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "ARM_") {
+			t.Setenv(name, value)
+		}
+	}
+	t.Cleanup(func() {
+		page, err := env.Azure.Clients.NewPrivateZonesClient().NewListPager(nil).NextPage(context.WithoutCancel(t.Context()))
+		if err != nil || len(page.Value) > 0 {
+			t.Errorf("%d zones are left (%v)", len(page.Value), err)
+		}
+	})
+	return env
+}
+
+func wantRun(ctx context.Context, t *testing.T, args []string, status int, parts ...string) {
+	t.Helper()
+	var out strings.Builder
+	if got := run(ctx, args, &out); got != status {
+		t.Errorf("got status %d, want %d:\n%s", got, status, &out)
+	}
+	for _, part := range parts {
+		if !strings.Contains(out.String(), part) {
+			t.Errorf("it did not print %q, but:\n%s", part, &out)
+		}
+	}
+}
+
+func TestNothingIsSentUnlessAskedFor(t *testing.T) {
+	env := subscription(t)
+	wantRun(t.Context(), t, nil, statusFailed, "Usage:")
+	t.Setenv("ARM_USE_OIDC", "true")
+	wantRun(t.Context(), t, withLinks, statusFailed, "ARM_USE_OIDC is set")
+	if sent := env.AllRequests(); len(sent) > 0 {
+		t.Errorf("it sent %v", sent)
+	}
+}
+
+func TestAMissingResourceGroupEndsTheRun(t *testing.T) {
+	env := subscription(t)
+	wantRun(t.Context(), t, []string{"-resource-group", "absent"}, statusFailed, "ResourceGroupNotFound")
+	if writes := env.Writes(); len(writes) != 1 {
+		t.Errorf("it sent %v, want the refused create alone", writes)
+	}
+}
+
+func TestEachDifferenceIsReported(t *testing.T) {
+	env := subscription(t)
+	env.Azure.Sim.Set(azuresim.Switches{RefuseDefaultPolicy: true, LateLinkConflicts: true, MaxPageSize: 100})
+	env.Intercept(proxy.At(5, proxy.Status(http.StatusServiceUnavailable)))
+	wantRun(t.Context(), t, withLinks, statusDiffers, "differs from the simulator in 3 of",
+		"DIFFERS  list at once, 1,000", "DIFFERS  send resolutionPolicy Default", "Azure:     202, then Failed Conflict\n           simulator: 409 Conflict")
+}
+
+func TestAnInterruptLeavesNothing(t *testing.T) {
+	env := subscription(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	env.Intercept(proxy.On(http.MethodPut, secondLink, proxy.Before(func(*proxy.Request) { interrupt() })))
+	wantRun(ctx, t, withLinks, statusFailed, "same     create a link", "context canceled")
+}
+
+func TestTheScenariosRunInTheNamedGroupAlone(t *testing.T) {
+	sandboxtest.NeedsProgram(t, "go test")
+	env := subscription(t)
+	env.Azure.Sim.AddResourceGroup(azuresim.SubscriptionID, "mine")
+	wantRun(t.Context(), t, []string{"-resource-group", "mine", "-scenarios", "DataSources"}, 0, "in 0 of", "--- PASS: TestAzureDataSources")
+	scenarioWrites := 0
+	for _, write := range env.Writes() {
+		if !strings.Contains(write.Path, "/resourceGroups/mine/") {
+			t.Errorf("it sent %v", write)
+		}
+		scenarioWrites += strings.Count(write.Path, "/test-")
+	}
+	if scenarioWrites == 0 {
+		t.Error("the scenarios ran somewhere else")
+	}
+}

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+
+	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/retry"
+	"terraform-provider-reconcile/internal/transport"
+)
+
+// probeTimeout covers an operation, which takes Azure up to a minute, and waiting out its request limits.
+const probeTimeout = 10 * time.Minute
+
+// zone is one zone, in Azure or in the simulator. Every probe goes to it or below it.
+type zone struct {
+	endpoint, id string
+	transport    policy.Transporter
+	// mayExist says that a create has been sent, and not refused.
+	mayExist bool
+}
+
+// reply is an answer of Azure's. problem is nil for a success.
+type reply struct {
+	status  int
+	header  http.Header
+	body    any
+	problem *azure.Error
+}
+
+func (r reply) String() string {
+	if r.problem != nil {
+		return fmt.Sprint(r.problem.Status, " ", r.problem.Code)
+	}
+	return fmt.Sprint(r.status)
+}
+
+// try returns what a probe came to, in words that are the same wherever it is sent.
+func (z *zone) try(ctx context.Context, p probe) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	z.mayExist = z.mayExist || p.creates
+	got, err := z.send(ctx, p, z.url(p))
+	switch {
+	case err != nil:
+		return "", err
+	case got.problem != nil && p.creates:
+		z.mayExist = false
+		return "", got.problem
+	case got.status == http.StatusAccepted:
+		end, err := z.await(ctx, got.header)
+		return "202, then " + end, err
+	}
+	outcome := got.String()
+	for _, path := range p.shows {
+		value, _ := json.Marshal(valueAt(got.body, path)) // what was decoded can be encoded
+		outcome += fmt.Sprintf(", %s = %s", path, value)
+	}
+	return outcome, nil
+}
+
+func (z *zone) url(p probe) string {
+	return strings.TrimSuffix(z.endpoint, "/") + z.id + p.path + "?api-version=2024-06-01" + p.query
+}
+
+// send rides out throttling and outages, which say nothing of how Azure works.
+func (z *zone) send(ctx context.Context, p probe, url string) (got reply, err error) {
+	err = new(retry.Loop).Run(ctx, func(ctx context.Context) error {
+		request, err := http.NewRequestWithContext(ctx, p.method, url, strings.NewReader(p.body))
+		if err != nil {
+			return err
+		}
+		request.Header.Set("Content-Type", "application/json")
+		if name, value, ok := strings.Cut(p.header, ": "); ok {
+			request.Header.Set(name, value)
+		}
+		response, err := z.transport.Do(request)
+		if problem, ok := errors.AsType[*azure.Error](err); ok && isVerdict(problem.Status) {
+			got = reply{problem: problem}
+			return nil
+		} else if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		got = reply{status: response.StatusCode, header: response.Header}
+		_ = json.NewDecoder(response.Body).Decode(&got.body) // some successes have no body
+		return nil
+	})
+	return got, err
+}
+
+func isVerdict(status int) bool {
+	return status < http.StatusInternalServerError && status != http.StatusUnauthorized && status != http.StatusTooManyRequests
+}
+
+func (z *zone) await(ctx context.Context, header http.Header) (string, error) {
+	url := header.Get("Azure-AsyncOperation")
+	if url == "" {
+		return "no Azure-AsyncOperation header", nil
+	}
+	var end string
+	err := new(retry.Loop).Run(ctx, func(ctx context.Context) error {
+		poll, err := z.send(ctx, probe{method: http.MethodGet}, url)
+		if err != nil {
+			return err
+		} else if poll.problem != nil {
+			return fmt.Errorf("polling the operation: %w", poll.problem)
+		}
+		status, _ := valueAt(poll.body, "status").(string)
+		if status == "InProgress" {
+			return retry.TransientAfter(errors.New("the operation is under way"), transport.RetryAfter(poll.header))
+		}
+		code, _ := valueAt(poll.body, "error.code").(string)
+		end = strings.TrimSpace(status + " " + code)
+		return nil
+	})
+	return end, err
+}
+
+// remove deletes what the probes have left, even after an interrupt. A deleted link can block its zone for a while.
+func (z *zone) remove(ctx context.Context) error {
+	if !z.mayExist {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout)
+	defer cancel()
+	err := new(retry.Loop).Run(ctx, func(ctx context.Context) error {
+		for _, path := range []string{firstLink, secondLink, ""} {
+			if _, err := z.try(ctx, probe{method: http.MethodDelete, path: path}); err != nil {
+				return err
+			}
+		}
+		read := probe{method: http.MethodGet}
+		left, err := z.send(ctx, read, z.url(read))
+		switch {
+		case err != nil || left.problem != nil && left.problem.Status == http.StatusNotFound:
+			return err
+		case left.problem != nil:
+			return left.problem
+		default:
+			return retry.Transient(errors.New("it is still there"))
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("delete %s by hand: %w", z.id, err)
+	}
+	return nil
+}
+
+// valueAt follows a path such as "properties.ttl" into decoded JSON. A last step of "#" counts a list.
+func valueAt(value any, path string) any {
+	for step := range strings.SplitSeq(path, ".") {
+		if list, ok := value.([]any); ok && step == "#" {
+			return len(list)
+		}
+		object, _ := value.(map[string]any)
+		value = object[step]
+	}
+	return value
+}
