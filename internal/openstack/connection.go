@@ -113,6 +113,8 @@ type Request struct {
 	Query url.Values
 	// Member is the key that Neutron wraps a body in, in both directions: "security_group".
 	Member string
+	// ReplyMember is the reply's key, where it is not Member.
+	ReplyMember string
 	// Body is sent as JSON, and Into receives the reply. Either may be nil.
 	Body, Into any
 	// Revision makes the request conditional.
@@ -189,9 +191,10 @@ func (c *Connection) exchange(ctx context.Context, request Request) (map[string]
 		return nil, cmp.Or(err, c.neutron.doubt(began, errors.New("the token was turned down by "+session.networkURL)))
 	}
 	if request.Into != nil {
-		member := reply[request.Member]
+		key := cmp.Or(request.ReplyMember, request.Member)
+		member := reply[key]
 		if len(member) == 0 || string(member) == "null" {
-			return nil, c.neutron.garbled(began, errors.New("it holds no "+request.Member))
+			return nil, c.neutron.garbled(began, errors.New("it holds no "+key))
 		}
 		if err := json.Unmarshal(member, request.Into); err != nil {
 			return nil, c.neutron.garbled(began, err)
