@@ -61,7 +61,11 @@ linters:
         engine:
           files: ["**/internal/engine/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, golang.org/x/sync, terraform-provider-reconcile/internal/retry]
+          allow:
+            - $gostd
+            - golang.org/x/sync
+            - terraform-provider-reconcile/internal/retry
+            - terraform-provider-reconcile/internal/syncmap
         retry:
           files: ["**/internal/retry/*.go", "!$test"]
           list-mode: strict

@@ -5,7 +5,8 @@ terraform {
 }
 
 provider "reconcile" {
-  owner = "platform-prod"
+  owner  = "platform-prod"
+  strict = true
 
   # Each block is optional, and a backend is reached only when a resource needs it.
   azure {

@@ -1,4 +1,5 @@
 provider "reconcile" {
   owner           = "platform-prod"
+  strict          = true
   previous_owners = ["platform-old"]
 }
