@@ -91,6 +91,12 @@ func Forbidden(err error) bool {
 	return ok && problem.Status == http.StatusForbidden
 }
 
+// BadRequest reports whether Azure refuses the request as it is written.
+func BadRequest(err error) bool {
+	problem, ok := errors.AsType[*Error](err)
+	return ok && problem.Status == http.StatusBadRequest
+}
+
 func missing(err error, code string) bool {
 	problem, ok := errors.AsType[*Error](err)
 	return ok && problem.Status == http.StatusNotFound && problem.Code == code

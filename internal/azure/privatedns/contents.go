@@ -6,21 +6,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
-	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/retry"
 )
 
-// longestList keeps the refusal to delete a full zone readable.
+// longestList keeps a diagnostic about a full zone readable.
 const longestList = 30
 
-// occupant is a link or record set that stands in the way of its zone's delete.
+// occupant is a link or record set that its zone's delete would take along.
 type occupant struct {
 	engine.Observation
 	name string
-	// get reads the occupant itself, for its error.
-	get func(context.Context, *Service) error
 }
 
 // owner returns whose the occupant is, or nothing.
@@ -30,20 +28,21 @@ func (o occupant) owner() string {
 }
 
 func (o occupant) String() string {
+	text := fmt.Sprintf("%s, owned by %q", o.name, o.owner())
 	if o.owner() == "" {
-		return o.name + ", unmarked"
+		text = o.name + ", unmarked"
 	}
-	return fmt.Sprintf("%s, owned by %q", o.name, o.owner())
+	if o.PauseMark {
+		text += " and paused by " + engine.PauseKey
+	}
+	return text
 }
 
 func linkOccupants(links []*engine.Object[Link]) []occupant {
 	var found []occupant
 	for _, link := range links {
 		if link.Phase != engine.Terminating {
-			found = append(found, occupant{link.Observation, "link " + link.Live.ID.Name, func(ctx context.Context, s *Service) error {
-				_, err := linkDriver{s}.get(ctx, link.Live.ID)
-				return err
-			}})
+			found = append(found, occupant{link.Observation, "link " + link.Live.ID.Name})
 		}
 	}
 	return found
@@ -54,25 +53,30 @@ func recordOccupants(sets []*engine.Object[RecordSet]) []occupant {
 	var found []occupant
 	for _, set := range sets {
 		if id := set.Live.ID; id.Type != soaType && !set.Live.AutoRegistered {
-			found = append(found, occupant{set.Observation, fmt.Sprintf("%s record set %s", id.Type, id.Name), func(ctx context.Context, s *Service) error {
-				_, err := s.getRecordSet(ctx, id)
-				return err
-			}})
+			found = append(found, occupant{set.Observation, fmt.Sprintf("%s record set %s", id.Type, id.Name)})
 		}
 	}
 	return found
 }
 
-func notOf(owner string, occupants []occupant) []occupant {
-	return slices.DeleteFunc(slices.Clone(occupants), func(o occupant) bool { return o.owner() == owner })
+// divide returns the occupants that go with the owner's zone, and those that keep it from being deleted.
+func divide(occupants []occupant, owner string) (own, others []occupant) {
+	for _, o := range occupants {
+		if o.owner() == owner && !o.PauseMark {
+			own = append(own, o)
+		} else {
+			others = append(others, o)
+		}
+	}
+	return own, others
 }
 
-func bullets(occupants []occupant) string {
+func bullets[T any](items []T) string {
 	var text strings.Builder
-	for _, o := range occupants[:min(len(occupants), longestList)] {
-		fmt.Fprintf(&text, "\n  - %s", o)
+	for _, item := range items[:min(len(items), longestList)] {
+		fmt.Fprintf(&text, "\n  - %v", item)
 	}
-	if more := len(occupants) - longestList; more > 0 {
+	if more := len(items) - longestList; more > 0 {
 		fmt.Fprintf(&text, "\n  - and %d more", more)
 	}
 	return text.String()
@@ -90,38 +94,69 @@ func wayOut(links, records []occupant) string {
 	}
 }
 
-// checkEmpty refuses the delete of a zone that holds anything, which Azure would delete with it. It
-// lists afresh, since what it does not see is lost.
-func (d zoneDriver) checkEmpty(ctx context.Context, want ZoneSpec, zone *engine.Object[Zone]) error {
+// ownLinks returns the links to delete before the zone, unless it holds something that is not the owner's. It
+// lists afresh, since Azure deletes with a zone whatever that misses.
+func (d zoneDriver) ownLinks(ctx context.Context, want ZoneSpec, zone *engine.Object[Zone], owner string) ([]*engine.Object[Link], error) {
 	linkList, recordList := cursor[Link]{fetch: d.linkPages(want.ZoneID)}, cursor[RecordSet]{fetch: d.recordSetPages(want.ZoneID, "")}
 	err := linkList.finish(ctx)
 	if err == nil && !want.ForceDestroy {
 		err = recordList.finish(ctx)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	links, records := linkOccupants(linkList.objects), recordOccupants(recordList.objects)
+	_, links := divide(linkOccupants(linkList.objects), owner)
+	_, records := divide(recordOccupants(withRegistry(recordList.objects)), owner)
 	if all := slices.Concat(links, records); len(all) > 0 {
-		refusal := errors.New("it was not deleted, because it still holds:" + bullets(all) + "\n" + wayOut(links, records))
-		if len(notOf(occupant{Observation: zone.Observation}.owner(), all)) > 0 {
-			return refusal
+		if !slices.ContainsFunc(all, func(o occupant) bool { return !d.view(want.ZoneID).deleted.Load(o.Version) }) {
+			return nil, retry.Transient(fmt.Errorf("the zone still lists its %s, which has been deleted", all[0].name))
 		}
-		// They are our owner's, so this run may be deleting them, or the list may not have caught up.
-		if azure.NotFound(all[0].get(ctx, d.Service)) {
-			return retry.Transient(fmt.Errorf("the zone still lists its %s, which has been deleted", all[0].name))
-		}
-		return retry.Blocked(refusal)
+		return nil, errors.New("it was not deleted, because it still holds:" + bullets(all) + "\n" + wayOut(links, records))
 	}
 	if listed := int64(len(recordList.objects)); !want.ForceDestroy && zone.Live.RecordSets > listed {
-		return retry.Transient(fmt.Errorf("the zone counts %d record sets and lists only %d, so it may not be empty", zone.Live.RecordSets, listed))
+		return nil, retry.Transient(fmt.Errorf("the zone counts %d record sets and lists only %d, so it may not be empty", zone.Live.RecordSets, listed))
 	}
-	return nil
+	return slices.DeleteFunc(linkList.objects, func(link *engine.Object[Link]) bool { return link.Phase == engine.Terminating }), nil
 }
 
-// Advise warns a plan that destroys the zone of what others have put in it.
+// unlinking is the deletes of a zone's links. When they are done, the zone's own delete starts again.
+type unlinking []retry.Operation
+
+func (u *unlinking) RetryAfter() time.Duration { return (*u)[0].RetryAfter() }
+
+func (u *unlinking) Poll(ctx context.Context) (bool, error) {
+	for ; len(*u) > 0; *u = (*u)[1:] {
+		if done, err := (*u)[0].Poll(ctx); !done || err != nil {
+			return done, err
+		}
+	}
+	return true, retry.ErrAgain
+}
+
+// planned notes what this run's plan does with a link or record set. Terraform plans their destroys before their zone's.
+func (v *zoneView) planned(id string, action engine.Action) {
+	if action == engine.ActionDelete || action == engine.ActionRelease {
+		v.fates.Store(strings.ToLower(id), action)
+	}
+}
+
+func (v *zoneView) plannedDelete(o occupant) bool {
+	return v.fates.Load(strings.ToLower(o.ID)) == engine.ActionDelete
+}
+
+// afterPlan returns the occupants as the rest of the plan leaves them.
+func (v *zoneView) afterPlan(occupants []occupant) []occupant {
+	for i, o := range occupants {
+		if v.fates.Load(strings.ToLower(o.ID)) == engine.ActionRelease {
+			occupants[i].Markers = nil
+		}
+	}
+	return slices.DeleteFunc(occupants, v.plannedDelete)
+}
+
+// Advise tells a plan that destroys the zone what goes with it, and what would stop it.
 func (d zoneDriver) Advise(ctx context.Context, decision engine.Decision, want ZoneSpec, zone *engine.Object[Zone]) ([]engine.Notice, error) {
-	if decision.Action != engine.ActionDelete || zone.Phase != engine.Ready {
+	if decision.Action != engine.ActionDelete || zone.Phase == engine.Terminating {
 		return nil, nil
 	}
 	view := d.view(want.ZoneID)
@@ -133,8 +168,15 @@ func (d zoneDriver) Advise(ctx context.Context, decision engine.Decision, want Z
 	if err != nil {
 		return nil, err
 	}
-	links, records := notOf(decision.Owner, linkOccupants(allLinks)), notOf(decision.Owner, recordOccupants(allRecords))
+	ownLinks, links := divide(view.afterPlan(linkOccupants(allLinks)), decision.Owner)
+	ownRecords, records := divide(view.afterPlan(recordOccupants(withRegistry(allRecords))), decision.Owner)
 	var notices []engine.Notice
+	if own := slices.Concat(ownLinks, ownRecords); len(own) > 0 {
+		notices = append(notices, engine.Notice{
+			Summary: "Destroying the zone deletes its owner's links and record sets",
+			Detail:  fmt.Sprintf("These go with %s, whichever state or run made them:%s", want, bullets(own)),
+		})
+	}
 	if want.ForceDestroy && len(records) > 0 {
 		notices = append(notices, engine.Notice{
 			Summary: "Destroying the zone deletes record sets that others made",
@@ -144,8 +186,10 @@ func (d zoneDriver) Advise(ctx context.Context, decision engine.Decision, want Z
 	}
 	if all := slices.Concat(links, records); len(all) > 0 {
 		notices = append(notices, engine.Notice{
-			Summary: "Private DNS zone holds objects that others made",
-			Detail:  fmt.Sprintf("The delete of %s will be refused while it holds:%s\n%s", want, bullets(all), wayOut(links, records)),
+			Summary: "Private DNS zone holds objects that others made", Refusal: true,
+			Detail: fmt.Sprintf("The delete of %s will be refused while it holds:%s\n"+
+				"Terraform deletes this configuration's links and record sets first, so the zone would stay while its networks stop resolving it.\n%s",
+				want, bullets(all), wayOut(links, records)),
 		})
 	}
 	return notices, nil

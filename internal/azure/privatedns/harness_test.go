@@ -77,7 +77,9 @@ type run struct {
 	records engine.Reconciler[privatedns.RecordSetSpec, privatedns.RecordSet]
 }
 
-func (c cloud) run(previousOwners ...string) run {
+func (c cloud) run(previousOwners ...string) run { return c.runAs(owner, previousOwners...) }
+
+func (c cloud) runAs(owner string, previousOwners ...string) run {
 	c.ResetRequests()
 	access := c.Azure
 	r := run{service: privatedns.NewService(azure.NewConnection(azure.Settings{

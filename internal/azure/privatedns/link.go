@@ -63,10 +63,16 @@ type linkDriver struct{ *Service }
 
 func (d linkDriver) Observe(ctx context.Context, query engine.Query[LinkSpec]) (*engine.Object[Link], error) {
 	id := query.Spec.LinkID
+	if used, err := ParseLinkID(query.ID); err == nil && used.key() != id.key() {
+		id.Name = used.Name
+	}
 	link, err := d.view(id.Zone).links.observe(ctx, id.key(), query.Shared, query.ID != "", func() (*engine.Object[Link], error) {
 		return d.get(ctx, id)
 	})
-	if link == nil {
+	expected := query.Policy.IfExists == engine.IfExistsUse || query.Policy.IfExists == engine.IfExistsAdopt
+	if link == nil && err == nil && expected && query.ID == "" && query.Spec.VirtualNetworkID != "" {
+		return d.linkToNetwork(ctx, query.Spec)
+	} else if link == nil {
 		return nil, err
 	}
 	// A list spells the ID in its own way, and the resource's must not depend on how it was read.
@@ -82,13 +88,16 @@ func (d linkDriver) get(ctx context.Context, id LinkID) (*engine.Object[Link], e
 	}
 	response, err := clients.NewVirtualNetworkLinksClient().Get(ctx, id.Zone.Group, id.Zone.Name, id.Name, nil)
 	if err != nil {
-		return nil, err
+		return nil, d.confirmed(ctx, id.Zone, err)
 	}
 	return readLink(id, response.VirtualNetworkLink)
 }
 
 func (linkDriver) Diff(want LinkSpec, live Link, declared []string) []engine.Change {
 	var changes []engine.Change
+	if want.key() != live.ID.key() {
+		changes = append(changes, engine.Fixed("name", live.ID.Name, want.Name))
+	}
 	if want.VirtualNetworkID != "" && !strings.EqualFold(want.VirtualNetworkID, live.VirtualNetworkID) {
 		changes = append(changes, engine.Fixed("virtual_network_id", live.VirtualNetworkID, want.VirtualNetworkID))
 	}
@@ -106,8 +115,8 @@ func (d linkDriver) Create(ctx context.Context, want LinkSpec, marker engine.Mar
 	if err != nil {
 		return engine.Reply[Link]{}, err
 	}
-	reply, err := d.put(ctx, want.LinkID, want.LinkSettings, tags, ifAbsent)
-	return reply, createError(err, "zone "+want.Zone.String())
+	reply, err := d.put(ctx, want.LinkID, want.LinkSettings, "", tags, ifAbsent)
+	return reply, missingZone(err, want.Zone)
 }
 
 func (d linkDriver) Update(ctx context.Context, write engine.Write[LinkSpec, Link]) (engine.Reply[Link], error) {
@@ -117,16 +126,16 @@ func (d linkDriver) Update(ctx context.Context, write engine.Write[LinkSpec, Lin
 		return engine.Reply[Link]{}, err
 	}
 	want.VirtualNetworkID = live.VirtualNetworkID
-	reply, err := d.put(ctx, want.LinkID, want.LinkSettings, tags, ifUnchanged(write.Object.Observation))
+	reply, err := d.put(ctx, want.LinkID, want.LinkSettings, live.Policy, tags, ifUnchanged(write.Object.Observation))
 	return reply, updateError(err)
 }
 
 func (d linkDriver) Release(ctx context.Context, link *engine.Object[Link], _ string) (engine.Reply[Link], error) {
-	reply, err := d.put(ctx, link.Live.ID, link.Live.LinkSettings, released(link.Live.Tags), ifUnchanged(link.Observation))
+	reply, err := d.put(ctx, link.Live.ID, link.Live.LinkSettings, link.Live.Policy, released(link.Live.Tags), ifUnchanged(link.Observation))
 	return reply, updateError(err)
 }
 
-func (d linkDriver) put(ctx context.Context, id LinkID, settings LinkSettings, tags map[string]*string, when condition) (engine.Reply[Link], error) {
+func (d linkDriver) put(ctx context.Context, id LinkID, settings LinkSettings, oldPolicy string, tags map[string]*string, when condition) (engine.Reply[Link], error) {
 	clients, err := d.clients(ctx, id.Zone.Subscription)
 	if err != nil {
 		return engine.Reply[Link]{}, err
@@ -134,7 +143,8 @@ func (d linkDriver) put(ctx context.Context, id LinkID, settings LinkSettings, t
 	properties := &armprivatedns.VirtualNetworkLinkProperties{
 		VirtualNetwork: &armprivatedns.SubResource{ID: &settings.VirtualNetworkID}, RegistrationEnabled: &settings.Registration,
 	}
-	if policy := cmp.Or(settings.Policy, PolicyDefault); policy != PolicyDefault || id.Zone.PrivateLink() {
+	// Most zones take no policy at all, so the default is sent only to undo the other.
+	if policy := cmp.Or(settings.Policy, PolicyDefault); policy != PolicyDefault || oldPolicy == PolicyRedirect {
 		properties.ResolutionPolicy = new(armprivatedns.ResolutionPolicy(policy))
 	}
 	d.view(id.Zone).links.invalidate(id.key())
@@ -143,21 +153,34 @@ func (d linkDriver) put(ctx context.Context, id LinkID, settings LinkSettings, t
 			armprivatedns.VirtualNetworkLink{Location: new(location), Tags: tags, Properties: properties},
 			&armprivatedns.VirtualNetworkLinksClientBeginCreateOrUpdateOptions{IfMatch: when.ifMatch, IfNoneMatch: when.ifNoneMatch})
 	})
-	return engine.Reply[Link]{Operation: operation}, err
+	return engine.Reply[Link]{Operation: operation}, d.confirmed(ctx, id.Zone, err)
 }
 
 func (d linkDriver) Delete(ctx context.Context, write engine.Write[LinkSpec, Link]) (engine.Reply[Link], error) {
-	want, link := write.Spec, write.Object
-	if link.Phase == engine.Terminating {
+	if write.Object.Phase == engine.Terminating {
 		return engine.Reply[Link]{}, nil
 	}
-	clients, err := d.clients(ctx, want.Zone.Subscription)
+	return d.delete(ctx, write.Object)
+}
+
+func (d linkDriver) delete(ctx context.Context, link *engine.Object[Link]) (engine.Reply[Link], error) {
+	id := link.Live.ID
+	clients, err := d.clients(ctx, id.Zone.Subscription)
 	if err != nil {
 		return engine.Reply[Link]{}, err
 	}
-	d.view(want.Zone).links.invalidate(want.key())
-	return deleteReply[Link](azure.Begin(ctx, func(ctx context.Context) (*runtime.Poller[armprivatedns.VirtualNetworkLinksClientDeleteResponse], error) {
-		return clients.NewVirtualNetworkLinksClient().BeginDelete(ctx, want.Zone.Group, want.Zone.Name, want.Name,
+	d.view(id.Zone).links.invalidate(id.key())
+	operation, err := azure.Begin(ctx, func(ctx context.Context) (*runtime.Poller[armprivatedns.VirtualNetworkLinksClientDeleteResponse], error) {
+		return clients.NewVirtualNetworkLinksClient().BeginDelete(ctx, id.Zone.Group, id.Zone.Name, id.Name,
 			&armprivatedns.VirtualNetworkLinksClientBeginDeleteOptions{IfMatch: &link.Version})
-	}))
+	})
+	return deleteReply[Link](operation, d.confirmed(ctx, id.Zone, err))
+}
+
+// Advise only notes the link's fate, for its zone's plan.
+func (d linkDriver) Advise(_ context.Context, decision engine.Decision, want LinkSpec, link *engine.Object[Link]) ([]engine.Notice, error) {
+	if link != nil {
+		d.view(want.Zone).planned(link.ID, decision.Action)
+	}
+	return nil, nil
 }

@@ -2,7 +2,6 @@ package privatedns
 
 import (
 	"context"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -17,68 +16,6 @@ const (
 	MaxRecordSets = 25000
 	maxLinks      = 1000
 )
-
-// zoneView is what this run has read of one zone. Private DNS allows too few GETs to spend one on each
-// record set of a large zone.
-type zoneView struct {
-	records *listing[RecordSet]
-	links   *listing[Link]
-
-	mu   sync.Mutex
-	zone *engine.Object[Zone]
-}
-
-func (s *Service) view(id ZoneID) *zoneView {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	key := strings.ToLower(id.ImportID())
-	if s.views[key] == nil {
-		size := func(count func(Zone) int64, most int64) func(context.Context) (int64, error) {
-			return func(ctx context.Context) (int64, error) {
-				zone, err := s.knownZone(ctx, id)
-				if azure.Forbidden(err) {
-					// A role can cover record sets and not the zone.
-					return most, nil
-				} else if err != nil {
-					return 0, err
-				}
-				return count(zone.Live), nil
-			}
-		}
-		s.views[key] = &zoneView{
-			records: newListing(s.recordSetPages(id, ""), size(func(z Zone) int64 { return z.RecordSets }, MaxRecordSets),
-				func(set RecordSet) string { return set.ID.key() }),
-			links: newListing(s.linkPages(id), size(func(z Zone) int64 { return z.Links }, maxLinks),
-				func(link Link) string { return link.ID.key() }),
-		}
-	}
-	return s.views[key]
-}
-
-// knownZone returns the zone as this run last saw it, and reads it if it has not.
-func (s *Service) knownZone(ctx context.Context, id ZoneID) (*engine.Object[Zone], error) {
-	view := s.view(id)
-	view.mu.Lock()
-	zone := view.zone
-	view.mu.Unlock()
-	if zone != nil {
-		return zone, nil
-	}
-	return s.getZone(ctx, id)
-}
-
-func (v *zoneView) saw(zone engine.Object[Zone]) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.zone = &zone
-}
-
-// forget drops what was read of a zone that is being made or deleted.
-func (s *Service) forget(id ZoneID) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.views, strings.ToLower(id.ImportID()))
-}
 
 // listing answers reads of one zone's record sets or links from one list of them, once that is the cheaper way.
 type listing[L any] struct {
@@ -96,6 +33,7 @@ type listing[L any] struct {
 	refused bool
 
 	mu      sync.Mutex
+	whole   []*engine.Object[L]
 	written map[string]bool
 	// orphaned says that a read of one object found the zone itself missing.
 	orphaned bool
@@ -146,7 +84,7 @@ func (l *listing[L]) find(ctx context.Context, key string) (*engine.Object[L], b
 	if l.index == nil && !l.refused && len(l.asked) > 1 {
 		if err := l.fillIfWorthwhile(ctx); err != nil && ctx.Err() == nil {
 			class, _ := retry.Classify(err)
-			l.refused = class != retry.ClassTransient
+			l.refused = class == retry.ClassTerminal
 		}
 	}
 	return l.index[key], l.index != nil
@@ -167,6 +105,9 @@ func (l *listing[L]) fillIfWorthwhile(ctx context.Context) error {
 }
 
 func (l *listing[L]) fill(ctx context.Context) error {
+	if l.index != nil {
+		return nil
+	}
 	if err := l.cursor.finish(ctx); err != nil {
 		return err
 	}
@@ -174,7 +115,17 @@ func (l *listing[L]) fill(ctx context.Context) error {
 	for _, object := range l.cursor.objects {
 		l.index[l.key(object.Live)] = object
 	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.whole = l.cursor.objects
 	return nil
+}
+
+// cached returns the list as it was read, if it has been.
+func (l *listing[L]) cached() ([]*engine.Object[L], bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.whole, l.whole != nil
 }
 
 // all returns every object in the list that this run has not written.

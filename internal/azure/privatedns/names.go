@@ -67,7 +67,7 @@ func CheckRecordName(name string) error {
 // CheckRelative reports why name is not relative to the zone, which is empty if it is not known.
 func CheckRelative(name, zone string) error {
 	if relative, within := Relative(strings.TrimSuffix(name, "."), zone); within && zone != "" {
-		return fmt.Errorf("%q ends with the zone's name, which Azure would add again: write %q", name, relative)
+		return fmt.Errorf("%q ends with the zone's name, which Azure would add again: write %q, or import the record set if it has that name already", name, relative)
 	}
 	return CheckInZone(name, zone)
 }

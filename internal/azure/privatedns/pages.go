@@ -82,13 +82,29 @@ func (s *Service) zonePages(subscription, group string) pages[Zone] {
 	}
 }
 
+// inZone makes the pages of a list within a zone. Azure's largest page is not documented, so once that
+// size is refused, lists take the default.
+func inZone[L any](s *Service, zone ZoneID, fetch func(ctx context.Context, top *int32, link string) ([]*engine.Object[L], string, error)) pages[L] {
+	return func(ctx context.Context, link string) ([]*engine.Object[L], string, error) {
+		if !s.smallPages.Load() {
+			objects, next, err := fetch(ctx, new(int32(pageSize)), link)
+			if link != "" || !azure.BadRequest(err) {
+				return objects, next, s.confirmed(ctx, zone, err)
+			}
+			s.smallPages.Store(true)
+		}
+		objects, next, err := fetch(ctx, nil, link)
+		return objects, next, s.confirmed(ctx, zone, err)
+	}
+}
+
 func (s *Service) linkPages(zone ZoneID) pages[Link] {
-	return func(ctx context.Context, link string) ([]*engine.Object[Link], string, error) {
+	return inZone(s, zone, func(ctx context.Context, top *int32, link string) ([]*engine.Object[Link], string, error) {
 		clients, err := s.clients(ctx, zone.Subscription)
 		if err != nil {
 			return nil, "", err
 		}
-		options := &armprivatedns.VirtualNetworkLinksClientListOptions{Top: new(int32(pageSize))}
+		options := &armprivatedns.VirtualNetworkLinksClientListOptions{Top: top}
 		page, err := azure.Page(ctx, clients.NewVirtualNetworkLinksClient().NewListPager(zone.Group, zone.Name, options), link)
 		if err != nil {
 			return nil, "", err
@@ -96,18 +112,18 @@ func (s *Service) linkPages(zone ZoneID) pages[Link] {
 		return readPage(page.Value, page.NextLink, func(wire armprivatedns.VirtualNetworkLink) (*engine.Object[Link], error) {
 			return readLink(LinkID{Zone: zone, Name: deref(wire.Name)}, wire)
 		})
-	}
+	})
 }
 
 // recordSetPages lists the record sets of one type, or all of them with the SOA.
 func (s *Service) recordSetPages(zone ZoneID, only Type) pages[RecordSet] {
-	return func(ctx context.Context, link string) ([]*engine.Object[RecordSet], string, error) {
+	return inZone(s, zone, func(ctx context.Context, top *int32, link string) ([]*engine.Object[RecordSet], string, error) {
 		clients, err := s.clients(ctx, zone.Subscription)
 		if err != nil {
 			return nil, "", err
 		}
 		var list armprivatedns.RecordSetListResult
-		if sets, top := clients.NewRecordSetsClient(), new(int32(pageSize)); only == "" {
+		if sets := clients.NewRecordSetsClient(); only == "" {
 			page, failure := azure.Page(ctx, sets.NewListPager(zone.Group, zone.Name, &armprivatedns.RecordSetsClientListOptions{Top: top}), link)
 			list, err = page.RecordSetListResult, failure
 		} else {
@@ -122,5 +138,5 @@ func (s *Service) recordSetPages(zone ZoneID, only Type) pages[RecordSet] {
 			kind := Type(strings.ToUpper(path.Base(deref(wire.Type))))
 			return readRecordSet(RecordSetID{Zone: zone, Type: kind, Name: deref(wire.Name)}, wire)
 		})
-	}
+	})
 }

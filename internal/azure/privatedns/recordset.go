@@ -10,6 +10,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
 
 	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/azuretag"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -56,7 +57,7 @@ func (s *Service) getRecordSet(ctx context.Context, id RecordSetID) (*engine.Obj
 	}
 	response, err := clients.NewRecordSetsClient().Get(ctx, id.Zone.Group, id.Zone.Name, armprivatedns.RecordType(id.Type), id.segment(), nil)
 	if err != nil {
-		return nil, err
+		return nil, s.confirmed(ctx, id.Zone, err)
 	}
 	return readRecordSet(id, response.RecordSet)
 }
@@ -71,26 +72,37 @@ func (s *Service) putRecordSet(ctx context.Context, id RecordSetID, p armprivate
 	response, err := clients.NewRecordSetsClient().CreateOrUpdate(ctx, id.Zone.Group, id.Zone.Name, armprivatedns.RecordType(id.Type), id.segment(),
 		armprivatedns.RecordSet{Properties: &p}, &armprivatedns.RecordSetsClientCreateOrUpdateOptions{IfMatch: when.ifMatch, IfNoneMatch: when.ifNoneMatch})
 	if err != nil {
-		return engine.Reply[RecordSet]{}, err
+		return engine.Reply[RecordSet]{}, s.confirmed(ctx, id.Zone, err)
 	}
 	set, err := readRecordSet(id, response.RecordSet)
 	return engine.Reply[RecordSet]{Object: set}, err
 }
 
-type recordSetDriver struct{ *Service }
-
-func (d recordSetDriver) Observe(ctx context.Context, query engine.Query[RecordSetSpec]) (*engine.Object[RecordSet], error) {
-	id := query.Spec.RecordSetID
-	set, err := d.view(id.Zone).records.observe(ctx, id.key(), query.Shared, query.ID != "", func() (*engine.Object[RecordSet], error) {
-		return d.getRecordSet(ctx, id)
+// observeRecordSet takes the arguments of [listing.observe].
+func (s *Service) observeRecordSet(ctx context.Context, id RecordSetID, shared, inState bool) (*engine.Object[RecordSet], error) {
+	set, err := s.view(id.Zone).records.observe(ctx, id.key(), shared, inState, func() (*engine.Object[RecordSet], error) {
+		return s.getRecordSet(ctx, id)
 	})
 	if set == nil {
 		return nil, err
+	}
+	if len(set.Marks()) == 0 {
+		claims, err := s.registry(ctx, id.Zone)
+		if err != nil {
+			return nil, err
+		}
+		set = claims.claimed(set)
 	}
 	// A list spells the ID in its own way, and the resource's must not depend on how it was read.
 	spelt := *set
 	spelt.ID, spelt.Live.ID = id.ImportID(), id
 	return &spelt, nil
+}
+
+type recordSetDriver struct{ *Service }
+
+func (d recordSetDriver) Observe(ctx context.Context, query engine.Query[RecordSetSpec]) (*engine.Object[RecordSet], error) {
+	return d.observeRecordSet(ctx, query.Spec.RecordSetID, query.Shared, query.ID != "")
 }
 
 func (recordSetDriver) Diff(want RecordSetSpec, live RecordSet, declared []string) []engine.Change {
@@ -119,7 +131,7 @@ func (d recordSetDriver) Create(ctx context.Context, want RecordSetSpec, marker 
 		return reply, fmt.Errorf("%w. A CNAME cannot share its name with any other type: remove the other record set, or use another name. "+
 			"If this apply has deleted the other one since, apply again", err)
 	}
-	return reply, createError(err, "zone "+want.Zone.String())
+	return reply, missingZone(err, want.Zone)
 }
 
 func (d recordSetDriver) Update(ctx context.Context, write engine.Write[RecordSetSpec, RecordSet]) (engine.Reply[RecordSet], error) {
@@ -148,22 +160,27 @@ func (d recordSetDriver) Release(ctx context.Context, set *engine.Object[RecordS
 }
 
 func (d recordSetDriver) Delete(ctx context.Context, write engine.Write[RecordSetSpec, RecordSet]) (engine.Reply[RecordSet], error) {
-	want, set := write.Spec, write.Object
-	clients, err := d.clients(ctx, want.Zone.Subscription)
+	id, set := write.Spec.RecordSetID, write.Object
+	clients, err := d.clients(ctx, id.Zone.Subscription)
 	if err != nil {
 		return engine.Reply[RecordSet]{}, err
 	}
-	d.view(want.Zone).records.invalidate(want.key())
-	_, err = clients.NewRecordSetsClient().Delete(ctx, want.Zone.Group, want.Zone.Name, armprivatedns.RecordType(want.Type), want.segment(),
+	view := d.view(id.Zone)
+	view.records.invalidate(id.key())
+	_, err = clients.NewRecordSetsClient().Delete(ctx, id.Zone.Group, id.Zone.Name, armprivatedns.RecordType(id.Type), id.segment(),
 		&armprivatedns.RecordSetsClientDeleteOptions{IfMatch: &set.Version})
-	if err != nil && !azure.NotFound(err) {
+	if err = d.confirmed(ctx, id.Zone, err); err != nil && !azure.NotFound(err) {
 		return engine.Reply[RecordSet]{}, err
 	}
+	view.deleted.Store(set.Version, true)
 	return engine.Reply[RecordSet]{Gone: true}, nil
 }
 
-// Advise warns of adopting an unmarked record set that Cluster API Azure may have made.
-func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, want RecordSetSpec, _ *engine.Object[RecordSet]) ([]engine.Notice, error) {
+// Advise warns of adopting a record set that another tool may go on writing.
+func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, want RecordSetSpec, set *engine.Object[RecordSet]) ([]engine.Notice, error) {
+	if set != nil {
+		d.view(want.Zone).planned(set.ID, decision.Action)
+	}
 	if decision.Action != engine.ActionAdopt || decision.Ownership != engine.Unmarked || decision.Reason == engine.ReasonRestore {
 		return nil, nil
 	}
@@ -173,7 +190,7 @@ func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, w
 	} else if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(zone.Tools, func(tool string) bool { return strings.HasPrefix(tool, capzTool) })
+	at := slices.IndexFunc(zone.Tools, func(tool string) bool { return strings.HasPrefix(tool, azuretag.CAPZ) })
 	if at < 0 {
 		return nil, nil
 	}

@@ -32,19 +32,26 @@ func (s *Service) FindZones(scope Scope, repeat retry.Func) ([]*engine.Object[Zo
 
 // FindLinks returns the links of every zone in scope.
 func (s *Service) FindLinks(scope Scope, repeat retry.Func) ([]*engine.Object[Link], error) {
-	return findWithin(s, scope, repeat, s.linkPages)
+	return findWithin(s, scope, repeat, s.linkPages, slices.Clone)
 }
 
 // FindRecordSets returns the record sets of every zone in scope, of one type if that is given. SOAs
 // belong to their zones and are left out.
 func (s *Service) FindRecordSets(scope Scope, only Type, repeat retry.Func) ([]*engine.Object[RecordSet], error) {
-	sets, err := findWithin(s, scope, repeat, func(zone ZoneID) pages[RecordSet] { return s.recordSetPages(zone, only) })
-	return slices.DeleteFunc(sets, func(set *engine.Object[RecordSet]) bool { return set.Live.ID.Type == soaType }), err
+	// Every type is listed, since a TXT record set can say whose another is.
+	sets, err := findWithin(s, scope, repeat, func(zone ZoneID) pages[RecordSet] { return s.recordSetPages(zone, "") }, withRegistry)
+	return slices.DeleteFunc(sets, func(set *engine.Object[RecordSet]) bool {
+		return set.Live.ID.Type == soaType || only != "" && set.Live.ID.Type != only
+	}), err
 }
 
-func findWithin[L any](s *Service, scope Scope, repeat retry.Func, of func(ZoneID) pages[L]) ([]*engine.Object[L], error) {
+// findWithin passes each zone's list through finish.
+func findWithin[L any](s *Service, scope Scope, repeat retry.Func, of func(ZoneID) pages[L],
+	finish func([]*engine.Object[L]) []*engine.Object[L],
+) ([]*engine.Object[L], error) {
 	if scope.Name != "" {
-		return collect(of(scope), repeat)
+		objects, err := collect(of(scope), repeat)
+		return finish(objects), err
 	}
 	zones, err := collect(s.zonePages(scope.Subscription, scope.Group), repeat)
 	if err != nil {
@@ -57,7 +64,7 @@ func findWithin[L any](s *Service, scope Scope, repeat retry.Func, of func(ZoneI
 		if err != nil && !azure.NotFound(err) {
 			return nil, err
 		}
-		all = append(all, objects...)
+		all = append(all, finish(objects)...)
 	}
 	return all, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
 
@@ -20,6 +21,8 @@ const location = "global"
 // Service is Private DNS for one run. Its drivers share what they have read.
 type Service struct {
 	connection *azure.Connection
+	// smallPages says that Azure has refused the size of page that we ask for.
+	smallPages atomic.Bool
 
 	mu        sync.Mutex
 	factories map[string]*armprivatedns.ClientFactory

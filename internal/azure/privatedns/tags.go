@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"terraform-provider-reconcile/internal/azuretag"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -25,20 +26,15 @@ const (
 	maxKeyLength   = 512
 	maxValueLength = 256
 
-	capzKey  = "sigs.k8s.io_cluster-api-provider-azure_cluster_"
-	capzTool = "capz:"
 	// autoRegistration is the owner of the records that Azure keeps for a network's machines.
 	autoRegistration = "auto-registration"
 )
 
-var (
-	keptKey         = regexp.MustCompile(`^[A-Za-z._-][A-Za-z0-9._-]*$`)
-	endpointCreator = regexp.MustCompile(`(?i)^created by private endpoint (\S+)`)
-)
+var keptKey = regexp.MustCompile(`^[A-Za-z._-][A-Za-z0-9._-]*$`)
 
 // CheckTag reports why Azure would refuse or drop an entry, or why it is not the user's to declare.
 func CheckTag(key, value string) error {
-	switch tool, marks := toolOf(key, value); {
+	switch tool, marks := azuretag.Tool(key, value); {
 	case engine.Reserved(key):
 		return fmt.Errorf("%q is the provider's own key: use another", key)
 	case marks:
@@ -67,26 +63,11 @@ func CheckTagKeys(keys []string) error {
 	return nil
 }
 
-// toolOf returns the tool whose mark of ownership the entry is, by the name that previous_owners takes.
-func toolOf(key, value string) (string, bool) {
-	key = strings.ToLower(key)
-	if cluster, ok := strings.CutPrefix(key, capzKey); ok && value == "owned" {
-		return capzTool + cluster, true
-	}
-	if key != "creator" {
-		return "", false
-	}
-	if found := endpointCreator.FindStringSubmatch(value); found != nil {
-		return "private-endpoint:" + found[1], true
-	}
-	return "", false
-}
-
 // Unmarked returns the entries that are neither the provider's own nor another tool's mark.
 func Unmarked(tags map[string]string) map[string]string {
 	plain := maps.Clone(tags)
 	maps.DeleteFunc(plain, func(key, value string) bool {
-		_, marks := toolOf(key, value)
+		_, marks := azuretag.Tool(key, value)
 		return marks || engine.Reserved(key)
 	})
 	return plain
@@ -103,7 +84,7 @@ func readTags(id string, etag *string, wire map[string]*string) (map[string]stri
 	for _, key := range slices.Sorted(maps.Keys(wire)) {
 		value := deref(wire[key])
 		tags[key] = value
-		if tool, marks := toolOf(key, value); marks {
+		if tool, marks := azuretag.Tool(key, value); marks {
 			observation.Tools = append(observation.Tools, tool)
 		} else if strings.EqualFold(key, engine.MarkerKey) {
 			observation.Markers = append(observation.Markers, value)
@@ -118,7 +99,7 @@ func readTags(id string, etag *string, wire map[string]*string) (map[string]stri
 func marked(tags map[string]string, marker engine.Marker) (map[string]*string, error) {
 	wire := released(tags)
 	maps.DeleteFunc(wire, func(key string, value *string) bool {
-		_, marks := toolOf(key, *value)
+		_, marks := azuretag.Tool(key, *value)
 		return marks
 	})
 	wire[engine.MarkerKey] = new(marker.String())

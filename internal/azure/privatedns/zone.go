@@ -72,7 +72,7 @@ func (d zoneDriver) Observe(ctx context.Context, query engine.Query[ZoneSpec]) (
 	}
 	zone.Live.SOA, err = d.getSOA(ctx, query.Spec.ZoneID)
 	switch {
-	case !azure.NotFound(err):
+	case !azure.NotFound(err) && !errors.Is(err, errZoneDenied):
 		return zone, err
 	case zone.Phase == engine.Ready:
 		return nil, retry.Transient(errors.New("the zone shows, but its SOA does not"))
@@ -92,6 +92,9 @@ func (d zoneDriver) Create(ctx context.Context, want ZoneSpec, marker engine.Mar
 	}
 	d.forget(want.ZoneID)
 	reply, err := d.put(ctx, want.ZoneID, tags, ifAbsent)
+	if err == nil {
+		d.view(want.ZoneID).noteCreated()
+	}
 	return reply, createError(err, "resource group "+want.Group)
 }
 
@@ -138,9 +141,22 @@ func (d zoneDriver) Delete(ctx context.Context, write engine.Write[ZoneSpec, Zon
 	if err != nil {
 		return engine.Reply[Zone]{}, err
 	}
+	links, err := d.ownLinks(ctx, want, zone, write.Marker.Owner)
 	// A zone whose create failed may have no lists. Any other is not deleted until they have been read.
-	if err := d.checkEmpty(ctx, want, zone); err != nil && (zone.Phase != engine.Failed || !azure.NotFound(err)) {
+	if err != nil && (zone.Phase != engine.Failed || !errors.Is(err, errZoneDenied)) {
 		return engine.Reply[Zone]{}, updateError(err)
+	}
+	var deletes unlinking
+	for _, link := range links {
+		reply, err := linkDriver(d).delete(ctx, link)
+		if err != nil {
+			return engine.Reply[Zone]{}, err
+		} else if reply.Operation != nil {
+			deletes = append(deletes, reply.Operation)
+		}
+	}
+	if len(deletes) > 0 {
+		return engine.Reply[Zone]{Operation: &deletes}, nil
 	}
 	d.forget(want.ZoneID)
 	return deleteReply[Zone](azure.Begin(ctx, func(ctx context.Context) (*runtime.Poller[armprivatedns.PrivateZonesClientDeleteResponse], error) {

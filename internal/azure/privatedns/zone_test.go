@@ -18,27 +18,28 @@ import (
 
 const capzTag = "sigs.k8s.io_cluster-api-provider-azure_cluster_prod"
 
-func TestAZoneIsNotDeletedWhileItHoldsAnything(t *testing.T) {
+func TestAZoneIsNotDeletedWhileItHoldsWhatIsAnothers(t *testing.T) {
 	c := newCloud(t, azuresim.Switches{})
 	zone := apply(t, c.run().zones.Create, request(zoneSpec()))
 	machine := address("vm1", nil)
 	machine.AutoRegistered = true
 	c.plant(corp, nil, address("portal", nil), address("theirs", markedFor("team-b.abc")), machine)
-	link := apply(t, c.run().links.Create, request(linkSpec("hub", "hub")))
+	link := apply(t, c.runAs("team-b").links.Create, request(linkSpec("theirs", "spoke")))
+	apply(t, c.run().links.Create, request(linkSpec("hub", "hub")))
 
 	_, err := c.run().zones.Destroy(ample(t), zone)
-	mentions(t, err, "link hub", "A record set portal, unmarked", `A record set theirs, owned by "team-b"`, "force_destroy")
+	mentions(t, err, "link theirs", "A record set portal, unmarked", `A record set theirs, owned by "team-b"`, "force_destroy")
 	if text := fmt.Sprint(err); strings.Contains(text, "vm1") || strings.Contains(text, "SOA") || len(c.Writes()) > 0 {
 		t.Errorf("got %v after %v, want no write and nothing of Azure's own listed", err, c.Writes())
 	}
 
 	zone.Spec.ForceDestroy = true
 	_, err = c.run().zones.Destroy(ample(t), zone)
-	if mentions(t, err, "link hub", "does not cover"); len(c.Writes()) > 0 {
+	if mentions(t, err, "link theirs", "does not cover"); len(c.Writes()) > 0 {
 		t.Errorf("got %v, want no write while there is a link", c.Writes())
 	}
 
-	apply(t, c.run().links.Destroy, link)
+	apply(t, c.runAs("team-b").links.Destroy, link)
 	apply(t, c.run().zones.Destroy, zone)
 	if left := c.sim.Snapshot(); len(left) > 0 {
 		t.Errorf("force_destroy left %+v", left)
@@ -70,48 +71,78 @@ func TestARecordSetThatIsNotListedYetStillSavesItsZone(t *testing.T) {
 func TestAZonesDeleteWaitsForAListThatStillShowsADeletedRecordSet(t *testing.T) {
 	c := newCloud(t, azuresim.Switches{})
 	r := c.run()
-	zone, set := apply(t, r.zones.Create, request(zoneSpec())), apply(t, r.records.Create, request(recordSpec("A", "api", "10.0.0.4")))
-	// The first list is the one from before the record set's delete, and Azure repeats it for longer than a conflict is waited out.
+	zone := apply(t, r.zones.Create, request(zoneSpec()))
+	// Only a record set that is not the zone's owner's can stop the delete.
+	r.records.Engine = c.runAs("team-b").records.Engine
+	set := apply(t, r.records.Create, request(recordSpec("A", "api", "10.0.0.4")))
 	var stale *proxy.Response
-	var until time.Time
-	c.Intercept(proxy.On(http.MethodGet, listPath, func(_ *proxy.Request, next proxy.Next) *proxy.Response {
+	c.Intercept(proxy.On(http.MethodGet, listPath, proxy.First(3, func(_ *proxy.Request, next proxy.Next) *proxy.Response {
 		if stale == nil {
-			stale, until = next(), time.Now().Add(7*time.Second)
+			stale = next()
 			if _, err := r.records.Destroy(ample(t), set); err != nil {
 				t.Error(err)
 			}
 		}
-		if time.Now().After(until) {
-			return next()
-		}
 		return stale
-	}))
-	later := c.run()
-	apply(t, later.zones.Destroy, zone)
+	})))
+	apply(t, r.zones.Destroy, zone)
 	if left := c.sim.Snapshot(); len(left) > 0 {
 		t.Errorf("got %+v, want the zone gone", left)
 	}
 }
 
-func TestTheDestroyPlanWarnsOnlyOfWhatOthersMade(t *testing.T) {
+// advice returns what a plan would say.
+func advice[S engine.Spec, L any](t *testing.T, r engine.Reconciler[S, L], intent engine.Intent, in engine.Request[S]) []engine.Notice {
+	t.Helper()
+	_, notices, err := r.Preview(ample(t), intent, in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return notices
+}
+
+func TestAZonesDeleteTakesItsOwnersLeftoversAlongAndThePlanListsThem(t *testing.T) {
+	c := newCloud(t, azuresim.Switches{OperationTime: 200 * time.Millisecond})
+	r := c.run()
+	zone, set := apply(t, r.zones.Create, request(zoneSpec())), apply(t, r.records.Create, request(recordSpec(privatedns.A, "planned", "10.0.0.4")))
+	link := apply(t, r.links.Create, request(linkSpec("planned", "hub")))
+	apply(t, r.links.Create, request(linkSpec("left1", "spoke1")))
+	apply(t, r.links.Create, request(linkSpec("left2", "spoke2")))
+	c.plant(corp, nil, address("left3", markedFor(owner+".abc")))
+
+	r = c.run()
+	advice(t, r.records, engine.IntentDestroy, set)
+	advice(t, r.links, engine.IntentDestroy, link)
+	got := advice(t, r.zones, engine.IntentDestroy, zone)
+	if len(got) != 1 || got[0].Refusal || strings.Count(got[0].Detail, " left") != 3 || strings.Contains(got[0].Detail, "planned") {
+		t.Errorf("got %v, want the three leftovers, and not what the plan deletes by itself", got)
+	}
+	set.Policy.OnDestroy = engine.OnDestroyDetach
+	advice(t, r.records, engine.IntentDestroy, set)
+	if got := advice(t, r.zones, engine.IntentDestroy, zone); len(got) != 2 || !got[1].Refusal || !strings.Contains(got[1].Detail, "set planned, unmarked") {
+		t.Errorf("got %v, want a refusal for the record set that will be detached", got)
+	}
+
+	c.plant(corp, nil, address("left3", map[string]string{engine.MarkerKey: owner + ".abc", engine.PauseKey: "incident"}))
+	_, err := c.run().zones.Destroy(ample(t), zone)
+	if mentions(t, err, "left3", "paused"); len(c.Writes()) > 0 {
+		t.Errorf("got %v, want no write while a record set is paused", c.Writes())
+	}
+	c.plant(corp, nil, address("left3", markedFor(owner+".abc")))
+	if apply(t, c.run().zones.Destroy, zone); len(c.sim.Snapshot()) > 0 || len(c.Writes()) != 4 {
+		t.Errorf("got %+v after %v, want nothing left after one delete for each link and one for the zone", c.sim.Snapshot(), c.Writes())
+	}
+}
+
+func TestTheDestroyPlanIsRefusedForWhatOthersMadeUnlessForced(t *testing.T) {
 	c := newCloud(t, azuresim.Switches{})
 	zone := apply(t, c.run().zones.Create, request(zoneSpec()))
-	apply(t, c.run().records.Create, request(recordSpec(privatedns.A, "ours", "10.0.0.4")))
-	warnings := func() string {
-		_, notices, err := c.run().zones.Preview(ample(t), engine.IntentDestroy, zone)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return fmt.Sprint(notices)
-	}
-	if got := warnings(); got != "[]" {
-		t.Errorf("got %s for a zone with only our records", got)
-	}
 	c.plant(corp, nil, address("portal", nil))
-	for force, want := range map[bool]string{false: "will be refused", true: "go with it"} {
+	for force, want := range map[bool]string{false: "links and record sets first", true: "go with it"} {
 		zone.Spec.ForceDestroy = force
-		if got := warnings(); !strings.Contains(got, want) || !strings.Contains(got, "portal") || strings.Contains(got, "set ours") {
-			t.Errorf("force_destroy = %t: got %s, want %q and only the portal's record set", force, got, want)
+		got := advice(t, c.run().zones, engine.IntentDestroy, zone)
+		if len(got) != 1 || got[0].Refusal == force || !strings.Contains(got[0].Detail, want) || !strings.Contains(got[0].Detail, "portal") {
+			t.Errorf("force_destroy = %t: got %v, want %q and the portal's record set", force, got, want)
 		}
 	}
 }
@@ -157,11 +188,7 @@ func TestOtherToolsMarksCountAsOwners(t *testing.T) {
 	}
 	apply(t, c.run().records.Create, adopting(recordSpec(privatedns.A, "notes", "10.0.0.4")))
 	advice := func() []engine.Notice {
-		_, notices, err := c.run().records.Preview(ample(t), engine.IntentCreate, adopting(recordSpec(privatedns.A, "apiserver", "10.0.0.4")))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return notices
+		return advice(t, c.run().records, engine.IntentCreate, adopting(recordSpec(privatedns.A, "apiserver", "10.0.0.4")))
 	}
 	if got := advice(); len(got) != 1 || !strings.Contains(got[0].Detail, `"capz:prod"`) {
 		t.Errorf("got %v, want a warning of Cluster API Azure's unmarked records", got)
@@ -210,16 +237,4 @@ func TestAZoneWithNoRoomForTheMarkerIsNotWritten(t *testing.T) {
 	if mentions(t, err, "16 tags", "remove some"); len(c.Writes()) > 0 {
 		t.Errorf("got %v, want no write", c.Writes())
 	}
-}
-
-func TestAMissingParentIsNamed(t *testing.T) {
-	c := newCloud(t, azuresim.Switches{})
-	r, astray := c.run(), zoneSpec()
-	astray.Group = "nowhere"
-	_, err := r.zones.Create(ample(t), request(astray))
-	mentions(t, err, "resource group nowhere does not exist")
-	_, err = r.links.Create(ample(t), request(linkSpec("hub", "hub")))
-	mentions(t, err, "zone corp.internal in resource group sandbox does not exist")
-	_, err = r.records.Create(ample(t), request(recordSpec(privatedns.A, "api")))
-	mentions(t, err, "zone corp.internal in resource group sandbox does not exist")
 }

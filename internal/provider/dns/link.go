@@ -58,6 +58,9 @@ func (f *family) link() *adapter.Resource[linkModel, privatedns.LinkSpec, privat
 		Model:     f.linkModel,
 		Validate:  validateLink,
 		MovesFrom: []string{"azurerm_private_dns_zone_virtual_network_link"},
+		InTheWay: func(ctx context.Context, want privatedns.LinkSpec, shared bool) ([]privatedns.LinkSpec, error) {
+			return f.service.LinksInTheWay(ctx, want, shared)
+		},
 		Plan: func(ctx context.Context, planning adapter.Planning[linkModel]) (plan linkModel, diags diag.Diagnostics) {
 			plan = planning.Plan
 			plan.tagged, diags = f.planTags(ctx, plan.tagged)

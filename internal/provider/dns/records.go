@@ -35,12 +35,11 @@ func observedRecords(kind privatedns.Type, prior, live []string) types.Set {
 }
 
 // keepsPriorRecords reports whether to plan the state's records in place of another spelling of them.
-// An adoption always does, since its plan should show real differences alone.
+// An adoption always does, since its plan should show real differences alone. The answer must not depend
+// on the address, which may become known between the plan and the apply.
 func keepsPriorRecords(ctx context.Context, planning adapter.Planning[recordSetModel]) bool {
 	plan, state := planning.Plan, planning.State
-	if state == nil || state.Records.IsNull() || !adapter.FullyKnown(ctx, plan.Records) ||
-		!plan.Type.Equal(state.Type) || !plan.Name.Equal(state.Name) || !plan.ZoneID.Equal(state.ZoneID) ||
-		!plan.kind().Same(texts(plan.Records), texts(state.Records)) {
+	if state == nil || state.Records.IsNull() || !adapter.FullyKnown(ctx, plan.Records) || !state.kind().Same(texts(plan.Records), texts(state.Records)) {
 		return false
 	}
 	plan.Records = state.Records

@@ -68,6 +68,9 @@ func (f *family) recordSet() *adapter.Resource[recordSetModel, privatedns.Record
 		Validate:  validateRecordSet,
 		Plan:      planRecordSet,
 		MovesFrom: movesFrom,
+		InTheWay: func(ctx context.Context, want privatedns.RecordSetSpec, shared bool) ([]privatedns.RecordSetSpec, error) {
+			return f.service.RecordSetsInTheWay(ctx, want, shared)
+		},
 		ParseID: func(text string) (map[string]string, error) {
 			id, err := privatedns.ParseRecordSetID(text)
 			return map[string]string{"zone_id": id.Zone.ImportID(), "name": id.Name, "type": string(id.Type)}, err
@@ -96,7 +99,11 @@ func checkType(text string) error {
 func validateRecordSet(_ context.Context, config recordSetModel) (diags diag.Diagnostics) {
 	zone, _ := privatedns.ParseZoneID(config.ZoneID.ValueString()) // Its own validator reports a bad one.
 	name := config.Name.ValueString()
-	invalid(&diags, path.Root("name"), "name", privatedns.CheckRelative(name, zone.Name))
+	check := privatedns.CheckInZone
+	if strings.HasSuffix(name, ".") {
+		check = privatedns.CheckRelative
+	}
+	invalid(&diags, path.Root("name"), "name", check(name, zone.Name))
 	kind, err := privatedns.ParseType(config.Type.ValueString())
 	if err != nil {
 		return diags
@@ -139,11 +146,17 @@ func fqdn(id privatedns.RecordSetID) types.String { return types.StringValue(id.
 
 func planRecordSet(ctx context.Context, planning adapter.Planning[recordSetModel]) (recordSetModel, diag.Diagnostics) {
 	plan := planning.Plan
-	if plan.ZoneID.IsUnknown() || plan.Name.IsUnknown() {
-		return plan, nil
+	var diags diag.Diagnostics
+	if !plan.ZoneID.IsUnknown() && !plan.Name.IsUnknown() {
+		var id privatedns.RecordSetID
+		id, diags = plan.id()
+		plan.FQDN = fqdn(id)
+		// A name that repeats its zone's is a slip, unless Azure has the record set already.
+		if planning.State == nil && !planning.MayUse {
+			invalid(&diags, path.Root("name"), "name", privatedns.CheckRelative(id.Name, id.Zone.Name))
+		}
 	}
-	id, diags := plan.id()
-	plan.FQDN = fqdn(id)
+	planning.Plan = plan
 	if keepsPriorRecords(ctx, planning) {
 		plan.Records = planning.State.Records
 	}

@@ -37,7 +37,7 @@ func TestValidateRefusesWhatAzureWouldRefuseOrDrop(t *testing.T) {
 		{record("key", "TXT", `["`+strings.Repeat("é", 2048)+`", "x"]`, ""), "at most 4096 bytes"},
 		{record("api", "NS", `[]`, ""), "not a record type"},
 		{record("API.Corp.Internal.", "A", `[]`, ""), `write "API"`},
-		{record("corp.internal", "A", `[]`, ""), `write "@"`},
+		{record("corp.internal.", "A", `[]`, ""), `write "@"`},
 		{record("mycorp.internal", "A", `[]`, ""), ""},
 		{record("a/b", "A", `[]`, ""), "not a record set's name"},
 		{record("api", "A", `[]`, "ttl = -1"), "between 0"},

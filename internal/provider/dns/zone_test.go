@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 func TestADestroyWarnsOfOthersRecordsAndSparesThemUnlessForced(t *testing.T) {
@@ -102,4 +103,50 @@ func TestSettingsMayComeLateOrFromAWorkloadIdentity(t *testing.T) {
 	if zones := env.Azure.Sim.Snapshot(); len(zones) != 1 || !strings.Contains(zones[0].ID, zones[0].Tags["subscription"]+"/resourceGroups") {
 		t.Errorf("got %+v, want a zone in the second subscription, tagged with it", zones)
 	}
+}
+
+func TestUnderStrictAZoneThatHoldsAnothersRecordKeepsItsLinks(t *testing.T) {
+	env, w := simulated(t)
+	w.Env = append(w.Env, "RECONCILE_STRICT=true")
+	config := []string{linkBlock(hubNetwork), recordBlock("api", "api", "A", `["10.0.0.4"]`)}
+	w.Init(append(config, corpBlock(""))...)
+	w.Apply()
+	check(t, env.Azure.Sim.PlantRecordSets(corpID, marked("theirs", "team-b.abc"), marked("leftover", acctest.Owner+".abc")))
+	env.ResetRequests()
+	for _, command := range [][]string{{"destroy"}, {"apply", "-replace=" + zoneType + ".corp"}} {
+		acctest.WantText(t, w.Fails(append(command, "-auto-approve")...),
+			"Error: Private DNS zone holds objects that others made", `theirs, owned by "team-b"`, "links and record sets first")
+	}
+	if len(env.Writes()) > 0 {
+		t.Fatalf("got %v, want no write", env.Writes())
+	}
+
+	w.Write("main.tf", append(config, corpBlock("force_destroy = true"))...)
+	w.Apply()
+	output := w.Must("destroy", "-auto-approve")
+	acctest.WantText(t, output, "deletes its owner's links and record sets", "A record set leftover")
+	if strings.Contains(output, "record set api") || strings.Contains(output, "link hub") || len(env.Azure.Sim.Snapshot()) > 0 {
+		t.Errorf("got %+v, want nothing left and no warning of the configuration's own:\n%s", env.Azure.Sim.Snapshot(), output)
+	}
+}
+
+func TestATagThatAPolicyReplacesEndsInStateAsDrift(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.AzureWith(azuresim.Options{Switches: azuresim.Switches{PolicyTags: map[string]string{"Env": "prod"}}}))
+	zone := acctest.NewDirect(t, acctest.SettingsFor(env, acctest.Owner), zoneType)
+	const arguments = "resource_group_name = \"sandbox\"\nname = \"corp.internal\"\ntags = { env = \"dev\", team = \"net\" }"
+	zone.Apply(arguments).Did(t, acctest.Create)
+	zone.Apply(arguments).Did(t, acctest.NoOp)
+	acctest.WantText(t, zone.Attribute("drift"), `tags.env: is "prod", want "dev"`)
+	if zone.Destroy().Did(t, acctest.Delete); len(env.Azure.Sim.Snapshot()) > 0 {
+		t.Error("the zone is still there")
+	}
+}
+
+func marked(name, marker string) azuresim.RecordSet {
+	set := azuresim.RecordSet{Name: name, Type: "A", TTL: 300, Records: []string{"10.0.0.4"}}
+	if marker != "" {
+		set.Metadata = map[string]string{"reconcile_owner": marker}
+	}
+	return set
 }

@@ -21,8 +21,6 @@ type Switches struct {
 	ThrottleARM bool
 	// ThrottleDNS turns on the limits of Private DNS, such as 60 record creates a minute in each zone.
 	ThrottleDNS bool
-	// ThrottleGets is ThrottleDNS under its old name.
-	ThrottleGets bool
 	// FixedWindows counts them by the minutes of the clock, and not over the last 60 s. SharedWriteLimit
 	// counts creates and updates together. What Azure does is not known.
 	FixedWindows, SharedWriteLimit bool

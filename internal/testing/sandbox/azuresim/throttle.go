@@ -62,7 +62,7 @@ func (r *request) throttle() *reply {
 
 // throttleDNS counts a request against its limit in Private DNS. Polls have none.
 func (r *request) throttleDNS(g *group) *reply {
-	if !r.ThrottleDNS && !r.ThrottleGets {
+	if !r.ThrottleDNS {
 		return nil
 	}
 	what, how, scope := r.allowance(g)
