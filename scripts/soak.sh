@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the sweeps that SOAK_FACTOR lengthens, and the tests under the soak build tag.
+# Runs the sweeps that SOAK_FACTOR lengthens, the tests under the soak build tag, and OpenStack's tests on Neutron 26.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 status=0
@@ -8,5 +8,7 @@ run() { go test -count=1 -vet=off -tags=soak -timeout=3h -parallel="$(($(getconf
 for file in $(git grep -l '^//go:build soak' -- '*_test.go'); do
 	run -run "^($(sed -nE 's/^func (Test[A-Za-z0-9_]*)\(t .*/\1/p' "$file" | paste -sd '|' -))\$" "./$(dirname "$file")"
 done
+run -v -run TestModel ./internal/provider
 run -run 'TestEveryCutPoint|TestFaults|TestRaces' ./internal/provider
+SANDBOX_NEUTRON=26 run ./internal/openstack/... ./internal/provider/securitygroup
 exit $status

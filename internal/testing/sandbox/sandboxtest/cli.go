@@ -4,6 +4,8 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 
@@ -61,5 +63,18 @@ func CLIConfig(t testing.TB, peers ...toolbox.Peer) string {
 	check(t, "building the provider", err)
 	file, err := sandbox.WriteCLIConfig(t.Context(), t.TempDir(), provider, peers...)
 	check(t, "making the mirror", err)
+	return file
+}
+
+// DevOverrides returns a TF_CLI_CONFIG_FILE under which the CLI runs a fresh build of the provider with no `init`.
+// That also spares each command a checksum of the binary.
+func DevOverrides(t testing.TB) string {
+	t.Helper()
+	NeedsProgram(t, "the CLI")
+	provider, err := buildProvider()
+	check(t, "building the provider", err)
+	file := filepath.Join(t.TempDir(), "cli.tfrc")
+	config := fmt.Appendf(nil, "provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n", sandbox.ProviderSource, filepath.Dir(provider))
+	check(t, "writing the CLI's settings", os.WriteFile(file, config, 0o600))
 	return file
 }
