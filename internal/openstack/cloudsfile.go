@@ -1,7 +1,9 @@
 package openstack
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -128,7 +131,7 @@ func readCloudsFile(stem, chosen string, folders []string) (cloudsFile, error) {
 			return cloudsFile{}, fmt.Errorf("cannot read %s.yaml: %w", stem, err)
 		}
 		if filepath.Ext(path) == ".json" {
-			data = []byte(withoutSlashEscapes.Replace(string(data)))
+			data = jsonString.ReplaceAllFunc(data, requote)
 		}
 		file := cloudsFile{path: path}
 		err = yaml.Unmarshal(data, &file)
@@ -137,8 +140,16 @@ func readCloudsFile(stem, chosen string, folders []string) (cloudsFile, error) {
 	return cloudsFile{}, nil
 }
 
-// withoutSlashEscapes lets the YAML parser, which gives line numbers, read JSON.
-var withoutSlashEscapes = strings.NewReplacer(`\\`, `\\`, `\/`, `/`)
+var jsonString = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
+
+// requote lets the YAML parser, which gives line numbers, read a JSON string: it lacks two of JSON's escapes.
+func requote(quoted []byte) []byte {
+	var text string
+	if !bytes.ContainsRune(quoted, '\\') || json.Unmarshal(quoted, &text) != nil {
+		return quoted
+	}
+	return strconv.AppendQuote(nil, text)
+}
 
 // quotedValue matches where the YAML parser repeats a value, which may be a password.
 var quotedValue = regexp.MustCompile("(?s) `.*`| '.*' referenced")

@@ -43,7 +43,7 @@ func writtenClouds() []folder {
 		{"clouds.yaml": entry("cloud: vendor"), "clouds-public.yaml": "public-clouds: {vendor: {regions: [one, two], auth: {" + auth + "}}}"},
 		{"clouds.yaml": "clouds:\n  base: &base\n    region_name: one\n    auth: &auth {" + auth + "}\n" +
 			"  prod:\n    <<: *base\n    auth: {<<: *auth, project_name: db}\n"},
-		{"clouds.json": "{\n\t\"clouds\": {\n\t\t\"prod\": {\"auth\": {\"auth_url\": \"https:\\/\\/a.invalid\", \"user_id\": \"u\", \"password\": \"p\\u00e4\"}}\n\t}\n}"},
+		{"clouds.json": "{\n\t\"clouds\": {\n\t\t\"prod\": {\"auth\": {\"auth_url\": \"https:\\/\\/a.invalid\", \"user_id\": \"u\", \"password\": \"p\\u00e4\\ud83d\\udd11\\\\/\"}}\n\t}\n}"},
 	}
 }
 
