@@ -3,7 +3,8 @@ variable "cluster" {
 }
 
 provider "reconcile" {
-  owner = "platform-prod"
+  owner  = "platform-prod"
+  strict = true
 
   kubernetes {
     host                   = var.cluster.host
