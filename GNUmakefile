@@ -18,7 +18,7 @@ PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 tool := go run ./internal/testing/cmd/tool
 installed = $(PLUGIN_DIR)/terraform.local/local/reconcile/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 
-.PHONY: build demo unit test azure-check bench soak install lint lint-release release-check docs docs-check
+.PHONY: build demo unit test azure-check bench soak install lint lint-release release-check docs docs-check guide-check
 
 build:
 	@echo "Building the provider and the sandbox. The first build takes a few minutes."
@@ -81,3 +81,7 @@ docs:
 
 docs-check:
 	scripts/docs.sh check
+
+# Runs the commands of the getting-started guide, and checks what they print.
+guide-check:
+	scripts/guide-check.sh
