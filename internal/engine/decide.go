@@ -18,6 +18,8 @@ type Situation struct {
 	Changes []Change
 	// AsApplied says that the object's content is still what the last apply left.
 	AsApplied bool
+	// Copied says that what is wanted has been copied from the object, so that their agreement proves nothing.
+	Copied bool
 	// Sibling is what another resource of this run has done with the object.
 	Sibling Sibling
 	// Progress is what this apply has done so far. It is nil in a plan.
@@ -70,8 +72,9 @@ func (s Situation) create(ownership Ownership) (Action, Reason) {
 		return ActionRefuse, ReasonForeign
 	case ownership == SameOwner && s.Policy.Resume && s.Policy.OnDestroy == OnDestroyDelete && slices.ContainsFunc(s.Changes, immutable):
 		return ActionDelete, ReasonLeftover
-	case ownership == SameOwner && (s.Policy.Resume || s.Sibling == SiblingKept || !s.Policy.Strict && s.onlyUnfinished()):
+	case ownership == SameOwner && (s.Policy.Resume || s.Sibling == SiblingLeaves || !s.Policy.Strict && s.onlyUnfinished()):
 		return s.unlessImmutable(ActionAdopt, ReasonLeftover)
+	// What is left is unmarked, a previous owner's, or our owner's and no leftover.
 	case s.Policy.IfExists == IfExistsAdopt:
 		return s.unlessImmutable(ActionAdopt, "")
 	default:
@@ -105,7 +108,7 @@ func (s Situation) keep(ownership Ownership) (Action, Reason) {
 		return ActionRefuse, ReasonForeign
 	case ownership == PreviousOwner || s.Record.Imported:
 		return s.unlessImmutable(ActionAdopt, "")
-	case ownership == Unmarked && s.Record.Claim != "" && (s.AsApplied || len(s.Changes) == 0):
+	case ownership == Unmarked && s.Record.Claim != "" && (s.AsApplied || len(s.Changes) == 0 && !s.Copied):
 		return s.unlessImmutable(ActionAdopt, ReasonRestore)
 	case s.Policy.IfExists == IfExistsAdopt:
 		return s.unlessImmutable(ActionAdopt, "")

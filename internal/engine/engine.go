@@ -19,11 +19,11 @@ type Logger func(ctx context.Context, message string, fields map[string]string)
 // Sibling is what another resource of the same run has done with an object.
 type Sibling int
 
-// A sibling holds the object, has come to use it, or has been destroyed and left its marker on.
+// A sibling holds the object, has come to use it, or is on its way out of state with its marker still on.
 const (
 	SiblingHolds Sibling = iota + 1
 	SiblingUses
-	SiblingKept
+	SiblingLeaves
 )
 
 // Engine is what all the resources of one provider share during one run.
@@ -46,6 +46,11 @@ func New(owners Owners, log Logger) *Engine {
 
 // Owners returns who this engine acts for.
 func (e *Engine) Owners() Owners { return e.owners }
+
+// Note records what the resource with a claim is doing.
+func (e *Engine) Note(claim string, sibling Sibling) {
+	e.siblings.Store(Marker{e.owners.Current, claim}.String(), sibling)
+}
 
 // Retry repeats a read that has no lifecycle, such as a listing. subject names what is read, for logs.
 func (e *Engine) Retry(ctx context.Context, subject string, attempt func(context.Context) error) error {

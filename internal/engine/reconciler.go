@@ -26,6 +26,8 @@ type Request[S Spec] struct {
 	Applied *S
 	// Ignored lists the parts that Spec has only because ignore_changes copied them from the object.
 	Ignored []string
+	// Copied is for [Situation.Copied].
+	Copied  bool
 	Preview Preview
 	Policy  Policy
 	Record  Record
@@ -56,22 +58,20 @@ type Result[L any] struct {
 func (r Reconciler[S, L]) Create(ctx context.Context, request Request[S]) (Result[L], error) {
 	request.Record = Record{NextClaim: request.Record.NextClaim}
 	run := r.start(IntentCreate, request)
-	marker := Marker{r.Engine.owners.Current, run.record.NextClaim}.String()
-	r.Engine.siblings.Store(marker, SiblingHolds)
+	r.Engine.Note(run.record.NextClaim, SiblingHolds)
 	// Under use and adopt the object is expected to be there, and use must not so much as try a write.
 	if r.Type.ConditionalCreate && request.Policy.IfExists != IfExistsUse && request.Policy.IfExists != IfExistsAdopt {
 		run.source = fromRecord
 	}
 	result, err := run.converge(ctx)
 	if err != nil {
-		r.Engine.siblings.Take(marker)
+		r.Engine.Note(run.record.NextClaim, 0)
 	}
 	return result, err
 }
 
 // Update brings the object of a resource that is in state to what is wanted.
 func (r Reconciler[S, L]) Update(ctx context.Context, request Request[S]) (Result[L], error) {
-	r.Engine.siblings.Store(Marker{r.Engine.owners.Current, request.Record.Claim}.String(), SiblingHolds)
 	return r.start(IntentKeep, request).converge(ctx)
 }
 
@@ -122,11 +122,8 @@ func (r Reconciler[S, L]) Destroy(ctx context.Context, request Request[S]) (Resu
 		run.object, run.source = &Object[L]{Observation: *record.Observation()}, fromRecord
 	}
 	err := run.apply(ctx)
-	switch d := run.decision; {
-	case d.Reason == ReasonKept && d.Ownership == Held:
-		r.Engine.siblings.Store(run.marker().String(), SiblingKept)
-	case d.Reason == ReasonNotOurs && d.Ownership == Unmarked && run.wrote:
-		// The marker went by our own hand, so there is nothing to warn of.
+	if d := run.decision; d.Reason == ReasonNotOurs && (run.progress.Last != nil || d.Ownership == Unmarked && run.wrote) {
+		// Our marker or our object went by our own hand, so there is nothing to warn of.
 		run.decision.Reason = ""
 	}
 	return run.result(), err
@@ -167,14 +164,15 @@ func (r Reconciler[S, L]) Decide(intent Intent, request Request[S], object *Obje
 
 func (r Reconciler[S, L]) decide(intent Intent, request Request[S], object *Object[L], progress *Progress) Decision {
 	record, driver := request.Record, r.Type.Driver
-	s := Situation{Intent: intent, Policy: request.Policy, Owners: r.Engine.owners, Record: record, Object: object.Observed(), Progress: progress}
+	s := Situation{Intent: intent, Policy: request.Policy, Owners: r.Engine.owners, Record: record, Object: object.Observed()}
+	s.Copied, s.Progress = request.Copied, progress
 	switch {
 	case object == nil:
 	case intent == IntentDestroy:
 		s.Sibling = r.Engine.siblings.Load(r.Key(object.ID))
 	default:
 		for _, marker := range object.Markers {
-			if marker != (Marker{s.Owners.Current, record.NextClaim}).String() {
+			if progress != nil && marker != (Marker{s.Owners.Current, record.NextClaim}).String() {
 				s.Sibling = max(s.Sibling, r.Engine.siblings.Load(marker))
 			}
 		}

@@ -41,6 +41,7 @@ func TestIgnoreChangesNeverBringsAnOldValueBack(t *testing.T) {
 		for _, s := range all {
 			s.SetMarker("")
 		}
+		wantCount(t, w.Fails("apply", "-auto-approve"), "in what ignore_changes covers", len(all))
 		w.Write("main.tf", all.ignoring(adopt))
 		w.Apply()
 		all.stillHold(t, second, "the adoption")
@@ -61,16 +62,35 @@ func TestIgnoreChangesNeverBringsAnOldValueBack(t *testing.T) {
 		w.Apply()
 		all.stillHold(t, second, "the pause")
 	})
-	t.Run("through use", func(t *testing.T) {
+	t.Run("through an import and use", func(t *testing.T) {
 		t.Parallel()
 		all, w := allSubjects(t)
 		for _, s := range all {
 			s.Plant(second, "")
 		}
-		w.Init(all.ignoring(use))
+		w.Init(all.ignoring(use), all.imports("test"))
 		w.Apply()
+		for _, s := range all {
+			s.Fill(first)
+		}
 		w.Write("main.tf", all.ignoring(adopt))
 		w.Apply()
-		all.stillHold(t, second, "the adoption")
+		all.stillHold(t, first, "the adoption")
 	})
+}
+
+func TestWhatIsOnlyUsedOrEditedDuringAPauseKeepsItsConfiguredValues(t *testing.T) {
+	t.Parallel()
+	s := subjectNamed("private_dns_record_set").stage(t)
+	holder := s.applied()
+	holder.Apply(s.Arguments(second), paused).OK(t)
+	user := s.direct()
+	user.Apply(s.Arguments(second), use).OK(t)
+	for extra, resource := range map[string]*acctest.Direct{paused: holder, use: user} {
+		configured := resource.Attribute("records")
+		resource.Apply(s.Arguments(second), extra).Did(t, acctest.NoOp)
+		if got := resource.Attribute("records"); got != configured {
+			t.Errorf("with %s, a refresh turned records from %q to %q", extra, configured, got)
+		}
+	}
 }

@@ -35,7 +35,7 @@ func (s server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.Valid
 
 func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	if shortcut, ok := s.provider.surface.Shortcuts[req.TypeName]; ok {
-		if resp := shortcut.Upgrade(ctx, req); resp != nil {
+		if resp := shortcut.Upgrade(ctx, s.provider.session.Load(), req); resp != nil {
 			return resp, nil
 		}
 	}

@@ -38,6 +38,14 @@ func (all stages) named(name string, content acctest.Content, extra ...string) s
 	return config.String()
 }
 
+func (all stages) imports(name string) string {
+	var imports strings.Builder
+	for _, s := range all {
+		fmt.Fprintf(&imports, "import {\n  to = %s.%s\n  id = %q\n}\n", s.typeName, name, s.ImportID())
+	}
+	return imports.String()
+}
+
 // untouched returns a check that no object has been written to since.
 func (all stages) untouched() func() {
 	before := map[*stage]acctest.Snapshot{}
@@ -79,11 +87,7 @@ func TestOneStateNeverHasTwoResourcesForOneObject(t *testing.T) {
 	acctest.WantText(t, w.Must("state", "list", "-id="+all[0].ImportID()), all[0].address)
 
 	// An import into a new resource, while the old one is destroyed, is a rename that would delete.
-	var imports strings.Builder
-	for _, s := range all {
-		fmt.Fprintf(&imports, "import {\n  to = %s.again\n  id = %q\n}\n", s.typeName, s.ImportID())
-	}
-	w.Write("second.tf", all.named("again", first), imports.String())
+	w.Write("second.tf", all.named("again", first), all.imports("again"))
 	wantCount(t, w.Fails("plan"), "is in this state twice", len(all))
 	w.Write("main.tf")
 	wantCount(t, w.Fails("plan"), "would be deleted while another resource keeps it", len(all))
@@ -165,13 +169,50 @@ func TestALeftoverInTheWayGoesOnlyAtTheUsersWord(t *testing.T) {
 	r.Write("main.tf")
 	r.Apply()
 	r.Write("main.tf", alias)
-	acctest.WantText(t, flat(r.Apply()), "has another in its way", "is created after a delete", resuming)
-	acctest.WantText(t, flat(r.Fails("apply", "-auto-approve")), "has another in its way", resuming)
+	acctest.WantText(t, flat(r.Fails("apply", "-auto-approve")), "has another in its way", resuming, "-refresh=false")
+	r.Must("destroy", "-auto-approve", "-refresh=false")
 	r.want(map[string]int{"A 10.0.0.4": 1})
 
 	r.Env = append(r.Env, resuming)
 	acctest.WantText(t, r.Apply(), "will replace a leftover")
 	r.want(map[string]int{"CNAME web.corp.internal": 1})
+	r.WantEmptyPlan()
+}
+
+func TestRenamesWithoutMovedFinishUnderStrict(t *testing.T) {
+	t.Parallel()
+	r := newRecords(t)
+	r.Env = append(r.Env, "RECONCILE_STRICT=true")
+	for i, name := range []string{"a", "b", "c"} {
+		address := fmt.Sprint("10.0.0.", i)
+		r.Write("main.tf", r.sets(name, 14, "A", address))
+		r.Apply()
+		r.want(map[string]int{"A " + address: 14})
+	}
+	r.WantEmptyPlan()
+}
+
+func TestATaintedResourceIsPlannedLikeAnyReplacement(t *testing.T) {
+	t.Parallel()
+	const address, before = "reconcile_private_dns_record_set.a[0]", "lifecycle {\n  create_before_destroy = true\n}"
+	r := newRecords(t)
+	r.Env = append(r.Env, "RECONCILE_STRICT=true")
+	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.4", detach))
+	r.Apply()
+	r.Must("taint", address)
+	acctest.WantText(t, flat(r.Fails("plan")), "would be in the way of its replacement")
+	r.Must("untaint", address)
+	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.4"))
+	r.Apply()
+
+	for _, c := range []struct{ kind, value, extra, refresh string }{
+		{"A", "10.0.0.5", "", "false"}, {"CNAME", "web.corp.internal", "", "true"}, {"CNAME", "api.corp.internal", before, "true"},
+	} {
+		r.Must("taint", address)
+		r.Write("main.tf", r.sets("a", 1, c.kind, c.value, c.extra))
+		r.Must("apply", "-auto-approve", "-refresh="+c.refresh)
+		r.want(map[string]int{c.kind + " " + c.value: 1})
+	}
 	r.WantEmptyPlan()
 }
 

@@ -32,7 +32,7 @@ func (r *managed[M, S, L]) Update(ctx context.Context, req resource.UpdateReques
 	limited, cancel := r.beginApply(ctx, request.Spec, timeout)
 	defer cancel()
 	result, err := r.reconciler().Update(limited, request)
-	kept.Ignored = nil
+	kept.Ignored, kept.Copied = nil, false
 	if err == nil {
 		kept.Unapplied = false
 		state = r.applied(ctx, c, plan, &kept, result)
@@ -68,7 +68,7 @@ func (r *managed[M, S, L]) warnOfResult(diags *diag.Diagnostics, words wording, 
 
 func (r *managed[M, S, L]) updateRequest(ctx context.Context, c codec[M], plan, state *instance, kept *private) engine.Request[S] {
 	request := engine.Request[S]{Spec: r.spec(ctx, c, plan.own), Policy: r.session.policy(&plan.lifecycle), Record: kept.record(&state.lifecycle)}
-	request.Ignored = kept.Ignored
+	request.Ignored, request.Copied = kept.Ignored, kept.Copied
 	if !state.Managed.ValueBool() {
 		request.Applied = new(r.spec(ctx, c, kept.configured(state.own)))
 	}

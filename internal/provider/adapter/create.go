@@ -95,8 +95,8 @@ func (r *managed[M, S, L]) create(ctx context.Context, request engine.Request[S]
 // blockers returns what keeps an object from being created, and whether this apply may yet delete all of that.
 func (r *managed[M, S, L]) blockers(ctx context.Context, want S, result engine.Result[L]) (blockers []obstacle[S], ours bool) {
 	if result.Object != nil {
-		// With no destroy in sight, an object of the same name is a leftover or another state's, and not a renamed resource's.
-		return []obstacle[S]{{spec: want, object: result.Object.Observed()}}, r.session.queue.destroys(r.kind.Name)
+		// An object of the same name may be a renamed resource's. Only under strict has the plan ruled out the rest.
+		return []obstacle[S]{{spec: want, object: result.Object.Observed()}}, r.session.strict && r.session.queue.destroys(r.kind.Name)
 	}
 	err := r.session.engine.Retry(ctx, want.String(), func(ctx context.Context) (err error) {
 		blockers, err = r.obstacles(ctx, want, false)
@@ -125,19 +125,20 @@ func (r *managed[M, S, L]) unfinished(plan *instance, kept *private, request eng
 // taint prepares state for the replacement that Terraform makes of a create that failed, and says what will happen.
 // Only an object that never was in service, and that on_destroy lets go, is deleted by that.
 func taint(state *instance, kept *private, took engine.Step) string {
+	const inState = "It may exist, so it is in state as tainted. "
+	const untaint = " To go on with it as an update instead, run `terraform untaint` first."
 	// Terraform may keep no private state for a tainted resource.
 	state.Claim = types.StringValue(kept.NextClaim)
-	policy, fate := state.policy(), "takes the object up again"
+	policy, fate := state.policy(), "takes the object up again. A destroy leaves it, with its marker"
 	switch before := took.Before; {
 	case took.Action == engine.ActionAdopt && took.Reason != engine.ReasonLeftover:
-		policy.OnDestroy, fate = engine.OnDestroyDetach, "adopts the object again"
+		policy.OnDestroy, fate = engine.OnDestroyDetach, "adopts the object again. A destroy leaves it, without its marker"
 	case policy.OnDestroy != engine.OnDestroyDelete,
 		took.Action == engine.ActionAdopt && (policy.IfExists == engine.IfExistsAdopt || before.Phase == engine.Ready && !before.Incomplete):
 		policy.OnDestroy = engine.OnDestroyKeep
 	default:
-		return "It is in state as tainted, so the next apply replaces it and a destroy removes it. " +
-			"To go on with the object as it is, run `terraform untaint` first."
+		return inState + "The next apply replaces it, and a destroy removes it." + untaint
 	}
 	state.setPolicy(policy)
-	return "It is in state as tainted. The next apply shows a replacement, which deletes nothing and " + fate + "."
+	return inState + "The next apply shows a replacement, which deletes nothing and " + fate + "." + untaint
 }

@@ -14,13 +14,17 @@ const quietTime = time.Second
 type role int
 
 const (
-	// reads is a refresh, which says only that the object is in state.
-	reads role = iota
+	// loaded and reads say only that the object is in state: Terraform has loaded its resource, and has refreshed it.
+	loaded role = iota
+	reads
 	keeps
+	uses
 	creates
 	// deletes and leaves are a destroy that removes the object, and one that does not.
 	deletes
 	leaves
+	// tainted is inferred by await.
+	tainted
 	roles
 )
 
@@ -38,6 +42,7 @@ type holdings struct {
 	lastNews                        time.Time
 	// destroying says that a destroy has been planned, and crowded that it may have others queued behind it.
 	destroying, crowded bool
+	refreshing          bool
 }
 
 // enter notes a refresh or a plan, until leave is called.
@@ -70,6 +75,7 @@ func (h *holdings) add(key string, as role, by int) holding {
 	after[as] += by
 	h.objects[key] = after
 	h.destroying = h.destroying || as == deletes || as == leaves
+	h.refreshing = h.refreshing || as == reads
 	return before
 }
 
@@ -110,6 +116,17 @@ func (h *holdings) settled(key string) (held holding, done, sure bool) {
 	if h.informing > 0 || time.Since(h.lastNews) < quietTime {
 		return held, false, false
 	}
+	// Terraform loads a tainted resource, and refreshes it if it refreshes at all, but plans only a create for it.
+	if held[reads] > held[uses] || held[loaded] > held[uses] && !h.refreshing {
+		held[tainted] = 1
+	}
 	h.crowded = h.crowded || h.destroying && h.waiting >= h.peak
 	return held, true, !h.crowded
+}
+
+// isPlanning reports whether this command is known to be a plan. One of an empty state looks like an apply's start.
+func (h *holdings) isPlanning() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.refreshing || h.destroying
 }

@@ -9,10 +9,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform-provider-reconcile/internal/engine"
 )
 
 // Terraform does not tell a provider of ignore_changes. It puts the value from state in the configuration's place.
-// So state must follow the object even while nothing is written, or a later write would bring an old value back.
+// So state must follow an object that is paused or refused, or the next write would bring an old value back.
 // And what has come from state must not count as declared, since it may be anyone's.
 
 // asWritten holds each configuration as it is before ignore_changes, from its validation until its plan.
@@ -70,6 +72,29 @@ func (p *planner[M, S, L]) ignores(name string) bool {
 // derived reports whether an attribute only follows from the others.
 func (p *planner[M, S, L]) derived(name string) bool { return p.output(name) && !p.kind.names(name) }
 
+// noteIgnored keeps, for the update and for later refreshes, what this plan has learnt of ignore_changes.
+func (p *planner[M, S, L]) noteIgnored(ctx context.Context, edited []string) {
+	kept, before := &p.kept, p.kept.Edited
+	kept.Ignored, kept.Ignoring, kept.Edited, kept.Copied = p.ignoredParts(ctx), nil, nil, false
+	for _, name := range slices.Sorted(maps.Keys(p.plan.own)) {
+		_, differs := kept.Configured[name]
+		switch {
+		case p.derived(name):
+		case p.ignores(name):
+			kept.Ignoring, kept.Copied = append(kept.Ignoring, name), kept.Copied || differs
+		case p.plan.Paused.ValueBool() && (slices.Contains(before, name) || slices.Contains(edited, name) && !p.plan.own[name].Equal(p.configured[name])):
+			kept.Edited = append(kept.Edited, name)
+		}
+	}
+}
+
+// follows reports whether an attribute shows the object's value although the difference is left alone. Otherwise it
+// keeps the configured one, so that nothing which refers to it changes.
+func (p *private) follows(name string, decision engine.Decision) bool {
+	return decision.Action == engine.ActionRefuse || slices.Contains(p.Ignoring, name) ||
+		decision.Reason == engine.ReasonPaused && decision.Ownership == engine.Held && !slices.Contains(p.Edited, name)
+}
+
 // ignoredParts lists the parts that the plan would newly declare, and that the configuration as written does not.
 func (p *planner[M, S, L]) ignoredParts(ctx context.Context) []string {
 	written, ignoring := maps.Clone(p.plan.own), false
@@ -116,14 +141,14 @@ func (p *private) configured(state values) values {
 
 // followObject returns the attributes of an object whose differences are left alone, and keeps the configured
 // values that they no longer show.
-func (c codec[M]) followObject(configured, live values, kept *private) values {
+func (c codec[M]) followObject(configured, live values, decision engine.Decision, kept *private) values {
 	shown := maps.Clone(configured)
 	for name, value := range live {
 		_, attribute := c.attributes[name]
 		switch was := configured[name]; {
 		case c.output(name):
 			shown[name] = value
-		case !value.Equal(was) && canStandIn(value, was, !attribute):
+		case kept.follows(name, decision) && !value.Equal(was) && canStandIn(value, was, !attribute):
 			packed, err := tfprotov6.NewDynamicValue(was.Type(), was)
 			if err != nil {
 				c.diags.AddError("Could not write private state", err.Error())

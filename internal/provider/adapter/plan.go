@@ -30,6 +30,7 @@ type planner[M any, S engine.Spec, L any] struct {
 // new resource, with only the private state to tell by, and drops the warnings. Only then does -replace show.
 type prior struct {
 	state *instance
+	kept  private
 	// keeps says that the first plan kept the object, and replaces that it was a replacement already.
 	keeps, replaces bool
 }
@@ -40,6 +41,9 @@ func (r *managed[M, S, L]) planner(ctx context.Context, c codec[M], store privat
 		config: c.split(ctx, config), plan: c.split(ctx, plan), state: c.split(ctx, state),
 	}
 	p.configured = p.kept.configured(p.state.own)
+	if p.inState && r.session.ready() {
+		r.session.unplanned.Take(r.key(p.state.ID.ValueString()))
+	}
 	return p
 }
 
@@ -66,7 +70,7 @@ func (r *managed[M, S, L]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	switch {
 	case p.inState:
 		resp.RequiresReplace = p.update(ctx, p.edited(p.plan.own))
-		if len(p.kept.Ignored) > 0 {
+		if p.plan != p.state && len(resp.RequiresReplace) == 0 {
 			p.kept.save(ctx, resp.Private, c.diags)
 		}
 		c.diags.Append(r.session.lateWarnings()...)
@@ -182,6 +186,8 @@ func (p *planner[M, S, L]) update(ctx context.Context, edited []string) path.Pat
 	}
 	if first.keeps {
 		p.declare(ctx, p.state.ID.ValueString(), keeps)
+	} else if !first.replaces {
+		p.declare(ctx, p.state.ID.ValueString(), uses)
 	}
 	switch {
 	case p.diags.HasError():
@@ -191,7 +197,7 @@ func (p *planner[M, S, L]) update(ctx context.Context, edited []string) path.Pat
 		p.warnOfDrift(ctx, next)
 		p.plan = p.state
 	default:
-		p.kept.Ignored = p.ignoredParts(ctx)
+		p.noteIgnored(ctx, edited)
 		p.planLifecycle()
 		p.warnOfUpdate(ctx, len(edited) > 0)
 	}

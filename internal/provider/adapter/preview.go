@@ -3,6 +3,7 @@ package adapter
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
 	"time"
 
@@ -38,6 +39,10 @@ func (p *planner[M, S, L]) preview(ctx context.Context, intent engine.Intent, re
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	result, advice, err := p.reconciler().Preview(ctx, intent, request)
+	if p.session.applying.Load() {
+		// What was seen may be something that this apply is deleting.
+		return engine.Result[L]{}, wording{}, false
+	}
 	if ctx.Err() != nil {
 		p.session.lost.Store(p.key(request.Spec.String()), limit)
 	}
@@ -79,11 +84,15 @@ func (p *planner[M, S, L]) unknown() (names []string) {
 
 func (p *planner[M, S, L]) settled() bool { return len(p.unknown()) == 0 }
 
+func (p *planner[M, S, L]) detachesAndFails(replaced *instance) bool {
+	return p.plan.policy().IfExists == engine.IfExistsFail &&
+		p.expect(engine.IntentDestroy, p.kept.destroyPolicy(replaced.policy())).Action == engine.ActionRelease
+}
+
 // warnOfCreate looks at what a create would meet. replaced is the resource whose place it takes, if any.
 func (p *planner[M, S, L]) warnOfCreate(ctx context.Context, replaced *instance) {
 	policy := p.session.policy(&p.plan.lifecycle)
-	detached := replaced != nil && policy.IfExists == engine.IfExistsFail &&
-		p.expect(engine.IntentDestroy, p.kept.destroyPolicy(replaced.policy())).Action == engine.ActionRelease
+	detached := replaced != nil && p.detachesAndFails(replaced)
 	if p.diags.HasError() {
 		return
 	}
@@ -104,7 +113,8 @@ func (p *planner[M, S, L]) warnOfCreate(ctx context.Context, replaced *instance)
 		words = p.wording(request.Spec)
 	}
 	if policy.IfExists != engine.IfExistsUse {
-		p.declare(ctx, cmp.Or(words.importID, words.name), creates)
+		// Keys ignore letter case, and names may not.
+		p.declare(ctx, cmp.Or(words.importID, hex.EncodeToString([]byte(words.name))), creates)
 	}
 	switch {
 	case !ok || p.diags.HasError():
@@ -163,8 +173,10 @@ func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, r
 		return
 	}
 	switch {
-	case decision.Action == engine.ActionRefuse:
+	case decision.Action == engine.ActionRefuse && intent == engine.IntentDestroy:
 		p.session.warn(p.diags, words.refusal(intent, &engine.RefusedError{Decision: decision}).ahead())
+	case decision.Action == engine.ActionRefuse:
+		p.foresee(words.refusal(intent, &engine.RefusedError{Decision: decision}).ahead())
 	case decision.Action == engine.ActionDelete && decision.Reason == engine.ReasonLeftover:
 		p.session.warn(p.diags, words.replacesLeftover(decision))
 	case decision.Notice != nil:

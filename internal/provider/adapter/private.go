@@ -46,8 +46,13 @@ type private struct {
 	Lasting    bool     `json:"lasting,omitempty"`
 	// Configured holds, as MessagePack, the configured value of each attribute that shows a difference which is left alone.
 	Configured map[string][]byte `json:"configured,omitempty"`
-	// Ignored carries [engine.Request.Ignored] from a plan to its update.
+	// Ignoring names the attributes that ignore_changes is known to cover, and Edited those that it cannot, since they
+	// have been edited during this pause.
+	Ignoring []string `json:"ignoring,omitempty"`
+	Edited   []string `json:"edited,omitempty"`
+	// Ignored and Copied carry those fields of [engine.Request] from a plan to its update.
 	Ignored []string `json:"ignored,omitempty"`
+	Copied  bool     `json:"copied,omitempty"`
 }
 
 // privateStore is the framework's private state, whose type is internal to it.

@@ -92,6 +92,7 @@ func (r *managed[M, S, L]) refresh(ctx context.Context, c codec[M], state *insta
 		kept.Queued, result.Record.Creating = false, false
 	}
 	r.absorb(ctx, c, state, kept, result)
+	r.session.unplanned.Store(r.key(state.ID.ValueString()), &prior{state: state, kept: *kept})
 	return refreshed
 }
 
@@ -106,7 +107,7 @@ func (r *managed[M, S, L]) absorb(ctx context.Context, c codec[M], state *instan
 	if result.Object != nil {
 		live := r.project(ctx, c, state.own, View[M, L]{Object: result.Object, Declared: result.Record.Declared, Imported: kept.Unapplied})
 		if leftAlone(decision) && !kept.Unapplied {
-			state.own = c.followObject(state.own, live, kept)
+			state.own = c.followObject(state.own, live, decision, kept)
 		} else {
 			state.own = live
 			if len(decision.Changes) > 0 && !c.diags.HasError() {

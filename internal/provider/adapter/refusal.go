@@ -24,7 +24,7 @@ const (
 	wayUse     = `set if_exists = "use" to use it without changing it`
 	wayAdopt   = `set if_exists = "adopt" to take it over`
 	wayUnpause = "First apply with paused = false, without -replace and after `terraform untaint` if it is tainted"
-	wayResume  = "If the last run died and left it, run again with " + ResumeVariable + "=true"
+	wayResume  = "If the last run died and left it, plan and apply again with " + ResumeVariable + "=true"
 	wayRemove  = "drop it from state with a removed block that has destroy = false"
 )
 
@@ -57,8 +57,12 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 		return w.notice("is held by another resource", "%s is %s. Another resource or state with the same owner has taken it.\n%s",
 			w.name, w.whose(decision), ways(wayUse, wayAdopt))
 	case engine.ReasonMarkerLost:
+		changed := engine.Describe(decision.Changes)
+		if len(changed) == 0 {
+			changed = []string{"it has changed in what ignore_changes covers"}
+		}
 		return w.notice("has lost its marker and has changed", "%s may no longer be the object that this resource made:\n%s\n%s",
-			w.name, bullets(engine.Describe(decision.Changes)), ways(wayUse, wayAdopt))
+			w.name, bullets(changed), ways(wayUse, wayAdopt))
 	case engine.ReasonImmutable:
 		fixed := slices.DeleteFunc(slices.Clone(decision.Changes), func(c engine.Change) bool { return !c.Immutable })
 		if decision.Ownership == engine.Held {
@@ -96,8 +100,7 @@ func (w wording) exists(intent engine.Intent, decision engine.Decision, ways str
 		}
 		if intent == engine.IntentCreate {
 			detail += "\n" + wayResume + ". If this configuration is a copy of another, give it an owner and names of its own." +
-				"\nIf this resource was renamed, add a moved block, or apply again once its old self is destroyed. " +
-				"If it is being replaced, remove create_before_destroy or give the new object another name."
+				"\nIf this resource was renamed, add a moved block, or apply again once its old self is destroyed."
 		}
 	}
 	detail += "\n" + ways

@@ -37,6 +37,8 @@ type Session struct {
 	applying atomic.Bool
 	// planned holds each resource that has been planned from its state, by its next claim, in case a replacement follows.
 	planned syncmap.Map[string, *prior]
+	// unplanned holds each resource from its refresh until its plan, by its key, in case it is tainted.
+	unplanned syncmap.Map[string, *prior]
 	// lost is the time that each object's preview has spent on a backend that did not answer.
 	lost syncmap.Map[string, time.Duration]
 

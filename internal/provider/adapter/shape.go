@@ -35,7 +35,7 @@ func shapeOf(ctx context.Context, of schema.Schema) *shape {
 		if fallback := defaultOf(attribute); fallback != nil {
 			value := defaultValue(ctx, fallback)
 			if value == nil {
-				return &shape{}
+				return &shape{whole: s.whole}
 			}
 			raw, err := value.ToTerraformValue(ctx)
 			s.defaults[name], s.plain = raw, s.plain && err == nil

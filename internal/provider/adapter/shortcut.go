@@ -16,21 +16,27 @@ import (
 // of each value several times a call. It runs the resource's own code, and gives the replies that the framework would.
 // Each method returns nil, having done nothing, for a call that is not an everyday one.
 type Shortcut interface {
-	Upgrade(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse
+	Upgrade(ctx context.Context, session *Session, req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse
 	Read(ctx context.Context, session *Session, req *tfprotov6.ReadResourceRequest) *tfprotov6.ReadResourceResponse
 	Plan(ctx context.Context, session *Session, req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse
 }
 
 type shortcut[M any, S engine.Spec, L any] struct{ kind *Resource[M, S, L] }
 
-// Upgrade takes a state of the current schema.
-func (s shortcut[M, S, L]) Upgrade(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse {
+// Upgrade takes a state of the current schema. It also tells the session of the resource, for which the framework has no hook.
+func (s shortcut[M, S, L]) Upgrade(ctx context.Context, session *Session, req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse {
 	shape := s.kind.shape(ctx)
-	if !shape.plain || req.Version != 0 || req.RawState == nil {
+	if req.Version != 0 || req.RawState == nil {
 		return nil
 	}
 	state, err := req.RawState.Unmarshal(shape.whole)
 	if err != nil {
+		return nil
+	}
+	if session != nil && session.ready() {
+		(&managed[M, S, L]{kind: s.kind, session: session}).noteLoaded(state)
+	}
+	if !shape.plain {
 		return nil
 	}
 	packed, err := tfprotov6.NewDynamicValue(shape.whole, state)

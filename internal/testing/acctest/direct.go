@@ -100,6 +100,7 @@ func (d *Direct) ForcedDestroy() Plan {
 }
 
 func (d *Direct) plan(ctx context.Context, s *session, config tftypes.Value) Plan {
+	d.load(ctx, s)
 	prior := d.refresh(ctx, s, d.stored)
 	if s.Errors != "" {
 		return Plan{Outcome: s.Outcome}
@@ -124,6 +125,14 @@ func (d *Direct) plan(ctx context.Context, s *session, config tftypes.Value) Pla
 		s.Action = Update
 	}
 	return Plan{Outcome: s.Outcome, config: config, prior: prior}
+}
+
+// load shows the provider the resource's state, as Terraform does before all else.
+func (d *Direct) load(ctx context.Context, s *session) {
+	if d.InState() {
+		raw := &tfprotov6.RawState{JSON: must(stateJSON(d.state))(d.t)}
+		s.ok(must(s.UpgradeResourceState(ctx, &tfprotov6.UpgradeResourceStateRequest{TypeName: d.typeName, RawState: raw}))(d.t).Diagnostics)
+	}
 }
 
 func (d *Direct) refresh(ctx context.Context, s *session, from stored) stored {
@@ -170,6 +179,7 @@ func (d *Direct) ApplyPlan(ctx context.Context, plan Plan) Outcome {
 	}
 	s := d.start(ctx)
 	s.Action, s.Warnings = plan.Action, plan.Warnings
+	d.load(ctx, s)
 	if plan.Action == Delete || plan.Action == Replace {
 		d.change(ctx, s, s.null(), &tfprotov6.PlanResourceChangeResponse{PlannedState: s.encode(s.null()), PlannedPrivate: d.private})
 	}

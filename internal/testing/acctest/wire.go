@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"github.com/zclconf/go-cty/cty/msgpack"
 )
 
 // configValue reads the body of a block as Terraform would send it. It takes literals and jsonencode.
@@ -117,4 +118,25 @@ func brokenPromises(planned, applied tftypes.Value) []string {
 	}
 	slices.Sort(broken)
 	return broken
+}
+
+// stateJSON writes a value as a state file holds it.
+func stateJSON(state tftypes.Value) ([]byte, error) {
+	typeJSON, err := json.Marshal(state.Type())
+	if err != nil {
+		return nil, err
+	}
+	whole, err := ctyjson.UnmarshalType(typeJSON)
+	if err != nil {
+		return nil, err
+	}
+	packed, err := tfprotov6.NewDynamicValue(state.Type(), state)
+	if err != nil {
+		return nil, err
+	}
+	value, err := msgpack.Unmarshal(packed.MsgPack, whole)
+	if err != nil {
+		return nil, err
+	}
+	return ctyjson.Marshal(value, whole)
 }
