@@ -70,16 +70,21 @@ func (s Situation) create(ownership Ownership) (Action, Reason) {
 		return s.update()
 	case ownership >= Foreign:
 		return ActionRefuse, ReasonForeign
-	case ownership == SameOwner && s.Policy.Resume && s.Policy.OnDestroy == OnDestroyDelete && slices.ContainsFunc(s.Changes, immutable):
-		return ActionDelete, ReasonLeftover
 	case ownership == SameOwner && (s.Policy.Resume || s.Sibling == SiblingLeaves || !s.Policy.Strict && s.onlyUnfinished()):
-		return s.unlessImmutable(ActionAdopt, ReasonLeftover)
+		return s.resume()
 	// What is left is unmarked, a previous owner's, or our owner's and no leftover.
 	case s.Policy.IfExists == IfExistsAdopt:
 		return s.unlessImmutable(ActionAdopt, "")
 	default:
 		return ActionRefuse, ReasonExists
 	}
+}
+
+func (s Situation) resume() (Action, Reason) {
+	if s.Policy.Resume && s.Policy.OnDestroy == OnDestroyDelete && slices.ContainsFunc(s.Changes, immutable) {
+		return ActionDelete, ReasonLeftover
+	}
+	return s.unlessImmutable(ActionAdopt, ReasonLeftover)
 }
 
 // onlyUnfinished reports whether taking the object would write nothing but its marker, and what a create has left
@@ -108,6 +113,9 @@ func (s Situation) keep(ownership Ownership) (Action, Reason) {
 		return ActionRefuse, ReasonForeign
 	case ownership == PreviousOwner || s.Record.Imported:
 		return s.unlessImmutable(ActionAdopt, "")
+	case ownership == SameOwner && s.Policy.Resume:
+		// A replacement that was killed has left the new object, and state still has the old claim.
+		return s.resume()
 	case ownership == Unmarked && s.Record.Claim != "" && (s.AsApplied || len(s.Changes) == 0 && !s.Copied):
 		return s.unlessImmutable(ActionAdopt, ReasonRestore)
 	case s.Policy.IfExists == IfExistsAdopt:

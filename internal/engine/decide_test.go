@@ -117,6 +117,8 @@ func TestPlanFollowsTheLifecycleTable(t *testing.T) {
 
 		{"our owner's is adopted after an import", Situation{Object: marked("us.other"), Record: imported, Changes: overwrite}, adopts, tracks, adopts},
 		{"another claim is refused", Situation{Object: marked("us.other"), Record: claimed}, refused(ReasonOtherClaim), tracks, adopts},
+		{"the user's word takes what a killed replacement left",
+			Situation{Object: marked("us.other"), Record: claimed, Changes: overwrite, Policy: Policy{Resume: true}}, resumes, tracks, resumes},
 		{"a marker without a claim is refused", Situation{Object: marked("us"), Record: tracked}, refused(ReasonOtherClaim), tracks, adopts},
 
 		{"an unmarked object is adopted after an import", Situation{Object: marked(), Record: imported, Changes: overwrite}, adopts, tracks, adopts},

@@ -41,7 +41,7 @@ func (p *Progress) created() bool {
 func (s Situation) underWay(d Decision) Decision {
 	p, seen := s.Progress, s.Record.Seen
 	// planned says that the plan showed an update of an object that was there.
-	planned := s.Intent == IntentKeep && !seen.Leaving
+	planned := s.Intent == IntentKeep && !seen.Leaving && (p.Undone == nil || p.Undone.Reason != ReasonLeftover)
 	switch {
 	case planned && (d.Action == ActionCreate || d.Reason == ReasonTerminating):
 		return d.With(ActionRefuse, ReasonVanished)

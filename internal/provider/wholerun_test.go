@@ -166,11 +166,17 @@ func TestALeftoverInTheWayGoesOnlyAtTheUsersWord(t *testing.T) {
 	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.4", keep), alias)
 	acctest.WantText(t, flat(r.Fails("plan")), "has another in its way", "is in this state")
 
-	r.Write("main.tf")
+	other := strings.ReplaceAll(r.sets("other", 1, "TXT", "text"), `"h$`, `"other$`)
+	r.Write("main.tf", other)
 	r.Apply()
-	r.Write("main.tf", alias)
+	r.Write("main.tf", other, alias)
 	acctest.WantText(t, flat(r.Fails("apply", "-auto-approve")), "has another in its way", resuming, "-refresh=false")
 	r.Must("destroy", "-auto-approve", "-refresh=false")
+
+	// A plan of an empty state cannot be told from the start of an apply, which may be about to delete the A record.
+	r.Write("main.tf", alias)
+	acctest.WantText(t, flat(r.Apply()), "is created after a delete", "the object does not exist")
+	acctest.WantText(t, flat(r.Fails("apply", "-auto-approve")), "has another in its way", resuming)
 	r.want(map[string]int{"A 10.0.0.4": 1})
 
 	r.Env = append(r.Env, resuming)
@@ -205,14 +211,22 @@ func TestATaintedResourceIsPlannedLikeAnyReplacement(t *testing.T) {
 	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.4"))
 	r.Apply()
 
-	for _, c := range []struct{ kind, value, extra, refresh string }{
-		{"A", "10.0.0.5", "", "false"}, {"CNAME", "web.corp.internal", "", "true"}, {"CNAME", "api.corp.internal", before, "true"},
+	for _, c := range []struct{ kind, value, refresh string }{
+		{"A", "10.0.0.5", "false"}, {"CNAME", "web.corp.internal", "true"},
 	} {
 		r.Must("taint", address)
-		r.Write("main.tf", r.sets("a", 1, c.kind, c.value, c.extra))
+		r.Write("main.tf", r.sets("a", 1, c.kind, c.value))
 		r.Must("apply", "-auto-approve", "-refresh="+c.refresh)
 		r.want(map[string]int{c.kind + " " + c.value: 1})
 	}
+
+	// The create then comes first, and hears nothing of the instance that it replaces.
+	r.Must("taint", address)
+	r.Write("main.tf", r.sets("a", 1, "CNAME", "api.corp.internal", before))
+	acctest.WantText(t, flat(r.Fails("apply", "-auto-approve")), resuming, "create_before_destroy")
+	r.Env = append(r.Env, resuming)
+	r.Apply()
+	r.want(map[string]int{"CNAME api.corp.internal": 1})
 	r.WantEmptyPlan()
 }
 

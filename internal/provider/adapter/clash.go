@@ -8,9 +8,8 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 )
 
-// noteLoaded is all that a provider hears of a tainted resource's state without a refresh, and of an instance that
-// create_before_destroy is about to replace. An apply loads only resources that it changes, so a create may take
-// over from this one, unless it turns out to be updated.
+// noteLoaded is all that a provider hears of a tainted resource's state without a refresh. An apply loads only
+// the resources that it changes, so a create may take over from this one, unless it turns out to be updated.
 func (r *managed[M, S, L]) noteLoaded(state tftypes.Value) {
 	var attributes map[string]tftypes.Value
 	var id, claim string

@@ -105,8 +105,9 @@ func (r *managed[M, S, L]) marked(object *engine.Observation, record engine.Reco
 func (r *managed[M, S, L]) absorb(ctx context.Context, c codec[M], state *instance, kept *private, result engine.Result[L]) {
 	decision := result.Decision
 	if result.Object != nil {
-		live := r.project(ctx, c, state.own, View[M, L]{Object: result.Object, Declared: result.Record.Declared, Imported: kept.Unapplied})
-		if leftAlone(decision) && !kept.Unapplied {
+		view := View[M, L]{Object: result.Object, Declared: result.Record.Declared, Imported: kept.Unapplied, LeftAlone: leftAlone(decision)}
+		live := r.project(ctx, c, state.own, view)
+		if view.LeftAlone && !view.Imported {
 			state.own = c.followObject(state.own, live, decision, kept)
 		} else {
 			state.own = live

@@ -54,8 +54,8 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 		return w.notice("belongs to another owner", "%s is %s, and this provider's owner is %q.\n%s", w.name, w.whose(decision), w.owner,
 			ways(wayUse, w.wayTakeOver(intent, decision.Owner)))
 	case engine.ReasonOtherClaim:
-		return w.notice("is held by another resource", "%s is %s. Another resource or state with the same owner has taken it.\n%s",
-			w.name, w.whose(decision), ways(wayUse, wayAdopt))
+		return w.notice("is held by another resource", "%s is %s. Another resource or state with the same owner has taken it.\n%s.\n%s",
+			w.name, w.whose(decision), wayResume, ways(wayUse, wayAdopt))
 	case engine.ReasonMarkerLost:
 		changed := engine.Describe(decision.Changes)
 		if len(changed) == 0 {
@@ -100,7 +100,8 @@ func (w wording) exists(intent engine.Intent, decision engine.Decision, ways str
 		}
 		if intent == engine.IntentCreate {
 			detail += "\n" + wayResume + ". If this configuration is a copy of another, give it an owner and names of its own." +
-				"\nIf this resource was renamed, add a moved block, or apply again once its old self is destroyed."
+				"\nIf this resource was renamed, add a moved block, or apply again once its old self is destroyed. " +
+				"If it is being replaced, remove create_before_destroy or give the new object another name."
 		}
 	}
 	detail += "\n" + ways

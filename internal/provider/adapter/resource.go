@@ -84,6 +84,8 @@ type View[M, L any] struct {
 	Declared []string
 	// Imported says that no configuration has been applied to Prior, so everything on the object should show.
 	Imported bool
+	// LeftAlone says that no apply will put the differences right, as when the object is paused or only used.
+	LeftAlone bool
 }
 
 // Planning is what [Resource.Plan] works from.

@@ -116,6 +116,6 @@ func (f *family) linkModel(_ context.Context, view adapter.View[linkModel, priva
 	model, live := view.Prior, view.Object.Live
 	model.VirtualNetworkID = anyCase.Keep(model.VirtualNetworkID, live.VirtualNetworkID)
 	model.Registration, model.Policy = types.BoolValue(live.Registration), types.StringValue(live.Policy)
-	model.tagged = f.observedTags(model.tagged, live.Tags, view.Declared, view.Imported)
+	model.tagged = f.observedTags(model.tagged, live.Tags, view.Declared, view.Imported, view.LeftAlone)
 	return model, nil
 }

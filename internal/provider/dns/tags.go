@@ -73,7 +73,7 @@ func (f *family) planTags(ctx context.Context, plan tagged) (tagged, diag.Diagno
 
 // observedTags keeps the default tags as they were planned. One that has drifted is still put right, since
 // the engine sees the difference.
-func (f *family) observedTags(prior tagged, live map[string]string, declared []string, imported bool) tagged {
+func (f *family) observedTags(prior tagged, live map[string]string, declared []string, imported, leftAlone bool) tagged {
 	defaults := privatedns.Tags.Declares(adapter.StringMap(prior.TagsAll))
 	declared = slices.DeleteFunc(slices.Clone(declared), func(entry string) bool { return slices.Contains(defaults, entry) })
 	visible := privatedns.Tags.Visible(adapter.StringMap(prior.Tags), privatedns.Unmarked(live), declared, imported)
@@ -82,7 +82,7 @@ func (f *family) observedTags(prior tagged, live map[string]string, declared []s
 		observed.TagsAll = mapValue(visible)
 	} else if prior.TagsAll.IsNull() {
 		observed.TagsAll = mapValue(f.wantedTags(prior))
-	} else if own := adapter.StringMap(prior.Tags); !maps.Equal(own, visible) {
+	} else if own := adapter.StringMap(prior.Tags); !leftAlone && !maps.Equal(own, visible) {
 		// Under ignore_changes the plan starts from these tags, and must find nothing to do.
 		rest := adapter.StringMap(prior.TagsAll)
 		maps.DeleteFunc(rest, func(key, _ string) bool { _, isOwn := own[key]; return isOwn })

@@ -114,7 +114,7 @@ func (f *family) zoneModel(_ context.Context, view zoneView) (zoneModel, diag.Di
 	model, live := view.Prior, view.Object.Live
 	model.SubscriptionID = anyCase.Keep(model.SubscriptionID, live.ID.Subscription)
 	model.ForceDestroy = types.BoolValue(model.ForceDestroy.ValueBool())
-	model.tagged = f.observedTags(model.tagged, live.Tags, view.Declared, view.Imported)
+	model.tagged = f.observedTags(model.tagged, live.Tags, view.Declared, view.Imported, view.LeftAlone)
 	switch {
 	case live.SOA == nil:
 	case view.Imported:
