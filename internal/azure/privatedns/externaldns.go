@@ -36,14 +36,14 @@ func registryOwner(set RecordSet) (string, bool) {
 func readRegistry(sets []*engine.Object[RecordSet]) registry {
 	claims, present := registry{}, make(map[string]bool, len(sets))
 	for _, set := range sets {
-		present[set.Live.ID.key()] = true
+		present[set.Live.ID.Key()] = true
 	}
 	for _, set := range sets {
 		owner, ok := registryOwner(set.Live)
 		if !ok {
 			continue
 		}
-		claims[set.Live.ID.key()] = owner
+		claims[set.Live.ID.Key()] = owner
 		for _, key := range subjects(strings.ToLower(set.Live.ID.Name), present) {
 			claims[key] = owner
 		}
@@ -57,7 +57,7 @@ func readRegistry(sets []*engine.Object[RecordSet]) registry {
 func subjects(name string, present map[string]bool) []string {
 	var plain, old, affixed []string
 	for _, kind := range Types {
-		key, word := func(name string) string { return RecordSetID{Name: name, Type: kind}.key() }, strings.ToLower(string(kind))
+		key, word := func(name string) string { return RecordSetID{Name: name, Type: kind}.Key() }, strings.ToLower(string(kind))
 		if rest, ok := strings.CutPrefix(name, word+"-"); ok {
 			plain = append(plain, key(rest))
 		}
@@ -70,7 +70,7 @@ func subjects(name string, present map[string]bool) []string {
 	}
 	// The longest name leaves the least to be explained as an affix, and "aaaa" must come before its last "a".
 	slices.SortStableFunc(affixed, func(a, b string) int { return len(b) - len(a) })
-	absent := func(key string) bool { return !present[key] || key == RecordSetID{Name: name, Type: TXT}.key() }
+	absent := func(key string) bool { return !present[key] || key == RecordSetID{Name: name, Type: TXT}.Key() }
 	for _, keys := range [][]string{plain, old} {
 		if keys = slices.DeleteFunc(keys, absent); len(keys) > 0 {
 			return keys
@@ -116,7 +116,7 @@ func withoutAffixes(name, word string) []string {
 // claimed returns a record set with the registry's owner among its marks. A marker outranks the registry,
 // whose entry stays behind after a takeover.
 func (r registry) claimed(set *engine.Object[RecordSet]) *engine.Object[RecordSet] {
-	owner := r[set.Live.ID.key()]
+	owner := r[set.Live.ID.Key()]
 	if owner == "" || len(set.Marks()) > 0 {
 		return set
 	}

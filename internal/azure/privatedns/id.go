@@ -66,7 +66,8 @@ func (id RecordSetID) Domain() string {
 	return strings.ToLower(strings.TrimPrefix(id.Name+"."+id.Zone.Name, Apex+"."))
 }
 
-func (id RecordSetID) key() string { return string(id.Type) + "/" + strings.ToLower(id.Name) }
+// Key tells a record set from the others of its zone, as in "api/A".
+func (id RecordSetID) Key() string { return strings.ToLower(id.Name) + "/" + string(id.Type) }
 
 // segment is the name as it goes into a URL. The SDK escapes every other name, and not this one.
 func (id RecordSetID) segment() string {

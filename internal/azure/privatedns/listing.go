@@ -147,3 +147,22 @@ func (l *listing[L]) all(ctx context.Context) ([]*engine.Object[L], error) {
 	}
 	return objects, nil
 }
+
+func (l *listing[L]) isWritten(key string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.written[key]
+}
+
+// current returns every object, from a new list if this run has written any.
+func (l *listing[L]) current(ctx context.Context) ([]*engine.Object[L], error) {
+	l.mu.Lock()
+	stale := len(l.written) > 0
+	l.mu.Unlock()
+	if !stale {
+		return l.all(ctx)
+	}
+	fresh := cursor[L]{fetch: l.cursor.fetch}
+	err := fresh.finish(ctx)
+	return fresh.objects, err
+}

@@ -35,6 +35,9 @@ type RecordSet struct {
 	AutoRegistered bool
 	// wire is written back as it is where the records do not change, so that TXT keeps its splits.
 	wire armprivatedns.RecordSetProperties
+	// borrowed says that the observation shows the marker of the collection that holds the set, in place of marks.
+	borrowed bool
+	marks    string
 }
 
 func readRecordSet(id RecordSetID, wire armprivatedns.RecordSet) (*engine.Object[RecordSet], error) {
@@ -68,7 +71,7 @@ func (s *Service) putRecordSet(ctx context.Context, id RecordSetID, p armprivate
 		return engine.Reply[RecordSet]{}, err
 	}
 	p.Fqdn, p.IsAutoRegistered = nil, nil
-	s.view(id.Zone).records.invalidate(id.key())
+	s.view(id.Zone).records.invalidate(id.Key())
 	response, err := clients.NewRecordSetsClient().CreateOrUpdate(ctx, id.Zone.Group, id.Zone.Name, armprivatedns.RecordType(id.Type), id.segment(),
 		armprivatedns.RecordSet{Properties: &p}, &armprivatedns.RecordSetsClientCreateOrUpdateOptions{IfMatch: when.ifMatch, IfNoneMatch: when.ifNoneMatch})
 	if err != nil {
@@ -80,7 +83,7 @@ func (s *Service) putRecordSet(ctx context.Context, id RecordSetID, p armprivate
 
 // observeRecordSet takes the arguments of [listing.observe].
 func (s *Service) observeRecordSet(ctx context.Context, id RecordSetID, shared, inState bool) (*engine.Object[RecordSet], error) {
-	set, err := s.view(id.Zone).records.observe(ctx, id.key(), shared, inState, func() (*engine.Object[RecordSet], error) {
+	set, err := s.view(id.Zone).records.observe(ctx, id.Key(), shared, inState, func() (*engine.Object[RecordSet], error) {
 		return s.getRecordSet(ctx, id)
 	})
 	if set == nil {
@@ -160,19 +163,24 @@ func (d recordSetDriver) Release(ctx context.Context, set *engine.Object[RecordS
 }
 
 func (d recordSetDriver) Delete(ctx context.Context, write engine.Write[RecordSetSpec, RecordSet]) (engine.Reply[RecordSet], error) {
-	id, set := write.Spec.RecordSetID, write.Object
-	clients, err := d.clients(ctx, id.Zone.Subscription)
+	return d.deleteRecordSet(ctx, write.Spec.RecordSetID, write.Object.Version, write.Marker.Claim)
+}
+
+func (s *Service) deleteRecordSet(ctx context.Context, id RecordSetID, etag, claim string) (engine.Reply[RecordSet], error) {
+	clients, err := s.clients(ctx, id.Zone.Subscription)
 	if err != nil {
 		return engine.Reply[RecordSet]{}, err
 	}
-	view := d.view(id.Zone)
-	view.records.invalidate(id.key())
+	view := s.view(id.Zone)
+	if !view.beginDelete(id, claim) {
+		return engine.Reply[RecordSet]{Gone: true}, nil
+	}
 	_, err = clients.NewRecordSetsClient().Delete(ctx, id.Zone.Group, id.Zone.Name, armprivatedns.RecordType(id.Type), id.segment(),
-		&armprivatedns.RecordSetsClientDeleteOptions{IfMatch: &set.Version})
-	if err = d.confirmed(ctx, id.Zone, err); err != nil && !azure.NotFound(err) {
+		&armprivatedns.RecordSetsClientDeleteOptions{IfMatch: &etag})
+	if err = s.confirmed(ctx, id.Zone, err); err != nil && !azure.NotFound(err) {
 		return engine.Reply[RecordSet]{}, err
 	}
-	view.deleted.Store(set.Version, true)
+	view.deleted.Store(etag, true)
 	return engine.Reply[RecordSet]{Gone: true}, nil
 }
 
@@ -184,7 +192,21 @@ func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, w
 	if decision.Action != engine.ActionAdopt || decision.Ownership != engine.Unmarked || decision.Reason == engine.ReasonRestore {
 		return nil, nil
 	}
-	zone, err := d.knownZone(ctx, want.Zone)
+	soa, err := d.observeRecordSet(ctx, RecordSetID{Zone: want.Zone, Type: soaType, Name: Apex}, true, false)
+	if soa != nil {
+		for _, m := range marksOn(soa) {
+			if m.unmarked {
+				return []engine.Notice{{
+					Summary: "Record set may be in another resource's zone file",
+					Detail:  fmt.Sprintf("%s has adopted record sets of this zone without marking them. Check that its file lacks %s.", m.holder, want),
+				}}, nil
+			}
+		}
+	}
+	var zone *engine.Object[Zone]
+	if err == nil {
+		zone, err = d.knownZone(ctx, want.Zone)
+	}
 	if azure.Forbidden(err) {
 		return nil, nil
 	} else if err != nil {

@@ -39,7 +39,7 @@ func (s *Service) FindLinks(scope Scope, repeat retry.Func) ([]*engine.Object[Li
 // belong to their zones and are left out.
 func (s *Service) FindRecordSets(scope Scope, only Type, repeat retry.Func) ([]*engine.Object[RecordSet], error) {
 	// Every type is listed, since a TXT record set can say whose another is.
-	sets, err := findWithin(s, scope, repeat, func(zone ZoneID) pages[RecordSet] { return s.recordSetPages(zone, "") }, withRegistry)
+	sets, err := findWithin(s, scope, repeat, func(zone ZoneID) pages[RecordSet] { return s.recordSetPages(zone, "") }, withHolders)
 	return slices.DeleteFunc(sets, func(set *engine.Object[RecordSet]) bool {
 		return set.Live.ID.Type == soaType || only != "" && set.Live.ID.Type != only
 	}), err

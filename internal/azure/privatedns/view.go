@@ -22,6 +22,11 @@ type zoneView struct {
 	fates   syncmap.Map[string, engine.Action]
 	deleted syncmap.Map[string, bool]
 
+	// applying is held by the collection that is being applied. left holds the collections that a resource of this
+	// state has left for another to go on with.
+	applying *semaphore.Weighted
+	left     syncmap.Map[string, map[string]bool]
+
 	readingRegistry *semaphore.Weighted
 	registry        registry
 
@@ -34,6 +39,8 @@ type zoneView struct {
 	zone *engine.Object[Zone]
 	// created is when this run made the zone.
 	created time.Time
+	// keptBy holds the claim that has adopted a record set in this run without a write, which no etag then shows.
+	keptBy map[string]string
 }
 
 func (s *Service) view(id ZoneID) *zoneView {
@@ -55,10 +62,11 @@ func (s *Service) view(id ZoneID) *zoneView {
 		}
 		s.views[key] = &zoneView{
 			records: newListing(s.recordSetPages(id, ""), size(func(z Zone) int64 { return z.RecordSets }, MaxRecordSets),
-				func(set RecordSet) string { return set.ID.key() }),
+				func(set RecordSet) string { return set.ID.Key() }),
 			links: newListing(s.linkPages(id), size(func(z Zone) int64 { return z.Links }, maxLinks),
 				func(link Link) string { return link.ID.key() }),
-			readingRegistry: semaphore.NewWeighted(1), asking: semaphore.NewWeighted(1),
+			readingRegistry: semaphore.NewWeighted(1), asking: semaphore.NewWeighted(1), applying: semaphore.NewWeighted(1),
+			keptBy: map[string]string{},
 		}
 	}
 	return s.views[key]
@@ -116,4 +124,26 @@ func (v *zoneView) isNew() bool {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return time.Since(v.created) < parentLag
+}
+
+// keep stops other resources of this run from deleting a record set. It reports false if one may have begun to.
+func (v *zoneView) keep(id RecordSetID, claim string) bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.records.isWritten(id.Key()) {
+		return false
+	}
+	v.keptBy[id.Key()] = claim
+	return true
+}
+
+// beginDelete reports false if another claim keeps the record set.
+func (v *zoneView) beginDelete(id RecordSetID, claim string) bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if keeper, kept := v.keptBy[id.Key()]; kept && keeper != claim {
+		return false
+	}
+	v.records.invalidate(id.Key())
+	return true
 }

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 
@@ -60,5 +62,8 @@ func (f *family) AddTo(surface *adapter.Surface) {
 	f.addZoneDataSource(surface)
 	f.link().AddTo(surface)
 	f.recordSet().AddTo(surface)
+	f.recordsDataSource().AddTo(surface)
+	surface.Resources = append(surface.Resources, func() resource.Resource { return f.records() })
+	surface.ListResources = append(surface.ListResources, func() list.ListResource { return f.records() })
 	surface.Functions = append(surface.Functions, newParseZoneFile)
 }

@@ -58,7 +58,7 @@ func newTarget(t *testing.T) target {
 	}
 
 	at.Workspace, at.network = acctest.NewWorkspace(t, sandboxtest.New(t)), optedIn["VIRTUAL_NETWORK_ID"]
-	var settings azure.Settings
+	settings := azure.Settings{UseCLI: true}
 	for name, setting := range map[string]*string{
 		"SUBSCRIPTION_ID": &settings.SubscriptionID, "TENANT_ID": &settings.TenantID, "CLIENT_ID": &settings.ClientID,
 		"CLIENT_SECRET": &settings.ClientSecret, "ENVIRONMENT": &settings.Environment,

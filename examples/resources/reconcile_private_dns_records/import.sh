@@ -1,0 +1,2 @@
+terraform import reconcile_private_dns_records.corp \
+  '/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/network/providers/Microsoft.Network/privateDnsZones/corp.internal'

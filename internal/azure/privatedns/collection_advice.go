@@ -1,0 +1,271 @@
+package privatedns
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
+)
+
+// conflict is a record set that keeps a plan from being carried out.
+type conflict struct {
+	id        RecordSetID
+	line, way string
+	// ours says that it bears our owner's marker, so that the same plan may be deleting it.
+	ours bool
+}
+
+func (c conflict) String() string { return c.line }
+
+func whose(ownership engine.Ownership, owner string) string {
+	switch ownership {
+	case engine.Unmarked:
+		return "not marked as anyone's"
+	case engine.SameOwner:
+		return fmt.Sprintf("marked for %q, but not by this resource", owner)
+	case engine.Held:
+		return "this resource's"
+	default:
+		return fmt.Sprintf("owned by %q", owner)
+	}
+}
+
+func (p *CollectionPlan) conflictOf(m *member) conflict {
+	d := m.Decision
+	c := conflict{id: m.Request.Spec.RecordSetID, line: m.Request.Spec.Key() + " is " + whose(d.Ownership, d.Owner), ours: d.Ownership == engine.SameOwner}
+	const use = `if_exists = "use" to leave them as they are`
+	switch {
+	case d.Paused():
+		c.line, c.way = m.Request.Spec.Key()+" carries "+engine.PauseKey, "For what is paused, remove that mark."
+	case d.Ownership == engine.Unmarked:
+		c.way = `For what is nobody's, set if_exists = "adopt" to take it over, or ` + use + "."
+		if p.Intent == engine.IntentCreate {
+			c.way += " To see the differences in the plan first, import the zone:\n\n" + importCollection(CollectionID{Zone: p.ID.Zone})
+		}
+	case d.Ownership == engine.SameOwner:
+		c.way = `For what is this owner's, run with RECONCILE_RESUME=true if a run that died left it, or set if_exists = "adopt" to take it from another resource.`
+	case d.Ownership == engine.PreviousOwner:
+		c.way = `For what is a previous owner's, set if_exists = "adopt".`
+	default:
+		c.way = "For what is another owner's, take it out of the file, or set " + use + `. To take it over, add the owner to previous_owners and set if_exists = "adopt".`
+	}
+	return c
+}
+
+func importCollection(id CollectionID) string {
+	return fmt.Sprintf("  import {\n    to = reconcile_private_dns_records.<name>\n    id = %q\n  }\n", id.ImportID())
+}
+
+func (p *CollectionPlan) conflicts() []conflict {
+	var found []conflict
+	leaving := map[string]bool{}
+	for _, m := range p.removed {
+		leaving[m.Request.Spec.Key()] = true
+	}
+	for _, m := range slices.Concat(p.wanted, p.removed) {
+		if m.Decision.Action == engine.ActionRefuse {
+			found = append(found, p.conflictOf(m))
+		}
+		if m.Decision.Action != engine.ActionCreate {
+			continue
+		}
+		for _, key := range rivalKeys(m.Request.Spec.RecordSetID) {
+			if rival := p.sets[key]; rival != nil && !leaving[key] {
+				ownership, owner := p.owners().OwnershipOf(&rival.Observation, p.ID.Name)
+				found = append(found, conflict{
+					id: rival.Live.ID, ours: ownership == engine.SameOwner,
+					line: fmt.Sprintf("%s cannot share its name with %s, which is %s", m.Request.Spec.Key(), key, whose(ownership, owner)),
+					way:  "A CNAME cannot share its name with another type: have what is in the way deleted, or use another name.",
+				})
+			}
+		}
+	}
+	return found
+}
+
+// OwnConflicts returns the record sets in the way, if our owner has them all: deleting them would end the refusal.
+func (p *CollectionPlan) OwnConflicts() []RecordSetID {
+	var ids []RecordSetID
+	for _, c := range p.conflicts() {
+		if !c.ours || p.lost != nil {
+			return nil
+		}
+		ids = append(ids, c.id)
+	}
+	return ids
+}
+
+// reasonConflict is for every refusal that has a notice of its own, but that of too many deletes.
+const reasonConflict engine.Reason = "the zone holds what conflicts with the configuration"
+
+// ReasonTooManyDeletes is the refusal of a plan that passes max_deletes.
+const ReasonTooManyDeletes engine.Reason = "too many record sets would be deleted"
+
+// Refusal returns why the plan cannot be carried out, or nil.
+func (p *CollectionPlan) Refusal() *engine.RefusedError {
+	refuse := func(reason engine.Reason, summary, format string, args ...any) *engine.RefusedError {
+		return &engine.RefusedError{Decision: engine.Decision{
+			Action: engine.ActionRefuse, Reason: reason, Notice: &engine.Notice{Summary: summary, Detail: strings.TrimSpace(fmt.Sprintf(format, args...))},
+		}}
+	}
+	counts, conflicts, zone := p.tally(), p.conflicts(), p.ID.Zone
+	switch limit, of := p.deleteLimit(); {
+	case p.lost != nil && len(conflicts)+p.Writes() > 0:
+		return refuse(reasonConflict, "Record sets are held by another resource",
+			"What this resource held in zone %s is now marked for %s.\n"+`You can set if_exists = "use" to leave it as it is, or drop this resource `+
+				`with a removed block that has destroy = false. To take it back, set if_exists = "adopt", with any other owner in previous_owners.`, zone, p.lost.holder)
+	case counts[2] > limit && p.Intent != engine.IntentDestroy:
+		return refuse(ReasonTooManyDeletes, "Too many record sets would be deleted",
+			"This would delete %d of %d record sets in zone %s, and max_deletes allows %d. Check that the zone file is whole. If it is, set max_deletes = %d.",
+			counts[2], of, zone, limit, counts[2])
+	case len(conflicts) > 0:
+		var ways []string
+		for _, c := range conflicts {
+			if !slices.Contains(ways, c.way) {
+				ways = append(ways, c.way)
+			}
+		}
+		refusal := refuse(reasonConflict, "Record sets conflict with what is in the zone", "In zone %s:%s\n%s", zone, bullets(conflicts), strings.Join(ways, "\n"))
+		if len(p.OwnConflicts()) > 0 {
+			refusal.Decision.Retry = retry.ClassBlocked
+		}
+		return refusal
+	case p.Unlisted == UnlistedDelete && p.otherDeleter != "" && p.Intent != engine.IntentDestroy && !p.Policy.Paused:
+		return refuse(reasonConflict, "Another resource deletes the zone's unlisted record sets",
+			`Only one resource can have unlisted = "delete" in zone %s, and %s has. Set "report" or "keep" on one of them. `+
+				"If the other is in no state any more, go on with it here:\n\n%s",
+			zone, p.collections[p.otherDeleter].holder, importCollection(CollectionID{zone, p.otherDeleter}))
+	case len(p.sets)+counts[0]-counts[2] >= MaxRecordSets:
+		return refuse(reasonConflict, "The record sets do not fit in the zone",
+			"Zone %s would have %d record sets with its SOA, and Azure allows %d. Move some to another zone.", zone, len(p.sets)+counts[0]-counts[2]+1, MaxRecordSets)
+	}
+	return nil
+}
+
+// deleteLimit returns how many record sets an update may delete, and how many the resource has before it.
+func (p *CollectionPlan) deleteLimit() (limit, of int) {
+	of = len(p.removed)
+	for _, m := range p.wanted {
+		if m.Object != nil {
+			of++
+		}
+	}
+	if p.MaxDeletes != nil {
+		return int(*p.MaxDeletes), of
+	}
+	return max(of*30/100, 10), of
+}
+
+// Advice returns what the plan's diff does not say. It also tells the zone's own plan what this one deletes.
+func (p *CollectionPlan) Advice() []engine.Notice {
+	for _, m := range p.removed {
+		p.service.view(p.ID.Zone).planned(m.Request.Spec.ImportID(), m.Decision.Action)
+	}
+	var notices []engine.Notice
+	note := func(summary, detail string, items []string) {
+		if len(items) > 0 {
+			notices = append(notices, engine.Notice{Summary: summary, Detail: fmt.Sprintf("In zone %s, %s:%s", p.ID.Zone, detail, bullets(items))})
+		}
+	}
+	var adopted, inherited, overwritten, restored []string
+	for _, m := range p.wanted {
+		switch key, d := m.Request.Spec.Key(), m.Decision; {
+		case d.Reason == engine.ReasonRestore:
+			restored = append(restored, key)
+		case len(d.Changes) > 0 && (d.Action == engine.ActionAdopt || d.Action == engine.ActionUpdate && p.takenOver != nil):
+			overwritten = append(overwritten, changesLine(m))
+		case d.Action == engine.ActionAdopt && d.Ownership == engine.Unmarked:
+			adopted = append(adopted, key)
+		case d.Action == engine.ActionAdopt:
+			inherited = append(inherited, key)
+		}
+	}
+	notices = append(notices, p.TakeoverNotice()...)
+	note("Record sets will be adopted as they are", "these are right already, and a destroy will delete them once they are this resource's", adopted)
+	note("Record sets will be taken from another resource", "these are right already. Whatever resource holds them now must let go without deleting them", inherited)
+	note("Record sets will be adopted and overwritten", "the apply takes these over and fixes their differences", overwritten)
+	note("Record sets have lost their marker", "the apply writes "+engine.MarkerKey+" back on", restored)
+	if p.otherAdopter != "" {
+		holder := p.collections[p.otherAdopter].holder
+		note("Unmarked record sets may be another resource's", holder+" has adopted record sets without marking them. Check that its file lacks these", adopted)
+		if p.Unlisted == UnlistedDelete {
+			note("Unlisted record sets are not deleted yet", holder+" has adopted record sets without marking them. Its next apply marks them, and until then these stay", p.unlisted)
+		}
+	}
+	note("Record sets leave the list and are not deleted", "these stay, since they are not this resource's", p.leftInPlace())
+	note("Leftover record sets in the way will be deleted", "an earlier run left these, which cannot share their names", p.leftoversInTheWay())
+	return append(notices, p.DeferralNotice()...)
+}
+
+// TakeoverNotice says that the resource goes on with another's collection.
+func (p *CollectionPlan) TakeoverNotice() []engine.Notice {
+	if p.takenOver == nil || p.Intent != engine.IntentCreate {
+		return nil
+	}
+	return []engine.Notice{{
+		Summary: "Record sets are taken over from an earlier run",
+		Detail: fmt.Sprintf("Zone %s has record sets that %s holds, and this resource goes on with them. That is expected after an apply that did not finish, "+
+			"or a renamed resource. If another state uses the same owner, give each its own.", p.ID.Zone, p.takenOver.holder),
+	}}
+}
+
+// DeferralNotice says what is not deleted because no plan has shown it.
+func (p *CollectionPlan) DeferralNotice() []engine.Notice {
+	if len(p.deferred) == 0 || p.Policy.Paused {
+		return nil
+	}
+	return []engine.Notice{{
+		Summary: "Unlisted record sets are left for the next apply",
+		Detail:  fmt.Sprintf("An apply deletes only what its plan's diff shows. The next plan shows the delete of these, in zone %s:%s", p.ID.Zone, bullets(p.deferred)),
+	}}
+}
+
+// leftInPlace lists the record sets that leave state and stay in the zone.
+func (p *CollectionPlan) leftInPlace() []string {
+	decided := map[string]bool{}
+	for _, m := range p.removed {
+		decided[m.Request.Spec.Key()] = true
+	}
+	var keys []string
+	for key := range p.Applied {
+		if _, wanted := p.Want[key]; !wanted && !decided[key] && p.sets[key] != nil && !p.Policy.Paused {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+func (p *CollectionPlan) leftoversInTheWay() []string {
+	var keys []string
+	for _, m := range p.removed {
+		if key := m.Request.Spec.Key(); p.takenOver != nil && !p.Shown[key] && p.isInTheWay(m.Request.Spec.RecordSetID) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// TimeNotice says how long many writes will take, and whether the timeout allows for it.
+func TimeNotice(writes int, least, timeout time.Duration, destroying bool) []engine.Notice {
+	if least == 0 {
+		return nil
+	}
+	notice := engine.Notice{
+		Summary: "Azure's write limit makes this apply slow",
+		Detail: fmt.Sprintf("It makes %d writes. Private DNS allows a zone %d creates, updates or deletes a minute, so they take at least %s.",
+			writes, azure.RecordWritesPerMinute, strings.TrimSuffix(least.String(), "0s")),
+	}
+	if destroying {
+		notice.Detail += ` If the zone is destroyed too, apply on_destroy = "keep" first: the zone's delete takes its owner's marked record sets along at once.`
+	}
+	if timeout <= least {
+		notice.Summary = "Azure's write limit makes this apply time out"
+		notice.Detail += fmt.Sprintf(" The timeouts block allows %s, and the next apply goes on from there. Without it, the timeout allows for the limit.", timeout)
+	}
+	return []engine.Notice{notice}
+}

@@ -1,0 +1,155 @@
+package privatedns
+
+import (
+	"context"
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// markPrefix and a collection's name are the key of its mark in the SOA's metadata. The SOA comes with every
+// listing, takes conditional writes at once, and is covered by a role on record sets.
+const markPrefix = "reconcile_"
+
+// mark says what a collection's members cannot say themselves. It is a stored format:
+// "<holder> [unmarked] [inherited] [deletes] anchor=<hash>".
+type mark struct {
+	// holder is the marker of the resource that holds the collection, so that one write hands all of it over.
+	holder string
+	// unmarked and inherited say that it holds record sets that have no marker, or that of a single resource.
+	unmarked, inherited bool
+	// deletes says that it deletes what is unlisted.
+	deletes bool
+	// anchor is the hash of one of its keys, by which the run after a kill finds a collection that has written nothing.
+	anchor string
+}
+
+func parseMark(text string) mark {
+	holder, rest, _ := strings.Cut(text, " ")
+	words := strings.Fields(rest)
+	_, anchor, _ := strings.Cut(rest, "anchor=")
+	return mark{
+		holder: holder, anchor: anchor,
+		unmarked: slices.Contains(words, "unmarked"), inherited: slices.Contains(words, "inherited"), deletes: slices.Contains(words, "deletes"),
+	}
+}
+
+func (m mark) String() string {
+	text := m.holder
+	for i, on := range []bool{m.unmarked, m.inherited, m.deletes} {
+		if on {
+			text += [...]string{" unmarked", " inherited", " deletes"}[i]
+		}
+	}
+	return text + " anchor=" + m.anchor
+}
+
+func anchorOf(key string) string {
+	hash := fnv.New64a()
+	hash.Write([]byte(key))
+	return strconv.FormatUint(hash.Sum64(), 36)
+}
+
+func (m mark) anchoredIn(want map[string]RecordSetSpec) bool {
+	for key := range want {
+		if anchorOf(key) == m.anchor {
+			return true
+		}
+	}
+	return len(want) == 0 && m.anchor == ""
+}
+
+// marksOn returns the marks on an SOA, by collection.
+func marksOn(soa *engine.Object[RecordSet]) map[string]mark {
+	marks := map[string]mark{}
+	for key, value := range soa.Live.Metadata {
+		if name, ok := strings.CutPrefix(strings.ToLower(key), markPrefix); ok && isCollectionName(name) {
+			marks[name] = parseMark(value)
+		}
+	}
+	return marks
+}
+
+// putMark returns the SOA with a collection's mark set, or removed if it is the zero value.
+func (s *Service) putMark(ctx context.Context, id CollectionID, soa *engine.Object[RecordSet], m mark) (*engine.Object[RecordSet], error) {
+	if marksOn(soa)[id.Name] == m {
+		return soa, nil
+	}
+	p := soa.Live.wire
+	p.Metadata = map[string]*string{}
+	maps.Copy(p.Metadata, soa.Live.wire.Metadata)
+	maps.DeleteFunc(p.Metadata, func(key string, _ *string) bool { return strings.EqualFold(key, markPrefix+id.Name) })
+	if m != (mark{}) {
+		p.Metadata[markPrefix+id.Name] = new(m.String())
+	}
+	if len(p.Metadata) > MaxTags+1 {
+		return nil, fmt.Errorf("its mark does not fit in the SOA's metadata, of which Private DNS keeps %d entries: remove one", MaxTags+1)
+	}
+	reply, err := s.putRecordSet(ctx, RecordSetID{Zone: id.Zone, Type: soaType, Name: Apex}, p, ifUnchanged(soa.Observation))
+	return reply.Object, err
+}
+
+// foundCollection is a collection as its zone shows it.
+type foundCollection struct {
+	mark
+	hasMark bool
+	// members are the keys of the record sets that carry its name.
+	members []string
+}
+
+func (c *foundCollection) observation() *engine.Observation {
+	return &engine.Observation{Markers: []string{c.holder}}
+}
+
+// findCollections reads a whole zone's listing. One without a mark is held by the resource that began it.
+func findCollections(sets []*engine.Object[RecordSet]) map[string]*foundCollection {
+	found := map[string]*foundCollection{}
+	for _, set := range sets {
+		if set.Live.ID.Type == soaType {
+			for name, m := range marksOn(set) {
+				found[name] = &foundCollection{mark: m, hasMark: true}
+			}
+		}
+	}
+	for _, set := range sets {
+		if name := collectionOf(&set.Observation); name != "" {
+			if found[name] == nil {
+				found[name] = &foundCollection{mark: mark{holder: set.Markers[0]}}
+			}
+			found[name].members = append(found[name].members, set.Live.ID.Key())
+		}
+	}
+	return found
+}
+
+// withHolders returns a whole zone's record sets, with the holder's marker on each that is or may be a collection's.
+// No mark says which sets of single resources were inherited, and none that is in use must pass for an orphan.
+func withHolders(sets []*engine.Object[RecordSet]) []*engine.Object[RecordSet] {
+	collections, heirs := findCollections(sets), map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(collections)) {
+		if holder, ok := engine.ParseMarker(collections[name].holder); ok && collections[name].inherited {
+			heirs[holder.Owner] = holder.String()
+		}
+	}
+	sets = withRegistry(sets)
+	for i, set := range sets {
+		if len(set.Markers) != 1 {
+			continue
+		}
+		marker, _ := engine.ParseMarker(set.Markers[0])
+		holder := heirs[marker.Owner]
+		if c := collections[marker.Claim]; c != nil {
+			holder = c.holder
+		}
+		if strings.HasPrefix(holder, marker.Owner+".") {
+			sets[i] = new(*set)
+			sets[i].Markers = []string{holder}
+		}
+	}
+	return sets
+}

@@ -1,0 +1,69 @@
+package privatedns
+
+import (
+	"context"
+	"strings"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+type (
+	member = engine.Member[RecordSetSpec, RecordSet]
+	group  = engine.Group[RecordSetSpec, RecordSet]
+)
+
+// memberDriver is the record sets' driver as one collection sees them.
+type memberDriver struct {
+	recordSetDriver
+	plan *CollectionPlan
+}
+
+func (d memberDriver) Observe(ctx context.Context, query engine.Query[RecordSetSpec]) (*engine.Object[RecordSet], error) {
+	set, err := d.recordSetDriver.Observe(ctx, query)
+	if set == nil {
+		return nil, err
+	}
+	return d.plan.present(set), nil
+}
+
+func (d memberDriver) Delete(ctx context.Context, write engine.Write[RecordSetSpec, RecordSet]) (engine.Reply[RecordSet], error) {
+	return d.deleteRecordSet(ctx, write.Spec.RecordSetID, write.Object.Version, d.plan.Claim)
+}
+
+// Amend implements [engine.Amender]. There is no marker to take off a set that was adopted without one.
+func (d memberDriver) Amend(_ engine.Situation, decision engine.Decision, set *engine.Object[RecordSet]) engine.Decision {
+	if decision.Action == engine.ActionRelease && set.Live.borrowed && set.Live.marks == "" {
+		return decision.With(engine.ActionNothing, "")
+	}
+	return decision
+}
+
+// present returns a record set with the marker of whoever holds it, so that the lifecycle table can decide on it.
+func (p *CollectionPlan) present(set *engine.Object[RecordSet]) *engine.Object[RecordSet] {
+	key, marks := set.Live.ID.Key(), strings.Join(set.Marks(), ",")
+	cameWith, adopted := p.adopted[key]
+	adopted = adopted && cameWith == marks
+	shown := *set
+	switch {
+	case p.lost != nil && (adopted || collectionOf(&set.Observation) == p.ID.Name):
+		shown.Markers = []string{p.lost.holder}
+	case adopted || marks == "" && p.condemned[key]:
+		shown.Markers = []string{p.memberMarker()}
+		shown.Live.borrowed, shown.Live.marks = true, marks
+		// The resource that deletes what is unlisted must be able to tell that this is not.
+		shown.Incomplete = marks == "" && p.otherDeleter != ""
+	default:
+		return set
+	}
+	return &shown
+}
+
+// adoptsWithoutWrite reports whether the collection's mark can stand for the member's marker. A set of another
+// collection is always written, or both would hold it.
+func (p *CollectionPlan) adoptsWithoutWrite(m *member) bool {
+	d := m.Decision
+	if d.Action != engine.ActionAdopt || len(d.Changes) > 0 || d.Reason == engine.ReasonRestore {
+		return false
+	}
+	return d.Ownership == engine.Unmarked && p.otherDeleter == "" || d.Ownership == engine.SameOwner && collectionOf(m.Object.Observed()) == ""
+}

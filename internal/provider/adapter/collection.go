@@ -1,0 +1,196 @@
+package adapter
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+// Lifecycle is the attributes that every resource has, for a [Collection]'s model to embed.
+type Lifecycle = lifecycle
+
+// Collection is the adapter's part of a resource whose lifecycle applies to each of many objects, which a
+// [Resource] cannot express. The resource embeds it, and plans and applies for itself.
+type Collection struct {
+	// Name is the resource type without the provider's prefix, and Noun names what it holds within a sentence.
+	Name, Noun string
+	// MemberNoun is the [engine.ObjectType.Noun] of its members, under which single resources hold them.
+	MemberNoun string
+	session    *Session
+}
+
+// Metadata implements resource.Resource. The ID changes when an import is adopted.
+func (c *Collection) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName, resp.ResourceBehavior.MutableIdentity = c.TypeName(), true
+}
+
+// TypeName is the resource type.
+func (c *Collection) TypeName() string { return typeName(c.Name) }
+
+// Configure implements resource.ResourceWithConfigure.
+func (c *Collection) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	c.session = sessionFrom(req.ProviderData)
+}
+
+// IdentitySchema implements resource.ResourceWithIdentity.
+func (*Collection) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
+		"id": identityschema.StringAttribute{Description: "The resource's import ID.", RequiredForImport: true},
+	}}
+}
+
+// SetIdentity sets the identity, if the CLI has them.
+func (*Collection) SetIdentity(ctx context.Context, identity *tfsdk.ResourceIdentity, id types.String, diags *diag.Diagnostics) {
+	setIdentity(ctx, identity, id, diags)
+}
+
+// WithLifecycle returns a schema of the attributes and those of [Lifecycle].
+func (*Collection) WithLifecycle(ctx context.Context, timeout time.Duration, attributes map[string]schema.Attribute) schema.Schema {
+	whole := lifecycleSchema(ctx, timeout)
+	maps.Copy(whole.Attributes, attributes)
+	return whole
+}
+
+// Engine is nil while the provider's owner is not known.
+func (c *Collection) Engine() *engine.Engine {
+	if c.session == nil {
+		return nil
+	}
+	return c.session.engine
+}
+
+// Usable reports whether the backend can be reached and nothing has gone wrong so far.
+func (c *Collection) Usable(diags *diag.Diagnostics) bool {
+	if c.Engine() == nil {
+		c.session.failUnknownOwner(diags)
+	}
+	return !diags.HasError()
+}
+
+// Policy returns what the user allows, and false if that is not known yet.
+func (c *Collection) Policy(of *Lifecycle) (engine.Policy, bool) {
+	return c.session.policy(of), of.policyKnown()
+}
+
+// Imported gives a resource the lifecycle that an import has until it is configured.
+func (*Collection) Imported(of *Lifecycle) {
+	of.setPolicy(of.policy())
+	of.Managed = types.BoolValue(false)
+}
+
+// SameArguments reports whether two resources have the same lifecycle arguments.
+func (*Collection) SameArguments(a, b *Lifecycle) bool { return a.sameArguments(b) }
+
+// ReadTimeout is the default for a refresh.
+func (*Collection) ReadTimeout() time.Duration { return readTimeout }
+
+// Lines is a list of strings.
+func (*Collection) Lines(texts []string) types.List { return lines(texts) }
+
+// Warn reports notices.
+func (c *Collection) Warn(diags *diag.Diagnostics, notices ...engine.Notice) {
+	c.session.warn(diags, notices...)
+}
+
+// Fail reports a notice as an error.
+func (c *Collection) Fail(diags *diag.Diagnostics, notice engine.Notice) {
+	c.session.fail(diags, notice)
+}
+
+// Foretell reports a refusal in a plan.
+func (c *Collection) Foretell(diags *diag.Diagnostics, notice engine.Notice) {
+	c.session.warn(diags, refusal(notice).ahead())
+}
+
+// Failure words the error of a create, an update or a destroy.
+func (c *Collection) Failure(intent engine.Intent, name string, err error) engine.Notice {
+	operations := map[engine.Intent]operation{engine.IntentCreate: creating, engine.IntentKeep: updating, engine.IntentDestroy: destroying}
+	return c.words(name).failure(operations[intent], err)
+}
+
+// ReadFailure words the error of a refresh.
+func (c *Collection) ReadFailure(name string, err error) engine.Notice {
+	return c.words(name).failure(reading, err)
+}
+
+// Unchecked words the error of a look that a plan can do without.
+func (c *Collection) Unchecked(name string, err error) engine.Notice {
+	return c.words(name).unchecked(err)
+}
+
+// BlindAdoption warns of an adoption whose objects are not known.
+func (c *Collection) BlindAdoption() engine.Notice { return blindAdoption(c.TypeName()) }
+
+// Paused words the refusal of what a pause forbids, such as being "destroyed".
+func (c *Collection) Paused(name, fate string) engine.Notice {
+	return engine.Notice{
+		Summary: "A paused resource cannot be " + fate,
+		Detail:  "Pausing stops every write to " + name + ". " + wayUnpause + ". Or " + wayRemove + ".",
+	}
+}
+
+func (c *Collection) words(name string) wording {
+	return wording{typeName: c.TypeName(), noun: c.Noun, name: name}
+}
+
+// Preview returns the context for a plan's look at the backend, or false if this plan only repeats an earlier one.
+func (c *Collection) Preview(ctx context.Context) (context.Context, context.CancelFunc, bool) {
+	ctx, cancel := context.WithTimeout(ctx, longestPreview)
+	return ctx, cancel, c.Engine() != nil && !c.session.applying.Load()
+}
+
+// BeginApply is called before a create, an update or a destroy.
+func (c *Collection) BeginApply() {
+	c.session.applying.Store(true)
+	c.session.queue.begin(c.Name)
+}
+
+// Enter notes a refresh or a plan until leave is called, so that other plans wait for what it has to declare.
+func (c *Collection) Enter(inState bool) (leave func()) { return c.session.holdings.enter(inState) }
+
+func (c *Collection) memberKey(id string) string { return c.MemberNoun + " " + strings.ToLower(id) }
+
+// NoteRead says that this command has refreshed the resource, and WasRead asks. An apply never does.
+func (c *Collection) NoteRead(id string) { c.session.holdings.add(c.Noun+" "+id, reads, 1) }
+
+// WasRead is the counterpart of [Collection.NoteRead].
+func (c *Collection) WasRead(id string) bool {
+	return c.session.holdings.of(c.Noun + " " + id)[reads] > 0
+}
+
+// Keeps declares that the plan holds a member, which is new if the resource does not yet. It reports false if another
+// resource of the state does too.
+func (c *Collection) Keeps(id string, isNew bool) bool {
+	as := keeps
+	if isNew {
+		as = creates
+	}
+	others := c.session.holdings.add(c.memberKey(id), as, 1)
+	return others[keeps]+others[creates] == 0
+}
+
+// Deletes declares that the plan deletes a member.
+func (c *Collection) Deletes(id string) { c.session.holdings.add(c.memberKey(id), deletes, 1) }
+
+// IsDeleted waits to learn whether another resource's plan deletes an object.
+func (c *Collection) IsDeleted(ctx context.Context, id string, inState bool) bool {
+	held, _ := c.session.holdings.await(ctx, c.memberKey(id), inState)
+	return held[deletes] > 0
+}
+
+// Deleted carries out the creates that have waited for a member to go.
+func (c *Collection) Deleted(ctx context.Context, id string, diags *diag.Diagnostics) {
+	for _, due := range c.session.queue.finish(c.memberKey(id)) {
+		due.create(ctx, diags)
+	}
+}

@@ -1,0 +1,145 @@
+package dns_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+)
+
+const strictProvider = "provider \"reconcile\" {\nstrict = true\n}\n"
+
+func recordsBlock(label string, lines ...string) string {
+	return acctest.ResourceBlock(recordsType, label, lines...)
+}
+
+func (c corp) workspace(config ...string) *acctest.Workspace {
+	w := acctest.NewWorkspace(c.t, c.Env)
+	w.Write("provider.tf", strictProvider)
+	w.Init(config...)
+	return w
+}
+
+func TestAzureHoldsAZoneFileAndGivesItBack(t *testing.T) {
+	at := newTarget(t)
+	const file = "$TTL 300\n@ MX 10 mail\nmail A 10.0.0.25\nnote TXT \"say \\\"hi\\\" e\\204\\129\"\n*.apps AAAA fd00::1\n_sip._tcp SRV 1 5 443 sip.example.\n"
+	at.Write("zone", file, "www A 10.0.0.1")
+	at.Init(strictProvider, at.zoneBlock(""), recordsBlock("all", "zone_id = "+zoneType+".corp.id", `zone_file = file("zone")`), fmt.Sprintf(`
+		data %[1]q "all" { zone_id = %[1]s.all.zone_id }
+		output "same" {
+		  value = [
+		    data.%[1]s.all.record_sets == %[1]s.all.record_sets,
+		    provider::reconcile::parse_zone_file(data.%[1]s.all.zone_file, %[2]q) == provider::reconcile::parse_zone_file(file("zone"), %[2]q),
+		    data.%[1]s.all.owners["mail/A"],
+		  ]
+		}`, recordsType, at.zone))
+	defer at.destroy()
+	acctest.WantText(t, at.Apply(), `+ "mail/A" = "300 10.0.0.25"`, "Apply complete", `true, true, "`+acctest.Owner)
+	at.wantStored(map[string]string{"@/MX": `"exchange":"mail.` + at.zone, "note/TXT": `say \"hi\" e` + "\u0301", "_sip._tcp/SRV": `"port":443`})
+
+	at.Write("zone", "\ufeff; respelt\r\n"+strings.ReplaceAll(file, "fd00::1", "FD00:0::1"), "WWW 5m IN A 10.0.0.1")
+	at.WantEmptyPlan()
+	at.Write("zone", file, "www CNAME mail")
+	acctest.WantText(t, at.Apply(), `- "www/A"`, `+ "www/CNAME"`, "5 unchanged elements hidden")
+	at.wantStored(map[string]string{"www/A": "null", "www/CNAME": "cname"})
+}
+
+func TestAnImportedZoneIsGeneratedAndAdoptedWithOneWrite(t *testing.T) {
+	c := newCorp(t, marked("theirs", "team-b.abc"), marked("api.corp.internal", ""))
+	c.plant(hosts(3).with(sets{"note/TXT": `300 C:\tmp`, "empty/A": "300"}), "")
+	w := c.workspace(fmt.Sprintf("import {\nto = %s.all\nid = %q\n}", recordsType, corpID))
+	w.Must("plan", "-generate-config-out=generated.tf")
+	acctest.WantText(t, w.Apply(), "1 to import, 0 to add, 1 to change, 0 to destroy", "adopted as they are")
+	c.wrote("PUT SOA/@")
+	w.WantEmptyPlan()
+}
+
+func TestSingleRecordSetsBecomeAFileWithoutAWriteAndAreNoOrphans(t *testing.T) {
+	c := newCorp(t)
+	single := func(label string, i int) string {
+		return acctest.ResourceBlock(recordType, label, fmt.Sprintf("zone_id = %q\nname = \"host%d\"\ntype = \"A\"\nttl = 300\nrecords = [\"10.0.0.4\"]", corpID, i))
+	}
+	w := c.workspace(single("removed", 0), single("dropped", 1))
+	w.Apply()
+	c.ResetRequests()
+	all := recordsBlock("all", hosts(2).String(), adopt)
+	w.Write("main.tf", all, single("removed", 0))
+	acctest.WantText(t, w.Fails("plan"), "of this state")
+
+	// The second block is only dropped, so its destroy runs beside the adoption.
+	w.Write("main.tf", all, fmt.Sprintf("removed {\nfrom = %s.removed\n%s}", recordType, "lifecycle {\ndestroy = false\n}\n"))
+	w.Apply()
+	c.has(hosts(2))
+	for _, write := range c.Writes() {
+		if strings.HasSuffix(write.Path, "host0") {
+			t.Errorf("got %v, want the record set that was handed over left unwritten", write)
+		}
+	}
+	w.Write("main.tf", all, fmt.Sprintf(`
+		data "reconcile_inventory" "mine" { known_ids = [%s.all.id] }
+		output "found" { value = "${length(data.reconcile_inventory.mine.objects)} objects, ${length(data.reconcile_inventory.mine.orphans)} orphans" }`, recordsType))
+	acctest.WantText(t, w.Apply(), "0 added, 0 changed", "3 objects, 0 orphans")
+}
+
+func TestACreateThatTimesOutKeepsItsProgress(t *testing.T) {
+	c := newCorp(t)
+	remove := c.Intercept(proxy.On(http.MethodPut, "/slow", proxy.Status(http.StatusServiceUnavailable)))
+	w := c.workspace(recordsBlock("all", hosts(4).with(sets{"slow/A": "300 10.0.0.4"}).String(), "timeouts {\ncreate = \"3s\"\n}"))
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "Timed out", "with 1 to go", "tainted")
+	remove()
+	c.ResetRequests()
+
+	w.Write("main.tf", recordsBlock("all", hosts(3).with(sets{"slow/A": "300 10.0.0.4"}).String()))
+	acctest.WantText(t, w.Apply(), "is tainted", `- "host3/A"`)
+	c.wrote("PUT SOA/@", "PUT A/slow", "DELETE A/host3")
+	w.WantEmptyPlan()
+}
+
+func TestLinesMoveBetweenFilesAndZonesWithoutLoss(t *testing.T) {
+	c := newCorp(t)
+	other := strings.Replace(corpID, "corp.internal", "other.internal", 1)
+	c.Azure.Sim.PlantZone(c.Azure.SubscriptionID, "sandbox", "other.internal", nil)
+	config := func(zone string, round int, first, second string) []string {
+		return []string{
+			fmt.Sprintf("resource \"terraform_data\" \"zone\" {\ninput = %q\ntriggers_replace = %d\n}", zone, round),
+			recordsBlock("first", "zone_id = terraform_data.zone.output", fmt.Sprintf("zone_file = %q", first)),
+			recordsBlock("second", "zone_id = terraform_data.zone.output", fmt.Sprintf("zone_file = %q", second), adopt),
+		}
+	}
+	const host0, host1, host2 = "host0 300 A 10.0.0.4\n", "host1 300 A 10.0.0.4\n", "host2 300 A 10.0.0.4\n"
+	w := c.workspace(config(corpID, 1, host0+host1, host2)...)
+	w.Apply()
+	w.Write("main.tf", config(corpID, 1, host0, host1+host2)...)
+	w.Apply()
+	c.has(hosts(3))
+
+	c.ResetRequests()
+	w.Write("main.tf", config(corpID, 2, host0, host1+host2)...)
+	acctest.WantText(t, w.Apply(), "may move to another zone")
+	c.wrote()
+
+	w.Write("main.tf", config(other, 3, host0, host1+host2)...)
+	w.Apply()
+	if zone, _ := c.Azure.Sim.Zone(other); len(zone.RecordSets) != 4 {
+		t.Errorf("got %+v in the other zone", zone.RecordSets)
+	}
+	c.has(sets{})
+	w.WantEmptyPlan()
+}
+
+func TestAZoneAndTheRecordsThatItsFileAdoptedAreDestroyedUnderStrict(t *testing.T) {
+	env, w := simulated(t)
+	w.Init(strictProvider, corpBlock(""))
+	w.Apply()
+	corp{env, t}.plant(hosts(2), "")
+	w.Write("main.tf", strictProvider, corpBlock(""), recordsBlock("all", "zone_id = "+zoneType+".corp.id", adopt,
+		`zone_file = "$GENERATE 0-2 host$ 300 A 10.0.0.4"`, "lifecycle {\nignore_changes = [zone_file]\n}"))
+	w.Apply()
+	w.WantEmptyPlan()
+	if output := w.Must("destroy", "-auto-approve"); strings.Contains(output, "Warning") || len(env.Azure.Sim.Snapshot()) > 0 {
+		t.Errorf("got %+v, want nothing left and no warning:\n%s", env.Azure.Sim.Snapshot(), output)
+	}
+}

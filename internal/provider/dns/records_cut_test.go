@@ -1,0 +1,127 @@
+package dns_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"sync/atomic"
+	"testing"
+
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+)
+
+// cut applies a plan and ends the run at its nth request, which the server may have acted on. A run that is killed
+// leaves state as it was. It reports whether there was such a request.
+func (c corp) cut(records *acctest.Direct, plan acctest.Plan, n int, acted, killed bool) bool {
+	c.t.Helper()
+	plan.OK(c.t)
+	before := *records
+	ctx, end := context.WithCancel(c.t.Context())
+	defer end()
+	var seen atomic.Int64
+	remove := c.Intercept(func(_ *proxy.Request, next proxy.Next) *proxy.Response {
+		switch at := int(seen.Add(1)); {
+		case at == n && acted:
+			next()
+		case at < n || at > n && !killed:
+			return next()
+		}
+		end()
+		return nil
+	})
+	outcome := records.ApplyPlan(ctx, plan)
+	remove()
+	reached := int(seen.Load()) >= n
+	if !reached {
+		outcome.OK(c.t)
+	} else if killed {
+		*records = before
+	}
+	return reached
+}
+
+var bystanders = sets{"theirs/A": "300 10.0.0.4"}
+
+func TestRecordsRecoverFromEveryCutPoint(t *testing.T) {
+	t.Parallel()
+	first := sets{"api/A": "300 10.0.0.1", "www/A": "300 10.0.0.2", "same/A": "300 10.0.0.3"}
+	second := sets{"api/A": "60 10.0.0.9", "new/A": "300 10.0.0.4", "same/A": "300 10.0.0.3"}
+	retyped := second.with(sets{"www/CNAME": "300 api.example"})
+	applied := func(c corp, records *acctest.Direct) {
+		c.plant(sets{"same/A": first["same/A"]}, "")
+		records.Apply(first.String(), adopt).OK(c.t)
+	}
+	for name, journey := range map[string]struct {
+		start func(corp, *acctest.Direct)
+		want  sets
+		extra []string
+	}{
+		"create":  {func(corp, *acctest.Direct) {}, first, []string{deleted}},
+		"adopt":   {func(c corp, _ *acctest.Direct) { c.plant(second.with(sets{"api/A": "300 10.0.0.1"}), "") }, second, []string{adopt}},
+		"update":  {applied, retyped, nil},
+		"destroy": {applied, nil, nil},
+	} {
+		for _, killed := range []bool{false, true} {
+			t.Run(fmt.Sprintf("%s, killed=%t", name, killed), func(t *testing.T) {
+				c := newCorp(t, marked("theirs", "team-b.abc"))
+				for n, reached := 1, true; reached; n++ {
+					records := acctest.NewDirect(t, acctest.SettingsFor(c.Env, acctest.Owner), recordsType)
+					plan := records.PlanDestroy
+					if journey.start(c, records); journey.want != nil {
+						plan = func() acctest.Plan { return records.Plan(append([]string{journey.want.String()}, journey.extra...)...) }
+					}
+					if reached = c.cut(records, plan(), n, killed, killed); !reached && n < 3 {
+						t.Fatalf("the run made only %d requests", n-1)
+					}
+					records.ApplyPlan(t.Context(), plan()).OK(t)
+					plan().Did(t, acctest.NoOp)
+					c.has(bystanders.with(journey.want))
+					records.Destroy().OK(t)
+					c.has(bystanders)
+					c.wantNoMark()
+				}
+			})
+		}
+	}
+}
+
+// The variable is the process's, so this test is not parallel.
+func TestRecordsReachAnyFileAfterAnyCut(t *testing.T) {
+	t.Setenv("RECONCILE_RESUME", "true")
+	factor, _ := strconv.Atoi(os.Getenv("SOAK_FACTOR"))
+	for seed := range uint64(8 * max(factor, 1)) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			random := rand.New(rand.NewPCG(seed, 15))
+			file := func() sets {
+				made := sets{}
+				for i := range 5 {
+					forms := []sets{{}, {"%d/A": "300 10.0.0.1"}, {"%d/A": "60 10.0.0.2"}, {"%d/CNAME": "300 a.example"}, {"%d/A": "300 10.0.0.1", "%d/AAAA": "300 fd00::1"}}
+					for key, value := range forms[random.IntN(len(forms))] {
+						made["host"+fmt.Sprintf(key, i)] = value
+					}
+				}
+				return made
+			}
+			c := corp{sandboxtest.New(t, sandboxtest.Azure), t}
+			c.plant(bystanders, "team-b.abc")
+			records := c.records(acctest.Owner)
+			for range 3 {
+				// A killed create is found again by a name that it has written or meant to.
+				c.cut(records, records.Plan(file().with(sets{"0first/A": "300 10.0.0.1"}).String()), 1+random.IntN(8), random.IntN(2) == 0, random.IntN(3) > 0)
+			}
+			last := file().with(sets{"0first/A": "300 10.0.0.1"})
+			records.Apply(last.String()).OK(t)
+			// This one deletes what a killed create had written and the file has dropped, which no plan could show.
+			records.Apply(last.String()).OK(t)
+			records.Plan(last.String()).Did(t, acctest.NoOp)
+			c.has(bystanders.with(last))
+			records.Destroy().OK(t)
+			c.has(bystanders)
+			c.wantNoMark()
+		})
+	}
+}

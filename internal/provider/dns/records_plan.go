@@ -1,0 +1,299 @@
+package dns
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/azure/privatedns"
+	"terraform-provider-reconcile/internal/azure/zonefile"
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/provider/adapter"
+)
+
+// configured checks a configuration's record sets, and returns them as far as they are known.
+func (m recordsModel) configured(diags *diag.Diagnostics) types.Map {
+	zone, _ := privatedns.ParseZoneID(m.ZoneID.ValueString()) // Its own validator reports a bad one.
+	if m.ZoneFile.IsNull() {
+		_, err := zonefile.ParseSummaries(adapter.StringMap(m.RecordSets), zone.Name)
+		invalid(diags, path.Root("record_sets"), "record_sets", err)
+		return m.RecordSets
+	}
+	var sets map[string]zonefile.RecordSet
+	var err error
+	switch {
+	case m.ZoneFile.IsUnknown():
+	case zone.Name == "":
+		sets, err = zonefile.ParseForAnyZone(m.ZoneFile.ValueString())
+	default:
+		sets, err = zonefile.Parse(m.ZoneFile.ValueString(), strings.ToLower(zone.Name))
+	}
+	if invalid(diags, path.Root("zone_file"), "zone_file", err); sets == nil {
+		return types.MapUnknown(types.StringType)
+	}
+	summaries := make(map[string]attr.Value, len(sets))
+	for key, set := range sets {
+		if summaries[key] = types.StringUnknown(); set.Records != nil {
+			summaries[key] = types.StringValue(set.Summary())
+		}
+	}
+	return types.MapValueMust(types.StringType, summaries)
+}
+
+// ModifyPlan takes its values from configuration and state alone, so that Terraform gets the same plan when it
+// asks again during apply.
+func (r *records) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags, inState := &resp.Diagnostics, !req.State.Raw.IsNull()
+	defer r.Enter(inState)()
+	var config, plan, state recordsModel
+	kept := loadRecordsPrivate(ctx, req.Private, diags)
+	if inState {
+		diags.Append(req.State.Get(ctx, &state)...)
+	}
+	if req.Plan.Raw.IsNull() {
+		r.planDestroy(ctx, state, kept, diags)
+		return
+	}
+	diags.Append(req.Config.Get(ctx, &config)...)
+	if diags.Append(req.Plan.Get(ctx, &plan)...); diags.HasError() {
+		return
+	}
+	if plan.RecordSets = config.configured(diags); plan.RecordSets.IsNull() {
+		// ignore_changes has taken zone_file away.
+		plan.RecordSets = without(state.RecordSets, kept.Extra)
+	}
+	switch {
+	case diags.HasError():
+		return
+	case !inState:
+		r.planCreate(ctx, &plan, kept.Format > 0, diags)
+		recordsPrivate{Successor: new(plan.ZoneID.ValueString())}.save(ctx, resp.Private, diags)
+	case kept.Imported && plan.Paused.ValueBool():
+		r.Fail(diags, r.Paused("its record sets", "adopted"))
+	case plan.ZoneID.IsUnknown() || plan.ZoneID.Equal(state.ZoneID):
+		r.planUpdate(ctx, &plan, state, kept, diags)
+	case kept.Imported:
+		diags.AddAttributeError(path.Root("zone_id"), "The imported zone is not the configured one", "Check the import ID, or correct zone_id.")
+	case r.WasRead(state.ID.ValueString()):
+		resp.RequiresReplace = path.Paths{path.Root("zone_id")}
+		r.planDestroy(ctx, state, kept, diags)
+		r.planCreate(ctx, &plan, false, diags)
+	default:
+		// The first plan may not have known the zone, and so has promised an update.
+		r.planUpdate(ctx, &plan, state, kept, diags)
+	}
+	diags.Append(resp.Plan.Set(ctx, &plan)...)
+}
+
+func without(sets types.Map, keys []string) types.Map {
+	elements := sets.Elements()
+	for _, key := range keys {
+		delete(elements, key)
+	}
+	return types.MapValueMust(types.StringType, elements)
+}
+
+// planCreate leaves the zone unread for the second half of a replacement, which would meet its old self.
+func (r *records) planCreate(ctx context.Context, plan *recordsModel, replacing bool, diags *diag.Diagnostics) {
+	if plan.Paused.ValueBool() {
+		r.Fail(diags, r.Paused("its record sets", "created or replaced"))
+	} else if !replacing {
+		r.look(ctx, *plan, privatedns.CollectionRequest{Intent: engine.IntentCreate, Claim: privatedns.NewCollectionClaim()}, diags)
+	}
+}
+
+func (r *records) planUpdate(ctx context.Context, plan *recordsModel, state recordsModel, kept recordsPrivate, diags *diag.Diagnostics) {
+	sameZone := plan.ZoneID.Equal(state.ZoneID)
+	if sameZone && !kept.Pending && plan.Unlisted.Equal(state.Unlisted) && plan.MaxDeletes.Equal(state.MaxDeletes) &&
+		r.SameArguments(&plan.Lifecycle, &state.Lifecycle) && plan.RecordSets.Equal(state.RecordSets) {
+		*plan = state
+		r.declare(state, kept.Held, diags)
+		r.warnOfDrift(ctx, state, diags)
+		return
+	}
+	plan.ID, plan.Claim, plan.Managed, plan.Owner = state.ID, state.Claim, types.BoolUnknown(), types.StringUnknown()
+	plan.Ready, plan.Status, plan.Drift = types.BoolUnknown(), types.StringUnknown(), types.ListUnknown(types.StringType)
+	if !sameZone || kept.Imported {
+		plan.ID = types.StringUnknown()
+	}
+	policy, known := r.Policy(&plan.Lifecycle)
+	if known && sameZone && !policy.Paused && policy.IfExists != engine.IfExistsUse && r.Engine() != nil {
+		plan.Managed, plan.Owner = types.BoolValue(true), types.StringValue(r.Engine().Owners().Current)
+		// What is only reported stays out of the diff, where it would look like a delete.
+		if drift := driftLines(ctx, state); plan.Unlisted.Equal(state.Unlisted) && !plan.RecordSets.IsUnknown() && !kept.Imported && !state.Paused.ValueBool() &&
+			(len(drift) == 0 || state.Unlisted.ValueString() == string(privatedns.UnlistedReport)) {
+			listed := plan.RecordSets.Elements()
+			plan.Drift = r.Lines(slices.DeleteFunc(drift, func(line string) bool { return listed[privatedns.DriftKey(line)] != nil }))
+		}
+	}
+	if !sameZone && policy.Paused && !plan.ZoneID.IsUnknown() {
+		r.Fail(diags, r.Paused("its record sets", "created or replaced"))
+	} else if !sameZone {
+		r.Warn(diags, engine.Notice{
+			Summary: "Record sets may move to another zone",
+			Detail: "If zone_id turns out to name another zone than " + state.ZoneID.ValueString() +
+				", the apply creates the record sets there and then treats the old ones as on_destroy says. In the same zone it writes only what differs.",
+		})
+	} else {
+		r.look(ctx, *plan, r.updateRequest(ctx, state, kept, diags), diags)
+	}
+}
+
+func driftLines(ctx context.Context, state recordsModel) (lines []string) {
+	state.Drift.ElementsAs(ctx, &lines, false) // It is null until the first refresh.
+	return lines
+}
+
+// updateRequest counts as shown whatever state has in record_sets or drift, since the plan's diff then removes it.
+func (r *records) updateRequest(ctx context.Context, state recordsModel, kept recordsPrivate, diags *diag.Diagnostics) privatedns.CollectionRequest {
+	request := r.request(engine.IntentKeep, state, kept, diags)
+	request.Shown = make(map[string]bool, len(request.Applied))
+	for key := range request.Applied {
+		request.Shown[key] = true
+	}
+	for _, line := range driftLines(ctx, state) {
+		request.Shown[privatedns.DriftKey(line)] = true
+	}
+	return request
+}
+
+// want gives a request what the plan wants.
+func (r *records) want(request *privatedns.CollectionRequest, plan recordsModel, diags *diag.Diagnostics) {
+	zone, found := zoneOf(plan.ZoneID)
+	diags.Append(found...)
+	request.ID.Zone, request.Want = zone, specsOf(plan.RecordSets, zone)
+	r.steer(request, plan)
+}
+
+// declare fails the plan if another resource of the state has one of the record sets too.
+func (r *records) declare(plan recordsModel, held []string, diags *diag.Diagnostics) {
+	policy, _ := r.Policy(&plan.Lifecycle)
+	isHeld := make(map[string]bool, len(held))
+	for _, key := range held {
+		isHeld[key] = true
+	}
+	var shared []string
+	for key := range plan.RecordSets.Elements() {
+		name, kind, _ := strings.Cut(key, "/")
+		if (isHeld[key] || policy.IfExists != engine.IfExistsUse) && !r.Keeps(plan.ZoneID.ValueString()+"/"+kind+"/"+name, !isHeld[key]) {
+			shared = append(shared, key)
+		}
+	}
+	if slices.Sort(shared); len(shared) > 0 {
+		r.Fail(diags, engine.Notice{
+			Summary: "Record sets are in two resources of this state",
+			Detail: fmt.Sprintf("Another resource has these too, in %s:%s\nList each record set once. To move one here from a resource of its own, "+
+				"replace that with a removed block that has destroy = false.", plan.ZoneID.ValueString(), shortList(shared)),
+		})
+	}
+}
+
+func shortList(items []string) string {
+	const longest = 10
+	text := "\n  - " + strings.Join(items[:min(len(items), longest)], "\n  - ")
+	if len(items) > longest {
+		text += fmt.Sprintf("\n  - and %d more", len(items)-longest)
+	}
+	return text
+}
+
+func (r *records) warnOfDrift(ctx context.Context, state recordsModel, diags *diag.Diagnostics) {
+	if drift := driftLines(ctx, state); len(drift) > 0 {
+		r.Warn(diags, engine.Notice{
+			Summary: "The zone differs from its zone file",
+			Detail: fmt.Sprintf("In %s these are left alone, and are all in drift:%s\n"+`For what is not listed, add it to the file with if_exists = "adopt", `+
+				`or set unlisted to "keep" or "delete".`, state.ZoneID.ValueString(), shortList(drift)),
+		})
+	}
+}
+
+// look warns of what a create or an update would meet.
+func (r *records) look(ctx context.Context, plan recordsModel, request privatedns.CollectionRequest, diags *diag.Diagnostics) {
+	policy, known := r.Policy(&plan.Lifecycle)
+	allowed := plan.timeout(ctx, request.Intent, diags)
+	allNew := func() {
+		count := len(plan.RecordSets.Elements())
+		r.Warn(diags, privatedns.TimeNotice(count, privatedns.LeastTime(count), allowed(privatedns.LeastTime(count)), false)...)
+	}
+	if !plan.ZoneID.IsUnknown() {
+		r.declare(plan, request.Held, diags)
+	}
+	if !known || plan.ZoneID.IsUnknown() || plan.Unlisted.IsUnknown() || plan.MaxDeletes.IsUnknown() || !adapter.FullyKnown(ctx, plan.RecordSets) {
+		if policy.IfExists == engine.IfExistsAdopt {
+			r.Warn(diags, r.BlindAdoption())
+		} else if request.Intent == engine.IntentCreate {
+			allNew()
+		}
+		return
+	}
+	r.want(&request, plan, diags)
+	if err := r.preview(ctx, request, allowed, diags); azure.NotFound(err) {
+		allNew()
+	}
+}
+
+func (r *records) planDestroy(ctx context.Context, state recordsModel, kept recordsPrivate, diags *diag.Diagnostics) {
+	request := r.request(engine.IntentDestroy, state, kept, diags)
+	switch {
+	case state.Paused.ValueBool():
+		r.Fail(diags, r.Paused(request.ID.String(), "destroyed"))
+	case kept.Imported:
+		r.Warn(diags, engine.Notice{
+			Summary: "Record sets are left in place",
+			Detail:  "The import of " + request.ID.String() + " was never applied, so destroying this resource only drops it from state.",
+		})
+	case request.Policy.OnDestroy != engine.OnDestroyKeep:
+		request.Applied = specsOf(without(state.RecordSets, kept.Extra), request.ID.Zone)
+		_ = r.preview(ctx, request, state.timeout(ctx, engine.IntentDestroy, diags), diags) // A zone that is gone leaves nothing to say.
+	}
+}
+
+// preview reports what the apply would do. It returns the error of a look that failed.
+func (r *records) preview(ctx context.Context, request privatedns.CollectionRequest, allowed func(time.Duration) time.Duration, diags *diag.Diagnostics) error {
+	limited, cancel, due := r.Preview(ctx)
+	defer cancel()
+	if !due || diags.HasError() {
+		return nil
+	}
+	plan, err := r.family.service.PlanCollection(limited, r.Engine(), request)
+	if err != nil {
+		if !azure.NotFound(err) && !errors.Is(err, engine.ErrSettingsUnknown) {
+			r.Warn(diags, r.Unchecked(request.ID.String(), err))
+		}
+		return err
+	}
+	for _, id := range plan.Deletes() {
+		r.Deletes(id.ImportID())
+	}
+	stays := func(id privatedns.RecordSetID) bool {
+		return !r.IsDeleted(ctx, id.ImportID(), request.Intent != engine.IntentCreate)
+	}
+	switch refusal := plan.Refusal(); {
+	case refusal == nil:
+	case refusal.Decision.Reason == privatedns.ReasonTooManyDeletes:
+		r.Fail(diags, *refusal.Decision.Notice)
+		return nil
+	case len(plan.OwnConflicts()) == 0 || slices.ContainsFunc(plan.OwnConflicts(), stays):
+		r.Foretell(diags, *refusal.Decision.Notice)
+		return nil
+	default:
+		r.Warn(diags, engine.Notice{
+			Summary: "Record sets will be deleted and created again",
+			Detail: "Another resource of this plan deletes record sets whose names this one then takes, in zone " + request.ID.Zone.String() +
+				`. To hand over those that stay the same without a gap, set if_exists = "adopt", and destroy = false in a removed block for a resource that goes.`,
+		})
+	}
+	r.Warn(diags, plan.Advice()...)
+	r.Warn(diags, privatedns.TimeNotice(plan.Writes(), plan.LeastTime(), allowed(plan.LeastTime()), request.Intent == engine.IntentDestroy)...)
+	return nil
+}
