@@ -37,6 +37,11 @@ func benchmark(ctx context.Context, opts options, out io.Writer) error {
 	}
 	for _, w := range opts.works {
 		l := &lab{options: opts, work: w, cli: cli}
+		l.sides = slices.DeleteFunc(slices.Clone(l.sides), func(who side) bool { return slices.Contains(w.omitSides, who) })
+		l.steps = slices.DeleteFunc(slices.Clone(l.steps), func(s step) bool { return slices.Contains(w.omitSteps, s) })
+		if l.grow = max(l.grow, w.grow); len(l.sides) == 0 {
+			continue
+		}
 		if err := l.run(ctx, out); err != nil {
 			return fmt.Errorf("%s: %w", w, err)
 		}
@@ -163,7 +168,12 @@ func (l *lab) take(ctx context.Context, j job, s step, do stepper) (cost, error)
 		spent.requests++
 		if request.Status == http.StatusTooManyRequests {
 			spent.throttled++
+		} else if request.Method != http.MethodGet {
+			spent.writes++
 		}
+	}
+	if r, ok := l.backend.(remarker); ok {
+		spent.remark = r.remark(j, s, spent)
 	}
 	found, err := l.backend.count(ctx, j)
 	if want := j.after(s); err == nil && found != want {

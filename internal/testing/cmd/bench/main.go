@@ -65,7 +65,7 @@ func parseArgs(args []string, out io.Writer) (options, error) {
 	listFlag(flags, "work", "what to measure", &opts.works)
 	listFlag(flags, "sides", "who does the work", &opts.sides)
 	listFlag(flags, "steps", "what to do, of which apply is needed", &opts.steps)
-	flags.IntVar(&opts.size, "size", 0, "`number` of rules, record sets or policies (default 500, 200 and 50)")
+	flags.IntVar(&opts.size, "size", 0, "`number` of rules, record sets or policies (default: each work's own)")
 	flags.IntVar(&opts.grow, "grow", 1, "also run this provider at this `multiple` of the size, and print how its cost grows")
 	flags.IntVar(&opts.runs, "runs", 1, "do everything this `number` of times, and print each step's run of median wall time")
 	flags.StringVar(&opts.provider, "provider", "", "provider `binary` to measure (default: a fresh build)")

@@ -27,7 +27,11 @@ type footprint struct {
 
 // resources is what a command used. The CLI starts a provider several times, so the provider's CPU time is
 // the sum over the command's children, and its peak is the highest of theirs.
-type resources struct{ cli, provider footprint }
+type resources struct {
+	cli, provider footprint
+	// printed counts the lines of its output.
+	printed int
+}
 
 // meter runs a command and watches it from outside. A wrapper round the provider would be simpler, but
 // would spare the CLI its checksum of the real binary.

@@ -14,6 +14,8 @@ import (
 type cost struct {
 	// throttled counts the requests that got a 429.
 	requests, throttled int
+	writes              int
+	remark              string
 	wall                time.Duration
 	resources
 }
@@ -88,7 +90,7 @@ func printComparison(out io.Writer, w work, size int, measured map[side]costs) {
 			}
 		}
 	}
-	fmt.Fprintln(out)
+	printRemarks(out, measured[ours])
 }
 
 func printGrowth(out io.Writer, w work, size int, base, grown costs) {
@@ -98,6 +100,20 @@ func printGrowth(out io.Writer, w work, size int, base, grown costs) {
 			printRow(out, string(s), string(ours), spent.cells())
 			printRow(out, string(s), "*growth*", spent.over(base[s]))
 		}
+	}
+	printRemarks(out, grown)
+}
+
+// printRemarks ends a table.
+func printRemarks(out io.Writer, spent costs) {
+	var remarks string
+	for _, s := range steps() {
+		if spent[s].remark != "" {
+			remarks += fmt.Sprintf("\n- This provider's %s: %s", s, spent[s].remark)
+		}
+	}
+	if remarks != "" {
+		fmt.Fprintln(out, remarks)
 	}
 	fmt.Fprintln(out)
 }

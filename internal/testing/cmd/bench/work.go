@@ -45,17 +45,39 @@ type work struct {
 	backend proxy.Backend
 	peer    toolbox.Peer
 	start   func(context.Context, *lab) (backend, error)
+	variant
+}
+
+// variant is how a piece of work departs from the usual.
+type variant struct {
+	// config names this provider's configuration in configs/, if the backend does not.
+	config string
+	// omitSides and omitSteps are left out, and grow is the least -grow.
+	omitSides []side
+	omitSteps []step
+	grow      int
 }
 
 func (w work) String() string { return w.name }
 
 func works() []work {
-	const zone = "A zone, a link and %d record sets, at 100 ms a request"
+	const file = "A zone, a link and a zone file of %d record sets, at 100 ms a request"
 	return []work{
-		{"openstack", "A group with %d rules", 500, proxy.OpenStack, toolbox.OpenStackProvider, startOpenStack},
-		{"azure", zone, 200, proxy.Azure, toolbox.AzureRM, startAzure(false)},
-		{"azure-limits", zone + ", with Azure's limits on", 200, proxy.Azure, toolbox.AzureRM, startAzure(true)},
-		{"kubernetes", "%d DR policies", 50, proxy.Kubernetes, toolbox.KubernetesProvider, startKubernetes},
+		{"openstack", "A group with %d rules", 500, proxy.OpenStack, toolbox.OpenStackProvider, startOpenStack, variant{}},
+		{"azure", "A zone, a link and %d record sets, at 100 ms a request", 200, proxy.Azure, toolbox.AzureRM, startAzure(false), variant{}},
+		// Terraform takes over ten minutes to destroy 2,000 of the peer's resources.
+		{"azure-file", file, 2000, proxy.Azure, toolbox.AzureRM, startWholeZone(false), variant{config: "azure_records", omitSteps: []step{destroy}}},
+		// The limit itself is the floor.
+		{
+			"azure-limits", file + ", with Azure's limits on", 200, proxy.Azure, toolbox.AzureRM, startWholeZone(true),
+			variant{config: "azure_records", omitSides: []side{floor}, omitSteps: []step{destroy}},
+		},
+		// Ten times this size leaves room in a zone for the SOA and the inserted line.
+		{
+			"azure-adopt", "Adopting a zone of %d record sets, at 100 ms a request, with Azure's limits on", 2499, proxy.Azure, toolbox.AzureRM, startAdoptedZone,
+			variant{config: "azure_adopt", omitSides: []side{peer, floor}, omitSteps: []step{destroy}, grow: 10},
+		},
+		{"kubernetes", "%d DR policies", 50, proxy.Kubernetes, toolbox.KubernetesProvider, startKubernetes, variant{}},
 	}
 }
 
@@ -75,6 +97,17 @@ type backend interface {
 	floor(job) func(context.Context, step) error
 	// count looks at what the job has on the server.
 	count(context.Context, job) (tally, error)
+}
+
+// supplier is a backend whose jobs need more than a configuration.
+type supplier interface {
+	// inputs prepares the server for a job, and returns the files that its configuration reads.
+	inputs(job) (map[string]string, error)
+}
+
+// remarker is a backend with goals that the table's columns do not show.
+type remarker interface {
+	remark(job, step, cost) string
 }
 
 // tally counts rules, record sets or policies, and those of them that the change step has reached.

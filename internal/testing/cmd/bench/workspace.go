@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -31,12 +33,26 @@ func (l *lab) newWorkspace(ctx context.Context, who side, j job) (workspace, err
 	if err := os.Mkdir(w.dir, 0o750); err != nil {
 		return w, err
 	}
-	for _, name := range []string{"variables.tf", fmt.Sprintf("%s_%s.tf", l.work.backend, who)} {
+	config := fmt.Sprintf("%s_%s", l.work.backend, who)
+	if who == ours {
+		config = cmp.Or(l.work.config, config)
+	}
+	files := map[string]string{}
+	if s, ok := l.backend.(supplier); ok {
+		var err error
+		if files, err = s.inputs(j); err != nil {
+			return w, err
+		}
+	}
+	for _, name := range []string{"variables.tf", config + ".tf"} {
 		text, err := configs.ReadFile("configs/" + name)
 		if err != nil {
 			return w, err
 		}
-		if err := os.WriteFile(filepath.Join(w.dir, name), text, 0o600); err != nil {
+		files[name] = string(text)
+	}
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(w.dir, name), []byte(text), 0o600); err != nil {
 			return w, err
 		}
 	}
@@ -63,9 +79,9 @@ func (w workspace) run(ctx context.Context, args ...string) (resources, error) {
 	cmd := exec.Command(w.cli, append(args, "-no-color", "-input=false")...) //nolint:noctx // meter kills its whole process group.
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = w.dir, w.env, output, output
 	used, err := meter(ctx, cmd)
-	if err != nil {
+	text, _ := os.ReadFile(output.Name())
+	if used.printed = bytes.Count(text, []byte("\n")); err != nil {
 		const shown = 3000
-		text, _ := os.ReadFile(output.Name())
 		return used, fmt.Errorf("%s %s: %w\n%s", filepath.Base(w.cli), args[0], err, text[max(0, len(text)-shown):])
 	}
 	return used, nil
