@@ -75,6 +75,19 @@ func TestAnUnknownOwnerDoesNotFailThePlanOfANewResource(t *testing.T) {
 	s.check(s.holds(first, claimOf(s.Inspect().Marker)))
 }
 
+func TestAReaderOfTheProjectCanPlan(t *testing.T) {
+	t.Parallel()
+	for _, subject := range openStackSubjects {
+		s := subject.stage(t)
+		resource, reader := s.applied(), s.env.AsReader(t)
+		resource.Settings = acctest.SettingsFor(reader, acctest.Owner)
+		resource.Plan(s.Arguments(second)).Did(t, acctest.Update)
+		if writes := reader.Writes(); len(writes) > 0 {
+			t.Errorf("the plan of a %s sent %v", subject.name, writes)
+		}
+	}
+}
+
 func TestEveryBackendIsToldTheProvidersVersion(t *testing.T) {
 	t.Parallel()
 	onePerBackend(t, func(t *testing.T, s *stage) {

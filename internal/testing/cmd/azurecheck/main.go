@@ -121,7 +121,7 @@ func runScenarios(ctx context.Context, o options, out io.Writer) (passed bool, e
 	}
 	fmt.Fprintln(out, "Running the provider's scenarios. If you interrupt them, delete any zone named test-*.internal.")
 	var printed strings.Builder
-	cmd := exec.CommandContext(ctx, "go", "test", "-C", root, "-v", "-count=1", "-vet=off", "-timeout=90m", //nolint:gosec // The pattern is one argument.
+	cmd := exec.CommandContext(ctx, "go", "test", "-C", root, "-v", "-count=1", "-vet=off", "-timeout=90m",
 		"-run", "^TestAzure.*("+o.scenarios+")", "./internal/provider/dns")
 	const optIn = "RECONCILE_TEST_AZURE_"
 	cmd.Stdout, cmd.Env = io.MultiWriter(out, &printed), append(os.Environ(), optIn+"RESOURCE_GROUP="+o.group, optIn+"VIRTUAL_NETWORK_ID="+o.network)

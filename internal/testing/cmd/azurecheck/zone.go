@@ -58,12 +58,12 @@ func (z *zone) try(ctx context.Context, p probe) (string, error) {
 		end, err := z.await(ctx, got.header)
 		return "202, then " + end, err
 	}
-	outcome := got.String()
+	outcome := []string{got.String()}
 	for _, path := range p.shows {
 		value, _ := json.Marshal(valueAt(got.body, path)) // what was decoded can be encoded
-		outcome += fmt.Sprintf(", %s = %s", path, value)
+		outcome = append(outcome, fmt.Sprintf("%s = %s", path, value))
 	}
-	return outcome, nil
+	return strings.Join(outcome, ", "), nil
 }
 
 func (z *zone) url(p probe) string {

@@ -26,7 +26,7 @@ func (c *Cloud) HasRuleTemplate() bool { return c.Neutron >= 23 }
 // AddTemplateRule changes the template of the whole cloud. admin holds the administrator's clients.
 func AddTemplateRule(ctx context.Context, admin Clients, rule TemplateRule) error {
 	body := map[string]TemplateRule{"default_security_group_rule": rule}
-	if _, err := admin.Network.Post(ctx, admin.Network.ServiceURL("default-security-group-rules"), body, nil, nil); err != nil { //nolint:bodyclose // gophercloud closes it.
+	if _, err := admin.Network.Post(ctx, admin.Network.ServiceURL("default-security-group-rules"), body, nil, nil); err != nil {
 		return fmt.Errorf("adding to the rule template: %w", err)
 	}
 	return nil
