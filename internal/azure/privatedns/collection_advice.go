@@ -37,7 +37,7 @@ func whose(ownership engine.Ownership, owner string) string {
 func (p *CollectionPlan) conflictOf(m *member) conflict {
 	d := m.Decision
 	c := conflict{id: m.Request.Spec.RecordSetID, line: m.Request.Spec.Key() + " is " + whose(d.Ownership, d.Owner), ours: d.Ownership == engine.SameOwner}
-	const use = `if_exists = "use" to leave them as they are`
+	const use = `if_exists = "use" to leave it as it is`
 	switch {
 	case d.Paused():
 		c.line, c.way = m.Request.Spec.Key()+" carries "+engine.PauseKey, "For what is paused, remove that mark."
@@ -129,7 +129,7 @@ func (p *CollectionPlan) Refusal() *engine.RefusedError {
 				ways = append(ways, c.way)
 			}
 		}
-		refusal := refuse(reasonConflict, "Record sets conflict with what is in the zone", "In zone %s:%s\n%s", zone, bullets(conflicts), strings.Join(ways, "\n"))
+		refusal := refuse(reasonConflict, "Record sets conflict with what is in the zone", "In zone %s:%s\n%s", zone, Bullets(conflicts), strings.Join(ways, "\n"))
 		if len(p.OwnConflicts()) > 0 {
 			refusal.Decision.Retry = retry.ClassBlocked
 		}
@@ -168,7 +168,7 @@ func (p *CollectionPlan) Advice() []engine.Notice {
 	var notices []engine.Notice
 	note := func(summary, detail string, items []string) {
 		if len(items) > 0 {
-			notices = append(notices, engine.Notice{Summary: summary, Detail: fmt.Sprintf("In zone %s, %s:%s", p.ID.Zone, detail, bullets(items))})
+			notices = append(notices, engine.Notice{Summary: summary, Detail: fmt.Sprintf("In zone %s, %s:%s", p.ID.Zone, detail, Bullets(items))})
 		}
 	}
 	var adopted, inherited, overwritten, restored []string
@@ -197,7 +197,7 @@ func (p *CollectionPlan) Advice() []engine.Notice {
 		}
 	}
 	note("Record sets leave the list and are not deleted", "these stay, since they are not this resource's", p.leftInPlace())
-	note("Leftover record sets in the way will be deleted", "an earlier run left these, which cannot share their names", p.leftoversInTheWay())
+	note("Unlisted record sets will be deleted", "the apply deletes these, which are not in record_sets", p.deletedBesideTheList())
 	return append(notices, p.DeferralNotice()...)
 }
 
@@ -220,7 +220,7 @@ func (p *CollectionPlan) DeferralNotice() []engine.Notice {
 	}
 	return []engine.Notice{{
 		Summary: "Unlisted record sets are left for the next apply",
-		Detail:  fmt.Sprintf("An apply deletes only what its plan's diff shows. The next plan shows the delete of these, in zone %s:%s", p.ID.Zone, bullets(p.deferred)),
+		Detail:  fmt.Sprintf("An apply deletes only what its plan's diff shows. The next plan shows the delete of these, in zone %s:%s", p.ID.Zone, Bullets(p.deferred)),
 	}}
 }
 
@@ -240,10 +240,12 @@ func (p *CollectionPlan) leftInPlace() []string {
 	return keys
 }
 
-func (p *CollectionPlan) leftoversInTheWay() []string {
+// deletedBesideTheList lists the deletes that the diff shows only in drift, and those of an earlier run's leftovers.
+func (p *CollectionPlan) deletedBesideTheList() []string {
 	var keys []string
 	for _, m := range p.removed {
-		if key := m.Request.Spec.Key(); p.takenOver != nil && !p.Shown[key] && p.isInTheWay(m.Request.Spec.RecordSetID) {
+		key := m.Request.Spec.Key()
+		if _, listed := p.Applied[key]; !listed && m.Decision.Action == engine.ActionDelete {
 			keys = append(keys, key)
 		}
 	}

@@ -326,7 +326,11 @@ func changesLine(m *member) string {
 
 func (p *CollectionPlan) unlistedLine(key string) string {
 	live := p.sets[key].Live
-	line := fmt.Sprintf("%s: not listed, is %d %q", key, live.TTL, live.ID.Type.Meanings(live.Records))
+	values := strings.Join(live.ID.Type.Meanings(live.Records), " ")
+	if live.ID.Type == TXT {
+		values = fmt.Sprintf("%q", live.Records)
+	}
+	line := fmt.Sprintf("%s: not listed, is %d %s", key, live.TTL, values)
 	if p.otherAdopter != "" && len(p.sets[key].Markers) == 0 {
 		line += ", and may have been adopted by " + p.collections[p.otherAdopter].holder
 	}

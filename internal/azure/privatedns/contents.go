@@ -71,7 +71,8 @@ func divide(occupants []occupant, owner string) (own, others []occupant) {
 	return own, others
 }
 
-func bullets[T any](items []T) string {
+// Bullets lists items for a diagnostic, each on a new line.
+func Bullets[T any](items []T) string {
 	var text strings.Builder
 	for _, item := range items[:min(len(items), longestList)] {
 		fmt.Fprintf(&text, "\n  - %v", item)
@@ -111,7 +112,7 @@ func (d zoneDriver) ownLinks(ctx context.Context, want ZoneSpec, zone *engine.Ob
 		if !slices.ContainsFunc(all, func(o occupant) bool { return !d.view(want.ZoneID).deleted.Load(o.Version) }) {
 			return nil, retry.Transient(fmt.Errorf("the zone still lists its %s, which has been deleted", all[0].name))
 		}
-		return nil, errors.New("it was not deleted, because it still holds:" + bullets(all) + "\n" + wayOut(links, records))
+		return nil, errors.New("it was not deleted, because it still holds:" + Bullets(all) + "\n" + wayOut(links, records))
 	}
 	if listed := int64(len(recordList.objects)); !want.ForceDestroy && zone.Live.RecordSets > listed {
 		return nil, retry.Transient(fmt.Errorf("the zone counts %d record sets and lists only %d, so it may not be empty", zone.Live.RecordSets, listed))
@@ -174,13 +175,13 @@ func (d zoneDriver) Advise(ctx context.Context, decision engine.Decision, want Z
 	if own := slices.Concat(ownLinks, ownRecords); len(own) > 0 {
 		notices = append(notices, engine.Notice{
 			Summary: "Destroying the zone deletes its owner's links and record sets",
-			Detail:  fmt.Sprintf("These go with %s, whichever state or run made them:%s", want, bullets(own)),
+			Detail:  fmt.Sprintf("These go with %s, whichever state or run made them:%s", want, Bullets(own)),
 		})
 	}
 	if want.ForceDestroy && len(records) > 0 {
 		notices = append(notices, engine.Notice{
 			Summary: "Destroying the zone deletes record sets that others made",
-			Detail:  fmt.Sprintf("%s has force_destroy set, so these go with it:%s", want, bullets(records)),
+			Detail:  fmt.Sprintf("%s has force_destroy set, so these go with it:%s", want, Bullets(records)),
 		})
 		records = nil
 	}
@@ -189,7 +190,7 @@ func (d zoneDriver) Advise(ctx context.Context, decision engine.Decision, want Z
 			Summary: "Private DNS zone holds objects that others made", Refusal: true,
 			Detail: fmt.Sprintf("The delete of %s will be refused while it holds:%s\n"+
 				"Terraform deletes this configuration's links and record sets first, so the zone would stay while its networks stop resolving it.\n%s",
-				want, bullets(all), wayOut(links, records)),
+				want, Bullets(all), wayOut(links, records)),
 		})
 	}
 	return notices, nil

@@ -1,6 +1,7 @@
 package zonefile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -72,7 +73,8 @@ func (r *reader) value(kind uint16, fields []field) (string, error) {
 	case *dns.SRV:
 		return r.target(fmt.Sprintf("%d %d %d ", rr.Priority, rr.Weight, rr.Port), rr.Target, written)
 	default:
-		return "", err
+		// Ours says what form the value has, where the library names only the field.
+		return "", cmp.Or(privatedns.Type(dns.Type(kind).String()).Check(joined(fields)), err)
 	}
 }
 

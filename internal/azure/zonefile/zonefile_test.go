@@ -155,7 +155,7 @@ var faults = map[string]string{
 	"a 4294967356 A 10.0.0.1":                                        "TTL is over",
 	"a 60 30 A 10.0.0.1":                                             "second of its kind",
 	"a\u00a0A 10.0.0.1":                                              "not a TTL",
-	`a CNAME "b"`:                                                    "no quotation marks",
+	`a CNAME "b"`:                                                    "not a value of type CNAME",
 	`  "the rest of a key"`:                                          "parentheses",
 	"; <<>> DiG 9.18 <<>> axfr corp.internal\n; Transfer failed.":    "failed or was cut short",
 	"; <<>> DiG 9.18 <<>> axfr corp.internal\n@ SOA x. y. 1 2 3 4 5": "failed or was cut short",

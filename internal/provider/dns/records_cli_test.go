@@ -3,10 +3,12 @@ package dns_test
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
 	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
@@ -55,6 +57,13 @@ func TestAnImportedZoneIsGeneratedAndAdoptedWithOneWrite(t *testing.T) {
 	acctest.WantText(t, w.Apply(), "1 to import, 0 to add, 1 to change, 0 to destroy", "adopted as they are")
 	c.wrote("PUT SOA/@")
 	w.WantEmptyPlan()
+
+	// What was adopted without a marker goes with the old resource too, or it would stand in the new one's way.
+	w.Must("apply", "-auto-approve", "-replace="+recordsType+".all")
+	if set := corpSets(c.Env)["host0/A"]; set.Metadata["reconcile_owner"] == "" {
+		t.Errorf("got %+v, want it made again", set)
+	}
+	c.wantNoMark()
 }
 
 func TestSingleRecordSetsBecomeAFileWithoutAWriteAndAreNoOrphans(t *testing.T) {
@@ -142,4 +151,31 @@ func TestAZoneAndTheRecordsThatItsFileAdoptedAreDestroyedUnderStrict(t *testing.
 	if output := w.Must("destroy", "-auto-approve"); strings.Contains(output, "Warning") || len(env.Azure.Sim.Snapshot()) > 0 {
 		t.Errorf("got %+v, want nothing left and no warning:\n%s", env.Azure.Sim.Snapshot(), output)
 	}
+}
+
+// The fixture holds the resource as the real CLI wrote it, and is never edited: a new format gets a new one.
+func TestTheRecordsOfEveryReleaseOpenWithAnEmptyPlan(t *testing.T) {
+	const claim = "recordsrydk5hqiye"
+	c := newCorp(t, marked("old", ""), azuresim.RecordSet{Name: "@", Type: "SOA", TTL: 3600, Records: []string{"a.example b.example 1 2 3 4 5"},
+		Metadata: map[string]string{"reconcile_" + claim: acctest.Owner + "." + claim + " unmarked anchor=35evo9i45tavv"}})
+	c.plant(sets{"old/A": "300 10.1.1.1"}, "")
+	c.plant(sets{"api/A": "300 10.0.0.4", "new/A": "300 10.0.0.1", "www/CNAME": "300 api.corp.internal"}, acctest.Owner+"."+claim)
+	state, err := os.ReadFile("../testdata/state/format-1/private_dns_records.tfstate.json")
+	check(t, err)
+	w := c.workspace(recordsBlock("corp", fmt.Sprintf("zone_id = %q", corpID), adopt,
+		`zone_file = "$TTL 300\napi A 10.0.0.4\nwww CNAME api\nold A 10.1.1.1\nnew A 10.0.0.1"`))
+	w.Write("terraform.tfstate", string(state))
+	acctest.WantText(t, w.WantEmptyPlan(), "Refreshing state")
+	w.Must("destroy", "-auto-approve")
+	c.has(sets{})
+	c.wantNoMark()
+}
+
+func TestAReplacedZoneGetsItsRecordsBackInTheSameApply(t *testing.T) {
+	env, w := simulated(t)
+	w.Init(strictProvider, corpBlock(""), recordsBlock("all", "zone_id = "+zoneType+".corp.id", `zone_file = "$GENERATE 0-2 host$ 300 A 10.0.0.4"`))
+	w.Apply()
+	acctest.WantText(t, w.Must("apply", "-auto-approve", "-replace="+zoneType+".corp"), "1 added, 1 changed, 1 destroyed")
+	corp{env, t}.has(hosts(3))
+	w.Must("plan", "-detailed-exitcode", "-refresh=false")
 }

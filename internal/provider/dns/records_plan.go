@@ -76,8 +76,9 @@ func (r *records) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	case diags.HasError():
 		return
 	case !inState:
-		r.planCreate(ctx, &plan, kept.Format > 0, diags)
-		recordsPrivate{Successor: new(plan.ZoneID.ValueString())}.save(ctx, resp.Private, diags)
+		r.planCreate(ctx, &plan, kept, diags)
+		kept.Successor = new(plan.ZoneID.ValueString())
+		kept.save(ctx, resp.Private, diags)
 	case kept.Imported && plan.Paused.ValueBool():
 		r.Fail(diags, r.Paused("its record sets", "adopted"))
 	case plan.ZoneID.IsUnknown() || plan.ZoneID.Equal(state.ZoneID):
@@ -87,7 +88,9 @@ func (r *records) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	case r.WasRead(state.ID.ValueString()):
 		resp.RequiresReplace = path.Paths{path.Root("zone_id")}
 		r.planDestroy(ctx, state, kept, diags)
-		r.planCreate(ctx, &plan, false, diags)
+		r.planCreate(ctx, &plan, recordsPrivate{}, diags)
+		kept.Successor = new(plan.ZoneID.ValueString())
+		kept.save(ctx, resp.Private, diags)
 	default:
 		// The first plan may not have known the zone, and so has promised an update.
 		r.planUpdate(ctx, &plan, state, kept, diags)
@@ -103,19 +106,28 @@ func without(sets types.Map, keys []string) types.Map {
 	return types.MapValueMust(types.StringType, elements)
 }
 
-// planCreate leaves the zone unread for the second half of a replacement, which would meet its old self.
-func (r *records) planCreate(ctx context.Context, plan *recordsModel, replacing bool, diags *diag.Diagnostics) {
-	if plan.Paused.ValueBool() {
+// planCreate is given private state only in the second half of a replacement, which would meet its old self in the
+// zone. Unless the first half has named a successor, that is -replace, and the zone stays the same.
+func (r *records) planCreate(ctx context.Context, plan *recordsModel, replaced recordsPrivate, diags *diag.Diagnostics) {
+	policy, _ := r.Policy(&plan.Lifecycle)
+	leftUnmarked := policy.OnDestroy == engine.OnDestroyDetach || policy.OnDestroy == engine.OnDestroyKeep && len(replaced.Adopted) > 0
+	switch {
+	case policy.Paused:
 		r.Fail(diags, r.Paused("its record sets", "created or replaced"))
-	} else if !replacing {
+	case replaced.Format == 0:
 		r.look(ctx, *plan, privatedns.CollectionRequest{Intent: engine.IntentCreate, Claim: privatedns.NewCollectionClaim()}, diags)
+	case replaced.Successor == nil && leftUnmarked && policy.IfExists == engine.IfExistsFail:
+		r.Fail(diags, engine.Notice{
+			Summary: "Record sets would be in the way of their replacement",
+			Detail:  `on_destroy leaves them in the zone, where the new resource would be refused. Set if_exists = "adopt", or first apply on_destroy = "delete".`,
+		})
 	}
 }
 
 func (r *records) planUpdate(ctx context.Context, plan *recordsModel, state recordsModel, kept recordsPrivate, diags *diag.Diagnostics) {
 	sameZone := plan.ZoneID.Equal(state.ZoneID)
 	if sameZone && !kept.Pending && plan.Unlisted.Equal(state.Unlisted) && plan.MaxDeletes.Equal(state.MaxDeletes) &&
-		r.SameArguments(&plan.Lifecycle, &state.Lifecycle) && plan.RecordSets.Equal(state.RecordSets) {
+		r.SameArguments(&plan.Lifecycle, &state.Lifecycle) && plan.RecordSets.Equal(state.RecordSets) && !r.emptied(ctx, state, kept) {
 		*plan = state
 		r.declare(state, kept.Held, diags)
 		r.warnOfDrift(ctx, state, diags)
@@ -147,6 +159,21 @@ func (r *records) planUpdate(ctx context.Context, plan *recordsModel, state reco
 	} else {
 		r.look(ctx, *plan, r.updateRequest(ctx, state, kept, diags), diags)
 	}
+}
+
+// emptied reports whether the zone has lost the record sets since the last refresh. An apply that has replaced the
+// zone asks for this plan again with the same zone_id, and would skip the update if it were empty.
+func (r *records) emptied(ctx context.Context, state recordsModel, kept recordsPrivate) bool {
+	if r.Engine() == nil || r.WasRead(state.ID.ValueString()) || len(kept.Held) == 0 || state.Paused.ValueBool() {
+		return false
+	}
+	zone, _ := zoneOf(state.ZoneID)
+	name, kind, _ := strings.Cut(kept.Held[0], "/")
+	ctx, cancel, _ := r.Preview(ctx)
+	defer cancel()
+	sample := privatedns.RecordSetSpec{RecordSetID: privatedns.RecordSetID{Zone: zone, Type: privatedns.Type(kind), Name: name}}
+	set, err := engine.Reconciler[privatedns.RecordSetSpec, privatedns.RecordSet]{Engine: r.Engine(), Type: r.family.service.RecordSets()}.Find(ctx, sample, "")
+	return set == nil && !errors.Is(err, engine.ErrSettingsUnknown)
 }
 
 func driftLines(ctx context.Context, state recordsModel) (lines []string) {
@@ -190,29 +217,22 @@ func (r *records) declare(plan recordsModel, held []string, diags *diag.Diagnost
 		}
 	}
 	if slices.Sort(shared); len(shared) > 0 {
+		zone, _ := zoneOf(plan.ZoneID)
 		r.Fail(diags, engine.Notice{
 			Summary: "Record sets are in two resources of this state",
-			Detail: fmt.Sprintf("Another resource has these too, in %s:%s\nList each record set once. To move one here from a resource of its own, "+
-				"replace that with a removed block that has destroy = false.", plan.ZoneID.ValueString(), shortList(shared)),
+			Detail: fmt.Sprintf("Another resource has these too, in zone %s:%s\nList each record set once. To move one here from a resource of its own, "+
+				"replace that with a removed block that has destroy = false.", zone, privatedns.Bullets(shared)),
 		})
 	}
 }
 
-func shortList(items []string) string {
-	const longest = 10
-	text := "\n  - " + strings.Join(items[:min(len(items), longest)], "\n  - ")
-	if len(items) > longest {
-		text += fmt.Sprintf("\n  - and %d more", len(items)-longest)
-	}
-	return text
-}
-
 func (r *records) warnOfDrift(ctx context.Context, state recordsModel, diags *diag.Diagnostics) {
 	if drift := driftLines(ctx, state); len(drift) > 0 {
+		zone, _ := zoneOf(state.ZoneID)
 		r.Warn(diags, engine.Notice{
 			Summary: "The zone differs from its zone file",
-			Detail: fmt.Sprintf("In %s these are left alone, and are all in drift:%s\n"+`For what is not listed, add it to the file with if_exists = "adopt", `+
-				`or set unlisted to "keep" or "delete".`, state.ZoneID.ValueString(), shortList(drift)),
+			Detail: fmt.Sprintf("In zone %s, these are left alone, and are all in drift:%s\n"+`For what is not listed, add it to the file with if_exists = "adopt", `+
+				`or set unlisted to "keep" or "delete".`, zone, privatedns.Bullets(drift)),
 		})
 	}
 }
