@@ -1,14 +1,16 @@
 // Package kube is the connection to a Kubernetes cluster, and what the drivers of its kinds share.
 //
-// It uses the dynamic client alone: no informer, no watch and no discovery cache.
+// It uses the dynamic client alone: no informer and no discovery cache. Waits share one watch for each kind.
 package kube
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -16,7 +18,9 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
+	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/redact"
+	"terraform-provider-reconcile/internal/syncmap"
 	"terraform-provider-reconcile/internal/transport"
 )
 
@@ -32,12 +36,17 @@ type Client struct {
 	// fixed holds what cannot change during a run, and recent the shared reads since the last write.
 	fixed, recent memo
 	written       atomic.Bool
+	watches       watches
+	plan          plan
+	createdAt     syncmap.Map[Ref, time.Time]
 }
 
 type connection struct {
 	host    string
 	rest    rest.Interface
 	dynamic dynamic.Interface
+	// streams serves watches, whose answers cannot be read whole before they are judged.
+	streams dynamic.Interface
 }
 
 // New returns a client for the cluster that load describes, such as [Settings.Load]. secrets may be nil.
@@ -61,6 +70,7 @@ func (c *Client) connect() (*connection, error) {
 	config.UserAgent, config.Dial = c.userAgent, transport.Dialer().DialContext
 	// The server's own fairness answers 429, which the engine heeds.
 	config.QPS = -1
+	streams, streamsErr := streamingClient(config, c.secrets)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return tokenRecorder{next: transport.Watch(next), secrets: c.secrets}
 	})
@@ -70,11 +80,24 @@ func (c *Client) connect() (*connection, error) {
 			"client_key and exec, or the kubeconfig", err)
 	}
 	client, err := rest.UnversionedRESTClientForConfigAndClient(config, &http.Client{Transport: newScreen(signedIn, config, c.secrets)})
-	if err != nil {
+	if err = cmp.Or(err, streamsErr); err != nil {
 		return nil, fmt.Errorf("the Kubernetes host cannot be used: %w", err)
 	}
-	c.connection = &connection{host: config.Host, rest: once{client}, dynamic: dynamic.New(once{client})}
+	c.connection = &connection{host: config.Host, rest: once{client}, dynamic: dynamic.New(once{client}), streams: streams}
 	return c.connection, nil
+}
+
+func streamingClient(config *rest.Config, secrets *redact.Secrets) (dynamic.Interface, error) {
+	config = rest.CopyConfig(config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return tokenRecorder{next: next, secrets: secrets} })
+	signedIn, err := rest.TransportFor(config)
+	if err != nil {
+		return nil, err
+	}
+	// A redirect would be followed with the token.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client, err := rest.UnversionedRESTClientForConfigAndClient(config, &http.Client{Transport: signedIn, CheckRedirect: stay})
+	return dynamic.New(once{client}), err
 }
 
 // once turns off client-go's retries, for which it has no setting.
@@ -86,6 +109,12 @@ func (o once) Delete() *rest.Request                 { return o.Interface.Delete
 func (o once) Patch(t types.PatchType) *rest.Request { return o.Interface.Patch(t).MaxRetries(0) }
 
 var namespaces = Kind{Resource: schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}, Name: "Namespace"}
+
+// Scoper is the part of a [Client] that a driver embeds, to tell the engine which cluster it is connected to.
+type Scoper interface {
+	engine.Scoper
+	engine.Aliaser
+}
 
 // Scope names the cluster by the UID of kube-system, which outlasts addresses and certificates. Where
 // the credentials may not read that, the address has to do.

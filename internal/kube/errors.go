@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -30,9 +31,18 @@ func (e *MissingCRDError) Error() string {
 		"install that first, or check that this is the right cluster", crd, e.Kind.ProvidedBy)
 }
 
-// missingCRD is retried for a moment, since a CRD that this apply has just made takes one to be served.
-func missingCRD(kind Kind) error {
-	return retry.Blocked(&MissingCRDError{Kind: kind})
+// arrival is how long something that this apply makes with another provider may take to show.
+const arrival = 3 * time.Second
+
+// NotYet marks an error about something that is missing, which is believed only after a moment.
+func NotYet(err error) error { return retry.Lagging(err, arrival) }
+
+func missingCRD(kind Kind) error { return NotYet(&MissingCRDError{Kind: kind}) }
+
+// Unreadable reports whether an error says that the credentials or the cluster do not allow a kind to be read.
+func Unreadable(err error) bool {
+	_, missing := errors.AsType[*MissingCRDError](err)
+	return missing || apierrors.IsForbidden(err)
 }
 
 // explain words and classes the error of a request about ref.
@@ -50,7 +60,7 @@ func explain(err error, ref Ref) error {
 	case errors.Is(err, errNotServed):
 		return missingCRD(ref.Kind)
 	case notFound(err, namespaces.Named("", ref.Namespace)), apierrors.HasStatusCause(err, "NamespaceTerminating"):
-		return retry.Blocked(fmt.Errorf("namespace %q %w: check the name, or create it first", ref.Namespace, ErrNoNamespace))
+		return NotYet(fmt.Errorf("namespace %q %w: check the name, or create it first", ref.Namespace, ErrNoNamespace))
 	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), notFound(err, ref):
 		return retry.Conflict(err)
 	case apierrors.IsResourceExpired(err):

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"terraform-provider-reconcile/internal/engine"
 )
@@ -20,6 +21,8 @@ const (
 	capiClusterLabel = "cluster.x-k8s.io/cluster-name"
 	capzGroup        = "infrastructure.cluster.x-k8s.io/"
 )
+
+const managedByLabel = "app.kubernetes.io/managed-by"
 
 var toolLabels = []string{argoInstanceLabel, capzOwnedLabel}
 
@@ -43,7 +46,7 @@ func Observation(id string, object *Object) engine.Observation {
 func tools(object *Object) []string {
 	var names []string
 	labels := object.GetLabels()
-	if controller := metav1.GetControllerOfNoCopy(object); controller != nil {
+	if controller := controllerOf(object); controller != nil {
 		if strings.HasPrefix(controller.APIVersion, capzGroup) && strings.HasPrefix(controller.Kind, "Azure") {
 			names = append(names, "capz:"+cmp.Or(labels[capzOwnedLabel], labels[capiClusterLabel], controller.Name))
 		} else {
@@ -57,6 +60,16 @@ func tools(object *Object) []string {
 		names = append(names, "argocd:"+application)
 	}
 	return slices.Compact(names)
+}
+
+// controllerOf returns the object that manages this one, if any. Ramen makes a Placement the controller of
+// its DRPlacementControl only so that the two are deleted together.
+func controllerOf(object *Object) *metav1.OwnerReference {
+	controller := metav1.GetControllerOfNoCopy(object)
+	if controller != nil && object.GetKind() == "DRPlacementControl" && (controller.Kind == "Placement" || controller.Kind == "PlacementRule") {
+		return nil
+	}
+	return controller
 }
 
 // argoApplication reads "<application>:<group>/<kind>:<namespace>/<name>". Like Argo CD, it ignores a
@@ -78,12 +91,18 @@ func Claim(object *Object, marker engine.Marker) {
 	if argoApplication(object) != "" {
 		SetAnnotation(object, argoTrackingAnnotation, "")
 	}
-	if metav1.GetControllerOfNoCopy(object) != nil {
+	if controllerOf(object) != nil {
 		object.SetOwnerReferences(slices.DeleteFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
 			return owner.Controller != nil && *owner.Controller
 		}))
 	}
 }
+
+// MarkMadeHere labels an object that the provider makes for a resource's sake, and that carries no marker of its own.
+func MarkMadeHere(object *Object) { SetLabel(object, managedByLabel, Manager) }
+
+// MadeHere reports whether an object has the label of MarkMadeHere.
+func MadeHere(object *Object) bool { return object.GetLabels()[managedByLabel] == Manager }
 
 // Disclaim takes a marker off the object.
 func Disclaim(object *Object, marker string) {
@@ -96,6 +115,9 @@ func Disclaim(object *Object, marker string) {
 func CheckAnnotation(key string) error {
 	if engine.Reserved(key) || key == argoTrackingAnnotation || strings.HasPrefix(key, Prefix) {
 		return fmt.Errorf("the annotation %s says who owns or has paused an object, so it cannot be declared", key)
+	}
+	if problems := validation.IsQualifiedName(strings.ToLower(key)); len(problems) > 0 {
+		return fmt.Errorf("%q is not an annotation key: %s", key, strings.Join(problems, "; "))
 	}
 	return nil
 }

@@ -3,6 +3,8 @@ package kube
 import (
 	"context"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // memo shares the answers to reads among the resources of a run. It keeps no failure.
@@ -13,7 +15,7 @@ type memo struct {
 
 type memoEntry struct {
 	// turn is held while the answer is read, so that parallel callers make one request between them.
-	turn  chan struct{}
+	turn  *semaphore.Weighted
 	value any
 	known bool
 }
@@ -26,17 +28,15 @@ func (m *memo) take(ctx context.Context, key string) (entry *memoEntry, done fun
 	}
 	entry = m.entries[key]
 	if entry == nil {
-		entry = &memoEntry{turn: make(chan struct{}, 1)}
+		entry = &memoEntry{turn: semaphore.NewWeighted(1)}
 		m.entries[key] = entry
 	}
 	m.mu.Unlock()
 
-	select {
-	case entry.turn <- struct{}{}:
-		return entry, func() { <-entry.turn }, nil
-	case <-ctx.Done():
-		return nil, nil, ctx.Err()
+	if err := entry.turn.Acquire(ctx, 1); err != nil {
+		return nil, nil, err
 	}
+	return entry, func() { entry.turn.Release(1) }, nil
 }
 
 func remember[T any](ctx context.Context, m *memo, key string, read func() (T, error)) (T, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"terraform-provider-reconcile/internal/engine"
@@ -16,6 +17,30 @@ const Prefix = "reconcile.terraform.local/"
 
 // Labels is an object's labels, which it shares with other people.
 var Labels = engine.Tags{Field: "labels"}
+
+// Annotations is an object's annotations, likewise.
+var Annotations = engine.Tags{Field: "annotations"}
+
+// Metadata is the labels and annotations that are wanted on an object.
+type Metadata struct{ Labels, Annotations map[string]string }
+
+// Declares returns the entries for [engine.Spec.Declares].
+func (m Metadata) Declares() []string {
+	return append(Labels.Declares(m.Labels), Annotations.Declares(m.Annotations)...)
+}
+
+// Diff lists how an object differs.
+func (m Metadata) Diff(object *Object, declared []string) []engine.Change {
+	return append(Labels.Diff(m.Labels, object.GetLabels(), declared), Annotations.Diff(m.Annotations, object.GetAnnotations(), declared)...)
+}
+
+// Apply makes the changes of Diff.
+func (m Metadata) Apply(object *Object, declared []string) {
+	if len(m.Diff(object, declared)) > 0 {
+		object.SetLabels(Labels.Merge(m.Labels, object.GetLabels(), declared))
+		object.SetAnnotations(Annotations.Merge(m.Annotations, object.GetAnnotations(), declared))
+	}
+}
 
 // Terminating reports whether an object has been deleted and waits for its finalizers.
 func Terminating(object *Object) bool { return object.GetDeletionTimestamp() != nil }
@@ -45,6 +70,15 @@ func with(entries map[string]string, key, value string) (result map[string]strin
 	}
 	entries[key] = value
 	return entries, old != value
+}
+
+// SetSpec sets a field of the spec, or removes it if the value is empty.
+func SetSpec(object *Object, field, value string) {
+	if value == "" {
+		unstructured.RemoveNestedField(object.Object, "spec", field)
+	} else {
+		_ = unstructured.SetNestedField(object.Object, value, "spec", field) // It fails only where spec is no object.
+	}
 }
 
 // SetFinalizer adds or removes a finalizer, and keeps the others in their order.

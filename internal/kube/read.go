@@ -31,28 +31,41 @@ func (c *Client) Get(ctx context.Context, ref Ref) (*Object, error) {
 	}
 	object, err := resource.Get(ctx, ref.Name, metav1.GetOptions{})
 	if notFound(err, ref) {
-		return nil, nil
+		object, err = nil, nil
 	}
-	return object, explain(err, ref)
+	return c.answered(ref, object, err)
+}
+
+// answered classes the error of a request about one object, or notes the version that it has shown.
+func (c *Client) answered(ref Ref, object *Object, err error) (*Object, error) {
+	if err != nil {
+		return nil, explain(err, ref)
+	}
+	c.watches.noteSeen(ref, object)
+	return object, nil
 }
 
 // List returns the objects as they are now: it never asks for the API server's cache.
 func (c *Client) List(ctx context.Context, ref Ref) ([]*Object, error) {
+	objects, _, err := c.list(ctx, ref)
+	return objects, err
+}
+
+func (c *Client) list(ctx context.Context, ref Ref) (objects []*Object, version string, err error) {
 	resource, err := c.resource(ref)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	var objects []*Object
 	for options := (metav1.ListOptions{Limit: pageSize}); ; {
 		page, err := resource.List(ctx, options)
 		if err != nil {
-			return nil, explain(err, ref)
+			return nil, "", explain(err, ref)
 		}
 		for i := range page.Items {
 			objects = append(objects, &page.Items[i])
 		}
 		if options.Continue = page.GetContinue(); options.Continue == "" {
-			return objects, nil
+			return objects, page.GetResourceVersion(), nil
 		}
 	}
 }
@@ -69,8 +82,15 @@ func (c *Client) SharedList(ctx context.Context, ref Ref) ([]*Object, error) {
 }
 
 // Find answers a query. A shared one comes from one listing of the object's kind and namespace, until
-// the run starts to write and each listing would serve only once.
+// the run starts to write and each listing would serve only once. Any other comes from a watch, if one has
+// news of the object: a write that rests on stale news fails its condition, and the next look is exact.
+// Callers must not change the result.
 func Find[S engine.Spec](ctx context.Context, c *Client, ref Ref, query engine.Query[S]) (*Object, error) {
+	if !query.Shared {
+		if object, ok := c.watches.news(ref, query.ID != ""); ok {
+			return object, nil
+		}
+	}
 	if !query.Shared || c.written.Load() {
 		return c.Get(ctx, ref)
 	}

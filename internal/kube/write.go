@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,12 +18,16 @@ import (
 // Manager is the provider's name in managedFields and in managed-by labels.
 const Manager = "terraform-provider-reconcile"
 
-// Create makes an object, and is Stale if it exists. An unknown field is an error, since the server
+// Create makes an object, and is a conflict if it exists. An unknown field is an error, since the server
 // would otherwise drop it without a word.
 func (c *Client) Create(ctx context.Context, kind Kind, object *Object) (*Object, error) {
 	defer c.noteWrite()
+	c.createdAt.Store(kind.of(object), time.Now())
 	return c.post(ctx, kind, object, nil)
 }
+
+// CreatedAt returns when this run set out to create an object, or zero if it has not.
+func (c *Client) CreatedAt(ref Ref) time.Time { return c.createdAt.Load(ref) }
 
 // Rehearse reports why an object could not be created, without creating it. That it exists is no error.
 func (c *Client) Rehearse(ctx context.Context, kind Kind, object *Object) error {
@@ -41,10 +46,13 @@ func (c *Client) post(ctx context.Context, kind Kind, object *Object, dryRun []s
 	created, err := resource.Create(ctx, object, metav1.CreateOptions{
 		DryRun: dryRun, FieldManager: Manager, FieldValidation: metav1.FieldValidationStrict,
 	})
-	return created, explain(err, ref)
+	if dryRun != nil {
+		return nil, explain(err, ref)
+	}
+	return c.answered(ref, created, err)
 }
 
-// Patch sends what edit changes in a copy of the object, and nothing if that is nothing. It is Stale
+// Patch sends what edit changes in a copy of the object, and nothing if that is nothing. It is a conflict
 // unless the object is still as it was read.
 func (c *Client) Patch(ctx context.Context, kind Kind, object *Object, edit func(*Object)) (*Object, error) {
 	edited := object.DeepCopy()
@@ -64,7 +72,7 @@ func (c *Client) Patch(ctx context.Context, kind Kind, object *Object, edit func
 	patched, err := resource.Patch(ctx, ref.Name, types.MergePatchType, patch, metav1.PatchOptions{
 		FieldManager: Manager, FieldValidation: metav1.FieldValidationStrict,
 	})
-	return patched, explain(err, ref)
+	return c.answered(ref, patched, err)
 }
 
 func conditionalPatch(object, edited *Object) ([]byte, error) {
@@ -82,26 +90,37 @@ func conditionalPatch(object, edited *Object) ([]byte, error) {
 	return jsonpatch.CreateMergePatch(from, to)
 }
 
-// Delete is Stale unless the object is still as it was read. It sends nothing for one that is terminating.
-func (c *Client) Delete(ctx context.Context, kind Kind, object *Object) error {
+// Delete is a conflict unless the object is still as it was read. It returns the object if finalizers keep it,
+// and nil if it is gone. It sends nothing for one that is terminating.
+func (c *Client) Delete(ctx context.Context, kind Kind, object *Object) (*Object, error) {
 	if Terminating(object) {
-		return nil
+		return object, nil
 	}
-	ref := kind.of(object)
-	resource, err := c.resource(ref)
+	connection, err := c.connect()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer c.noteWrite()
-	conditions := &metav1.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}
-	return explain(resource.Delete(ctx, ref.Name, metav1.DeleteOptions{Preconditions: conditions}), ref)
+	ref := kind.of(object)
+	options := &metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}}
+	// The dynamic client would drop the answer.
+	body, err := connection.rest.Delete().AbsPath("apis", kind.Resource.Group, kind.Resource.Version).
+		NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(kind.Resource.Resource).Name(ref.Name).Body(options).DoRaw(ctx)
+	answer := &Object{}
+	if err == nil {
+		err = answer.UnmarshalJSON(body)
+	}
+	if !Terminating(answer) {
+		answer = nil
+	}
+	return c.answered(ref, answer, err)
 }
 
 // Answer returns a function that turns the result of a write into a driver's reply.
 func Answer[L any](observe func(*Object) (*engine.Object[L], error)) func(*Object, error) (engine.Reply[L], error) {
 	return func(written *Object, err error) (engine.Reply[L], error) {
-		var reply engine.Reply[L]
-		if err == nil {
+		reply := engine.Reply[L]{Gone: written == nil && err == nil}
+		if written != nil && err == nil {
 			reply.Object, err = observe(written)
 		}
 		return reply, err

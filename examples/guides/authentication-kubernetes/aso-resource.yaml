@@ -6,4 +6,4 @@ metadata:
 rules:
   - apiGroups: [network.azure.com]
     resources: [privatednszones]
-    verbs: [get, list, create, patch, delete]
+    verbs: [get, list, watch, create, patch, delete]

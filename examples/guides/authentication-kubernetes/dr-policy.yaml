@@ -5,10 +5,14 @@ metadata:
 rules:
   - apiGroups: [ramendr.openshift.io]
     resources: [drpolicies]
-    verbs: [get, list, create, patch, delete]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [ramendr.openshift.io]
     resources: [drplacementcontrols]
     verbs: [list]
+  # Without this, a destroy cannot tell that a cluster is fenced.
+  - apiGroups: [ramendr.openshift.io]
+    resources: [drclusters]
+    verbs: [list, watch]
 ---
 # One in each cluster's namespace. With cluster_roles = "operator" none is needed.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -11,9 +11,10 @@ resource "reconcile_dr_policy" "east_west" {
 }
 
 # Ramen ships the roles itself, and the apply waits until it has validated the policy.
+# Clusters that share storage can be in no other policy.
 resource "reconcile_dr_policy" "metro" {
   name                = "metro"
-  dr_clusters         = ["east", "north"]
+  dr_clusters         = ["hall-a", "hall-b"]
   scheduling_interval = ""
   cluster_roles       = "operator"
 }

@@ -202,7 +202,7 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Live]) (rep
 	if err != nil {
 		return reply{}, err
 	}
-	return reply{}, d.client.Delete(ctx, kind, found.Live.Object)
+	return answer(d.client.Delete(ctx, kind, found.Live.Object))
 }
 
 func (d driver) patch(ctx context.Context, live Live, edit func(*kube.Object)) (reply, error) {

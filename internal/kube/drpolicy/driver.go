@@ -6,10 +6,9 @@ import (
 	"errors"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/kube/ramen"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -18,33 +17,37 @@ type (
 	reply  = engine.Reply[Policy]
 )
 
-type driver struct{ client *kube.Client }
+type driver struct {
+	kube.Scoper
+	client *kube.Client
+}
 
 var _ interface {
 	engine.Scoper
 	engine.Aliaser
 	engine.Advisor[Spec, Policy]
+	engine.Watcher[Policy]
+	engine.Amender[Policy]
 } = driver{}
 
 // Type returns the driver for a hub cluster.
 func Type(client *kube.Client) engine.ObjectType[Spec, Policy] {
-	return engine.ObjectType[Spec, Policy]{Noun: "DR policy", Driver: driver{client}}
+	return engine.ObjectType[Spec, Policy]{Noun: "DR policy", Driver: driver{client, client}}
 }
 
 // List returns every policy.
 func List(client *kube.Client, repeat retry.Func) ([]*engine.Object[Policy], error) {
-	return kube.Survey(client, policies.In(""), repeat, func(found *kube.Object) (*object, error) {
-		policy, err := decode(found)
-		return policy.observed(policy.Roles()), err
-	})
+	return kube.Survey(client, ramen.Policies.In(""), repeat, observeAlone)
 }
 
-func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Scope(ctx) }
-
-func (d driver) ScopeAlias() string { return d.client.ScopeAlias() }
+// observeAlone looks at neither the works nor the other policies.
+func observeAlone(found *kube.Object) (*object, error) {
+	policy, err := decode(found)
+	return policy.observed(policy.Roles()), err
+}
 
 func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object, error) {
-	found, err := kube.Find(ctx, d.client, policies.Named("", query.Spec.Name), query)
+	found, err := kube.Find(ctx, d.client, query.Spec.ref(), query)
 	if found == nil || err != nil {
 		return nil, err
 	}
@@ -59,7 +62,25 @@ func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object,
 			return nil, err
 		}
 	}
-	return policy.observed(roles), nil
+	err = d.lookAround(ctx, &policy, roles)
+	return policy.observed(roles), err
+}
+
+func (d driver) Changed(ctx context.Context, found *object) <-chan struct{} {
+	changed := d.client.Changed(ctx, ramen.Policies, found.Live.Object)
+	if changed == nil || !found.Live.awaitsVerdict {
+		return changed
+	}
+	// That wait can also end without a change to the policy.
+	soon, wake := context.WithTimeout(ctx, verdictTime/4)
+	go func() {
+		defer wake()
+		select {
+		case <-changed:
+		case <-soon.Done():
+		}
+	}()
+	return soon.Done()
 }
 
 func (driver) Diff(want Spec, live Policy, declared []string) []engine.Change {
@@ -84,12 +105,13 @@ func (driver) Diff(want Spec, live Policy, declared []string) []engine.Change {
 
 func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (reply, error) {
 	want.Clusters, want.Roles = want.clusters(), cmp.Or(want.Roles, RolesByProvider)
-	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&want.Content)
-	if err != nil {
-		return reply{}, fmt.Errorf("encoding the policy: %w", err)
+	policy, err := want.blank()
+	if err == nil {
+		err = d.checkNoConflict(ctx, policy)
 	}
-	policy := policies.Named("", want.Name).Blank()
-	policy.Object["spec"] = spec
+	if err != nil {
+		return reply{}, err
+	}
 	policy.SetLabels(want.Labels)
 	kube.Claim(policy, marker)
 	if want.Roles == RolesByProvider {
@@ -99,7 +121,7 @@ func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (re
 		}
 		tie(policy, true)
 	}
-	if policy, err = d.client.Create(ctx, policies, policy); err != nil {
+	if policy, err = d.client.Create(ctx, ramen.Policies, policy); err != nil {
 		return reply{}, err
 	}
 	return d.finish(ctx, want, policy, true)
@@ -111,12 +133,13 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Policy]) (r
 	if err := checkReadable(live.gaps); err != nil {
 		return reply{}, err
 	}
-	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&want.Content)
+	wanted, err := want.blank()
 	if err != nil {
-		return reply{}, fmt.Errorf("encoding the policy: %w", err)
+		return reply{}, err
 	}
-	policy, err := d.client.Patch(ctx, policies, live.Object, func(policy *kube.Object) {
-		if Canonical(want.GroupSnapshotClassSelector) != Canonical(live.Content.GroupSnapshotClassSelector) {
+	spec, _ := wanted.Object["spec"].(map[string]any)
+	policy, err := d.client.Patch(ctx, ramen.Policies, live.Object, func(policy *kube.Object) {
+		if kube.CanonicalSelector(want.GroupSnapshotClassSelector) != kube.CanonicalSelector(live.Content.GroupSnapshotClassSelector) {
 			copyField(policy, spec, "volumeGroupSnapshotClassSelector")
 		}
 		if want.NetworkMapping != live.Content.NetworkMapping {
@@ -165,19 +188,20 @@ func (d driver) finish(ctx context.Context, want Spec, written *kube.Object, lac
 				return reply{}, err
 			}
 		}
-		policy.Object, err = d.client.Patch(ctx, policies, written, func(policy *kube.Object) {
+		policy.Object, err = d.client.Patch(ctx, ramen.Policies, written, func(policy *kube.Object) {
 			kube.SetAnnotation(policy, acquiringAnnotation, "")
 		})
 		if err != nil {
 			return reply{}, err
 		}
 	}
-	return reply{Object: policy.observed(want.Roles)}, nil
+	err = d.lookAround(ctx, &policy, want.Roles)
+	return reply{Object: policy.observed(want.Roles)}, err
 }
 
 // Release leaves the works, since the policy goes on naming their clusters.
 func (d driver) Release(ctx context.Context, found *object, marker string) (reply, error) {
-	_, err := d.client.Patch(ctx, policies, found.Live.Object, func(policy *kube.Object) {
+	_, err := d.client.Patch(ctx, ramen.Policies, found.Live.Object, func(policy *kube.Object) {
 		kube.Disclaim(policy, marker)
 		tie(policy, false)
 	})
@@ -189,26 +213,26 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Policy]) (r
 	policy := found.Live.Object
 	tied := found.Live.Roles() == RolesByProvider
 	if kube.Terminating(policy) && !tied {
-		return reply{}, nil
+		return reply{Object: found}, nil
 	}
-	if err := errors.Join(checkReadable(found.Live.gaps), d.checkUnused(ctx, want.Name)); err != nil {
+	if err := errors.Join(checkReadable(found.Live.gaps), d.checkUnused(ctx, found.Live)); err != nil {
 		return reply{}, err
 	}
 	if !tied && want.Roles == RolesByProvider {
 		// Someone took the finalizer off. Without it, a kill after the DELETE would strand the works.
 		var err error
-		if policy, err = d.client.Patch(ctx, policies, policy, func(policy *kube.Object) { tie(policy, true) }); err != nil {
+		if policy, err = d.client.Patch(ctx, ramen.Policies, policy, func(policy *kube.Object) { tie(policy, true) }); err != nil {
 			return reply{}, err
 		}
 	}
 	if !kube.Terminating(policy) {
 		// The DELETE moves the version, so the engine calls again with the policy as it then is.
-		return reply{}, d.client.Delete(ctx, policies, policy)
+		return kube.Answer(observeAlone)(d.client.Delete(ctx, ramen.Policies, policy))
 	}
 
 	if err := d.release(ctx, found.Live.Content.clusters()); err != nil {
 		return reply{}, fmt.Errorf("releasing its clusters' roles: %w", err)
 	}
-	_, err := d.client.Patch(ctx, policies, policy, func(policy *kube.Object) { tie(policy, false) })
+	_, err := d.client.Patch(ctx, ramen.Policies, policy, func(policy *kube.Object) { tie(policy, false) })
 	return reply{Gone: len(policy.GetFinalizers()) == 1}, err
 }

@@ -3,9 +3,11 @@ package drpolicy
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/kube/ramen"
 )
 
 // Policy is a live policy.
@@ -13,7 +15,11 @@ type Policy struct {
 	Content Content
 	Object  *kube.Object
 
+	summary   ramen.Policy
 	validated *kube.Condition
+	// near is set for a policy that this run has made, and awaitsVerdict while Ramen's Validated may yet be taken back.
+	near          *neighbours
+	awaitsVerdict bool
 	// gaps is what the clusters' roles lack, where they were looked at.
 	gaps []engine.Change
 }
@@ -23,7 +29,8 @@ func decode(object *kube.Object) (Policy, error) {
 		Spec Content `json:"spec"`
 	}](object)
 	validated, statusErr := kube.CurrentCondition(object, "Validated")
-	return Policy{Content: decoded.Spec, Object: object, validated: validated}, errors.Join(specErr, statusErr)
+	summary, summaryErr := kube.Decode[ramen.Policy](object)
+	return Policy{Content: decoded.Spec, Object: object, summary: summary, validated: validated}, errors.Join(specErr, statusErr, summaryErr)
 }
 
 // Roles says who looks after the policy's cluster roles at present.
@@ -39,21 +46,28 @@ func (p Policy) acquiring() bool {
 	return found
 }
 
-// observed returns the policy as the engine sees it. Only where the roles are left to the operator does
-// being ready depend on the operator.
+// observed returns the policy as the engine sees it. Where the provider keeps the roles, there need be no
+// operator, so the policy is ready until one says otherwise.
 func (p Policy) observed(roles Roles) *engine.Object[Policy] {
-	observation := kube.Observation(p.Object.GetName(), p.Object)
-	if observation.Phase != engine.Terminating {
-		if p.validated != nil {
-			observation.Status = p.validated.String()
-		} else if roles == RolesByOperator {
-			observation.Status = "the Ramen hub operator has not validated it yet"
-		}
-		if roles == RolesByOperator && !p.validated.True() {
-			observation.Phase = engine.Pending
-		}
+	found := &engine.Object[Policy]{Observation: kube.Observation(p.Object.GetName(), p.Object), Live: p}
+	switch conflicts := p.near.certain(); {
+	case found.Phase == engine.Terminating:
+	case p.validated != nil && !p.validated.True():
+		found.Phase, found.Status = engine.Pending, p.validated.String()
+		found.Warnings = []engine.Notice{{
+			Summary: "Ramen has not validated DR policy " + found.ID,
+			Detail:  "No application can be protected or failed over under it. " + found.Status + ".",
+		}}
+	case len(conflicts) > 0:
+		found.Phase, found.Status = engine.Pending, "it conflicts with "+strings.Join(conflicts, "; ")
+	case p.awaitsVerdict:
+		found.Phase, found.Status = engine.Pending, "Ramen has not compared it with the other policies on its clusters yet"
+	case p.validated != nil:
+		found.Status = p.validated.String()
+	case roles == RolesByOperator:
+		found.Phase, found.Status = engine.Pending, "the Ramen hub operator has not validated it yet"
 	}
-	return &engine.Object[Policy]{Observation: observation, Live: p}
+	return found
 }
 
 func decodeAll(objects []*kube.Object, err error) ([]Policy, error) {

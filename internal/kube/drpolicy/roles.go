@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/kube/ramen"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -36,8 +37,8 @@ func survey(ctx context.Context, get getter, cluster string) (roles, error) {
 	if err != nil {
 		return roles{}, err
 	}
-	if work != nil && !kube.Terminating(work) && (!madeHere(work) || intact(work)) {
-		return roles{work: work, elsewhere: !madeHere(work)}, nil
+	if work != nil && !kube.Terminating(work) && (!kube.MadeHere(work) || intact(work)) {
+		return roles{work: work, elsewhere: !kube.MadeHere(work)}, nil
 	}
 	own, err := get(ctx, works.Named(cluster, ramenWork))
 	return roles{work: work, elsewhere: own != nil && !kube.Terminating(own)}, err
@@ -155,7 +156,7 @@ func (d driver) releasePass(ctx context.Context, clusters []string) (written []s
 			return nil, err
 		}
 	}
-	all, err := decodeAll(d.client.List(ctx, policies.In("")))
+	all, err := decodeAll(d.client.List(ctx, ramen.Policies.In("")))
 	if err != nil {
 		return nil, err
 	}
@@ -171,7 +172,7 @@ func (d driver) releasePass(ctx context.Context, clusters []string) (written []s
 
 // settle deletes a work that no policy needs, or restores one that is needed. all was listed after work was read.
 func (d driver) settle(ctx context.Context, cluster string, work *kube.Object, all []Policy) (wrote bool, err error) {
-	if work != nil && !madeHere(work) {
+	if work != nil && !kube.MadeHere(work) {
 		return false, nil
 	}
 	needing, err := d.needing(ctx, cluster, all)
@@ -182,7 +183,8 @@ func (d driver) settle(ctx context.Context, cluster string, work *kube.Object, a
 		if len(needing) > 0 {
 			return false, nil
 		}
-		return true, d.client.Delete(ctx, works, work)
+		_, err := d.client.Delete(ctx, works, work)
+		return true, err
 	case slices.ContainsFunc(needing, func(policy Policy) bool { return policy.Roles() != RolesByProvider }):
 		// A policy with the finalizer acquires the roles for itself.
 		return d.restore(ctx, cluster)
@@ -218,6 +220,6 @@ func (d driver) needing(ctx context.Context, cluster string, all []Policy) ([]Po
 	if len(live) > 0 || len(all) <= 1 {
 		return live, nil
 	}
-	applications, err := d.client.List(ctx, placements.In(""))
+	applications, err := d.client.List(ctx, ramen.Controls.In(""))
 	return slices.DeleteFunc(all, func(policy Policy) bool { return len(users(applications, policy.Object.GetName())) == 0 }), err
 }

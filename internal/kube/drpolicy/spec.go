@@ -9,16 +9,11 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
-)
-
-var (
-	ramen      = schema.GroupVersion{Group: "ramendr.openshift.io", Version: "v1alpha1"}
-	policies   = kube.Kind{Resource: ramen.WithResource("drpolicies"), Name: "DRPolicy", ProvidedBy: "the Ramen hub operator"}
-	placements = kube.Kind{Resource: ramen.WithResource("drplacementcontrols"), Name: "DRPlacementControl", ProvidedBy: policies.ProvidedBy}
+	"terraform-provider-reconcile/internal/kube/ramen"
 )
 
 const (
@@ -46,8 +41,6 @@ type Spec struct {
 	// Roles is empty where the policy's finalizer is to tell: after an import, and for one that may only
 	// be used. A policy that is then created gets RolesByProvider.
 	Roles Roles
-	// IntervalUnknown tells an interval that is not known yet from the empty one of a metro policy.
-	IntervalUnknown bool
 }
 
 // Content is a policy's spec as the API has it. A selector marshals without its empty maps and lists,
@@ -58,12 +51,7 @@ type Content struct {
 	ReplicationClassSelector   metav1.LabelSelector `json:"replicationClassSelector"`
 	SnapshotClassSelector      metav1.LabelSelector `json:"volumeSnapshotClassSelector"`
 	GroupSnapshotClassSelector metav1.LabelSelector `json:"volumeGroupSnapshotClassSelector,omitzero"`
-	NetworkMapping             Reference            `json:"networkMappingRef,omitzero"`
-}
-
-// Reference names another object.
-type Reference struct {
-	Name string `json:"name"`
+	NetworkMapping             ramen.Reference      `json:"networkMappingRef,omitzero"`
 }
 
 func (s Spec) String() string { return s.Name }
@@ -74,51 +62,35 @@ func (s Spec) ImportID() string { return s.Name }
 // Declares implements engine.Spec.
 func (s Spec) Declares() []string { return kube.Labels.Declares(s.Labels) }
 
-// metro reports whether the policy replicates synchronously.
-func (c Content) metro() bool { return c.Interval == "" }
+func (s Spec) ref() kube.Ref { return ramen.Policies.Named("", s.Name) }
+
+// blank returns a new policy with nothing but its name and spec.
+func (s Spec) blank() (*kube.Object, error) {
+	s.Clusters = s.clusters()
+	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&s.Content)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the policy: %w", err)
+	}
+	policy := s.ref().Blank()
+	policy.Object["spec"] = spec
+	return policy, nil
+}
 
 // clusters returns each cluster once, in order: the server accepts the same name twice.
 func (c Content) clusters() []string { return slices.Compact(slices.Sorted(slices.Values(c.Clusters))) }
 
 func (c Content) diff(live Content) []engine.Change {
-	var changes []engine.Change
-	compare := func(change func(field, from, to string) engine.Change, field, from, to string) {
-		if from == to {
-			return
-		}
-		found := change(field, from, to)
-		found.Overwrites = found.Immutable || from != ""
-		changes = append(changes, found)
+	selectors := func(change func(field, from, to string) engine.Change, field string, from, to metav1.LabelSelector) []engine.Change {
+		return kube.Differs(change, field, kube.CanonicalSelector(from), kube.CanonicalSelector(to))
 	}
-	compare(engine.Fixed, "dr_clusters", strings.Join(live.clusters(), ", "), strings.Join(c.clusters(), ", "))
-	compare(engine.Fixed, "scheduling_interval", strconv.Quote(live.Interval), strconv.Quote(c.Interval))
-	compare(engine.Fixed, "replication_class_selector", Canonical(live.ReplicationClassSelector), Canonical(c.ReplicationClassSelector))
-	compare(engine.Fixed, "volume_snapshot_class_selector", Canonical(live.SnapshotClassSelector), Canonical(c.SnapshotClassSelector))
-	compare(engine.Changed, "volume_group_snapshot_class_selector",
-		Canonical(live.GroupSnapshotClassSelector), Canonical(c.GroupSnapshotClassSelector))
-	compare(engine.Changed, "network_mapping_ref", live.NetworkMapping.Name, c.NetworkMapping.Name)
-	return changes
-}
-
-// Canonical spells a selector so that two which mean the same are equal. An empty one gives "".
-func Canonical(selector metav1.LabelSelector) string {
-	var terms []string
-	for key, value := range selector.MatchLabels {
-		terms = append(terms, key+"="+value)
-	}
-	for _, expression := range selector.MatchExpressions {
-		values := slices.Compact(slices.Sorted(slices.Values(expression.Values)))
-		switch {
-		case len(values) == 0:
-			terms = append(terms, fmt.Sprintf("%s %s", expression.Key, expression.Operator))
-		case len(values) == 1 && expression.Operator == metav1.LabelSelectorOpIn:
-			terms = append(terms, expression.Key+"="+values[0])
-		default:
-			terms = append(terms, fmt.Sprintf("%s %s (%s)", expression.Key, expression.Operator, strings.Join(values, ", ")))
-		}
-	}
-	slices.Sort(terms)
-	return strings.Join(slices.Compact(terms), ", ")
+	return slices.Concat(
+		kube.Differs(engine.Fixed, "dr_clusters", strings.Join(live.clusters(), ", "), strings.Join(c.clusters(), ", ")),
+		kube.Differs(engine.Fixed, "scheduling_interval", strconv.Quote(live.Interval), strconv.Quote(c.Interval)),
+		selectors(engine.Fixed, "replication_class_selector", live.ReplicationClassSelector, c.ReplicationClassSelector),
+		selectors(engine.Fixed, "volume_snapshot_class_selector", live.SnapshotClassSelector, c.SnapshotClassSelector),
+		selectors(engine.Changed, "volume_group_snapshot_class_selector", live.GroupSnapshotClassSelector, c.GroupSnapshotClassSelector),
+		kube.Differs(engine.Changed, "network_mapping_ref", live.NetworkMapping.Name, c.NetworkMapping.Name),
+	)
 }
 
 var intervalPattern = regexp.MustCompile(`^(\d+[mhd])?$`)

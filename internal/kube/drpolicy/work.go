@@ -20,8 +20,6 @@ const (
 	rolesWork = "ramendr-roles"
 	ramenWork = "ramen-dr-cluster"
 
-	// The work carries no owner's marker, since every owner's policies share it.
-	managedByLabel = "app.kubernetes.io/managed-by"
 	// acquiredAnnotation takes a new value at each acquire, which fails any delete that was decided before it.
 	acquiredAnnotation = kube.Prefix + "acquired"
 
@@ -30,12 +28,11 @@ const (
 
 func newWork(cluster string) *kube.Object {
 	work := works.Named(cluster, rolesWork).Blank()
-	kube.SetLabel(work, managedByLabel, kube.Manager)
+	// It carries no owner's marker, since every owner's policies share it.
+	kube.MarkMadeHere(work)
 	setManifests(work)
 	return work
 }
-
-func madeHere(work *kube.Object) bool { return work.GetLabels()[managedByLabel] == kube.Manager }
 
 func intact(work *kube.Object) bool {
 	found, _, _ := unstructured.NestedFieldNoCopy(work.Object, "spec", "workload", "manifests")

@@ -17,16 +17,20 @@ type (
 	reply  = engine.Reply[Resolver]
 )
 
-type driver struct{ client *kube.Client }
+type driver struct {
+	kube.Scoper
+	client *kube.Client
+}
 
 var _ interface {
 	engine.Scoper
 	engine.Aliaser
+	engine.Advisor[Spec, Resolver]
 } = driver{}
 
 // Type returns the driver for a cluster.
 func Type(client *kube.Client) engine.ObjectType[Spec, Resolver] {
-	return engine.ObjectType[Spec, Resolver]{Noun: "DNS name resolver", Driver: driver{client}}
+	return engine.ObjectType[Spec, Resolver]{Noun: "DNS name resolver", Driver: driver{client, client}}
 }
 
 // List returns the resolvers of one namespace, or of all.
@@ -60,12 +64,8 @@ func Find(ctx context.Context, client *kube.Client, want Spec) (*engine.Object[R
 	return nil, fmt.Errorf("%d resolvers have that DNS name (%s): choose one with namespace and name", len(ids), strings.Join(ids, ", "))
 }
 
-func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Scope(ctx) }
-
-func (d driver) ScopeAlias() string { return d.client.ScopeAlias() }
-
 func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object, error) {
-	found, err := kube.Find(ctx, d.client, resolvers.Named(query.Spec.Namespace, query.Spec.Name), query)
+	found, err := kube.Find(ctx, d.client, query.Spec.ref(), query)
 	if found == nil || err != nil {
 		return nil, err
 	}
@@ -81,8 +81,7 @@ func (driver) Diff(want Spec, live Resolver, declared []string) []engine.Change 
 }
 
 func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (reply, error) {
-	resolver := resolvers.Named(want.Namespace, want.Name).Blank()
-	resolver.Object["spec"] = map[string]any{"name": Canonical(want.DNSName)}
+	resolver := want.blank()
 	resolver.SetLabels(want.Labels)
 	kube.Claim(resolver, marker)
 	return answer(d.client.Create(ctx, resolvers, resolver))
@@ -100,7 +99,7 @@ func (d driver) Release(ctx context.Context, found *object, marker string) (repl
 }
 
 func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Resolver]) (reply, error) {
-	return reply{}, d.client.Delete(ctx, resolvers, write.Object.Live.Object)
+	return answer(d.client.Delete(ctx, resolvers, write.Object.Live.Object))
 }
 
 var answer = kube.Answer(observe)

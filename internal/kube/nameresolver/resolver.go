@@ -36,6 +36,15 @@ func (s Spec) ImportID() string { return s.Namespace + "/" + s.Name }
 // Declares implements engine.Spec.
 func (s Spec) Declares() []string { return kube.Labels.Declares(s.Labels) }
 
+func (s Spec) ref() kube.Ref { return resolvers.Named(s.Namespace, s.Name) }
+
+// blank returns a new resolver with nothing but its name and spec.
+func (s Spec) blank() *kube.Object {
+	resolver := s.ref().Blank()
+	resolver.Object["spec"] = map[string]any{"name": Canonical(s.DNSName)}
+	return resolver
+}
+
 // Resolver is a live resolver.
 type Resolver struct {
 	Object  *kube.Object
@@ -66,7 +75,7 @@ func observe(found *kube.Object) (*engine.Object[Resolver], error) {
 		return nil, err
 	}
 	resolver := Resolver{Object: found, DNSName: decoded.Spec.Name}
-	status := "it has no addresses yet"
+	var failures []string
 	for _, name := range decoded.Status.ResolvedNames {
 		for _, address := range name.Addresses {
 			if parsed, err := netip.ParseAddr(address.IP); err == nil {
@@ -74,12 +83,18 @@ func observe(found *kube.Object) (*engine.Object[Resolver], error) {
 			}
 		}
 		if degraded := name.Conditions.Current("Degraded", 0); degraded.True() {
-			status = fmt.Sprintf("it has no addresses, and for %s %s", name.DNSName, degraded)
+			failures = append(failures, fmt.Sprintf("for %s %s", name.DNSName, degraded))
 		}
 	}
 	slices.SortFunc(resolver.Addresses, netip.Addr.Compare)
-	if resolver.Addresses = slices.Compact(resolver.Addresses); len(resolver.Addresses) > 0 {
-		status = "resolved"
+	resolver.Addresses = slices.Compact(resolver.Addresses)
+	status := "resolved"
+	switch {
+	case len(failures) > 0:
+		// The plugin keeps a failing name's old addresses, and renews their TTLs.
+		status = "its last lookup failed, so its addresses may be out of date: " + strings.Join(failures, "; ")
+	case len(resolver.Addresses) == 0:
+		status = "it has no addresses yet: no pod has looked the name up, or it has never resolved"
 	}
 	observation := kube.Observation(Spec{Namespace: found.GetNamespace(), Name: found.GetName()}.ImportID(), found)
 	if observation.Phase != engine.Terminating {

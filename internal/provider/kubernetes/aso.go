@@ -75,9 +75,6 @@ func (f *family) asoResource() *adapter.Resource[asoModel, aso.Spec, aso.Live] {
 }
 
 func asoAttributes() map[string]schema.Attribute {
-	output := func(description string) schema.StringAttribute {
-		return schema.StringAttribute{MarkdownDescription: description, Computed: true}
-	}
 	return map[string]schema.Attribute{
 		"manifest": schema.StringAttribute{
 			MarkdownDescription: "The object, in YAML or JSON, compared by meaning. Besides its API version, kind, name and namespace " +

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -51,6 +52,7 @@ func TestTheDocumentedRolesAreEnough(t *testing.T) {
 		drift      func()
 	}{
 		"dr_policy":         {policy, policy.Clusters[:], func() { policy.Roles(0).Patch(othersWork) }},
+		"dr_cluster":        {acctest.NewDRCluster(t, env), nil, func() {}},
 		"dns_name_resolver": {resolver, []string{resolver.Namespace}, func() {}},
 		"aso_resource":      {zone, []string{zone.Namespace}, func() {}},
 	} {
@@ -63,11 +65,20 @@ func TestTheDocumentedRolesAreEnough(t *testing.T) {
 		equal(t, name+" warnings", warnings+resource.Destroy().OK(t).Warnings, "")
 		equal(t, "what is left of "+name, c.Inspect(), acctest.Snapshot{})
 	}
-	for _, request := range env.Requests() {
-		if request.Query.Has("watch") {
-			t.Errorf("%s is a watch", request)
-		}
-	}
+}
+
+// The released role for policies had neither watch nor any right to clusters.
+func TestAPolicyNeedsNeitherWatchNorClusters(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	policy := policyUnderRamen(t, env)
+	rules := slices.DeleteFunc(without(documentedRules(t, "dr_policy"), "watch"), func(rule apiserver.Rule) bool { return rule.Resources[0] == "drclusters" })
+	resource := acctest.NewDirect(t, settingsFor(env.Kubernetes.NewUser(t, rules...)), "reconcile_dr_policy")
+	warnings := resource.Apply(policyArguments(policy, "5m"), byOperator).Did(t, acctest.Create).Warnings
+	equal(t, "validated", acctest.Holds("Validated")(policy.Get()), true)
+	equal(t, "watches", watches(env), "drpolicies 403")
+	equal(t, "warnings", warnings+resource.Destroy().OK(t).Warnings, "")
+	equal(t, "what is left", policy.Inspect(), acctest.Snapshot{})
 }
 
 func TestUsingAPolicyNeedsOnlyGet(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/drpolicy"
+	"terraform-provider-reconcile/internal/kube/ramen"
 	"terraform-provider-reconcile/internal/provider/adapter"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -153,11 +154,10 @@ func policySpec(ctx context.Context, model policyModel) (drpolicy.Spec, diag.Dia
 			ReplicationClassSelector:   selectorOf(ctx, model.ReplicationSelector, &diags),
 			SnapshotClassSelector:      selectorOf(ctx, model.SnapshotSelector, &diags),
 			GroupSnapshotClassSelector: selectorOf(ctx, model.GroupSnapshotSelector, &diags),
-			NetworkMapping:             drpolicy.Reference{Name: model.NetworkMapping.ValueString()},
+			NetworkMapping:             ramen.Reference{Name: model.NetworkMapping.ValueString()},
 		},
-		Labels:          adapter.StringMap(model.Labels),
-		Roles:           drpolicy.Roles(model.Roles.ValueString()),
-		IntervalUnknown: model.Interval.IsNull(),
+		Labels: adapter.StringMap(model.Labels),
+		Roles:  drpolicy.Roles(model.Roles.ValueString()),
 	}
 	return spec, diags
 }

@@ -9,7 +9,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/drpolicy"
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
@@ -21,6 +20,11 @@ const byOperator = `cluster_roles = "operator"`
 
 func policyArguments(policy acctest.DRPolicy, interval string) string {
 	return fmt.Sprintf("name = %q\ndr_clusters = [%q, %q]\nscheduling_interval = %q", policy.Name, policy.Clusters[0], policy.Clusters[1], interval)
+}
+
+func policyUnderRamen(t testing.TB, env *sandboxtest.Env) acctest.DRPolicy {
+	hub := acctest.NewDRHub(t, env)
+	return hub.Policy("policy", hub.Cluster("east", "one"), hub.Cluster("west", "other"))
 }
 
 func TestBadPolicyValuesFailWithoutARequest(t *testing.T) {
@@ -81,20 +85,17 @@ func TestSelectorsAreComparedByMeaningAndSentWithoutEmptyParts(t *testing.T) {
 func TestOperatorModeWritesOnlyThePolicyAndWaitsForValidation(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.Kubernetes)
-	policy := acctest.DRPolicyOn(t, env, env.Kubernetes.NewCluster(t, "test"), sandboxtest.UniqueName("test-late"))
-	standIns(t, env, standin.Scope{Name: policy.Name}, (*standin.Group).Ramen)
+	hub := acctest.NewDRHub(t, env)
+	late := hub.Join("late", "one")
+	policy := hub.Policy("policy", hub.Cluster("east", "other"), late)
 
 	run, request := policyRun(env.Kubernetes.KubernetesAccess), policyRequest(policy)
 	ctx, waiting := until(t, "DRClusterNotFound")
-	run.Engine, request.Spec.Roles = waiting, drpolicy.RolesByOperator
+	run.Engine, request.Spec.Roles, request.Spec.NetworkMapping.Name = waiting, drpolicy.RolesByOperator, ""
 	_, err := run.Create(ctx, request)
-	failsWith(t, err, "Validated is False (DRClusterNotFound): there is no DRCluster test-late")
+	failsWith(t, err, "Validated is False (DRClusterNotFound): failed to find DRClusters", late.Name)
 
-	for _, cluster := range policy.Clusters {
-		if late := acctest.NewKubeObject(t, env, acctest.DRPolicies.GroupVersion().WithResource("drclusters"), "DRCluster", "", cluster); late.Get() == nil {
-			late.Create(`{spec: {s3ProfileName: late}}`)
-		}
-	}
+	late.Plant(acctest.First, "")
 	run.Engine = newEngine()
 	created, err := run.Create(t.Context(), request)
 	must(t, err)
@@ -110,10 +111,9 @@ func TestOperatorModeWritesOnlyThePolicyAndWaitsForValidation(t *testing.T) {
 func TestAnImportedPolicyGetsRolesOnlyWhenAskedAndCanGiveThemBack(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.Kubernetes)
-	policy := acctest.DRPolicyOn(t, env, env.Kubernetes.NewCluster(t, "test"), env.Kubernetes.NewCluster(t, "test"))
+	policy := policyUnderRamen(t, env)
 	policy.Create(`{spec: {drClusters: [%s, %s], schedulingInterval: 5m}}`, policy.Clusters[1], policy.Clusters[0])
-	standIns(t, env, standin.Scope{Name: policy.Name}, (*standin.Group).Ramen)
-	policy.Await(func(found *kube.Object) bool { return found.Object["status"] != nil })
+	policy.Await(acctest.Holds("Validated"))
 
 	resource, base := direct(t, env, "dr_policy"), policyArguments(policy, "5m")
 	resource.Import(policy.Name).OK(t)
@@ -137,7 +137,7 @@ func TestAPolicyInUseIsNeitherDestroyedNorReplaced(t *testing.T) {
 
 	env.ResetRequests()
 	for _, plan := range []acctest.Plan{resource.PlanDestroy(), resource.Plan(policyArguments(policy, "1h"))} {
-		mentions(t, plan.Warnings, "DR policy is in use", shop.Namespace+"/shop", bank.Namespace+"/bank")
+		mentions(t, plan.Warnings, policy.Name+" is in use", shop.Namespace+"/shop", bank.Namespace+"/bank")
 		mentions(t, resource.ApplyPlan(t.Context(), plan).Errors, "stop the failover", shop.Namespace+"/shop", bank.Namespace+"/bank")
 	}
 	equal(t, "writes", len(env.Writes()), 0)
@@ -149,8 +149,7 @@ func TestAPolicyInUseIsNeitherDestroyedNorReplaced(t *testing.T) {
 func TestAPolicyWhoseClusterTookItsRoleAwayStillPlansAndCanGo(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.Kubernetes)
-	policy := acctest.DRPolicyOn(t, env, env.Kubernetes.NewCluster(t, "test"), env.Kubernetes.NewCluster(t, "test"))
-	standIns(t, env, standin.Scope{Name: policy.Name}, (*standin.Group).Ramen)
+	policy := policyUnderRamen(t, env)
 	resource, base := direct(t, env, "dr_policy"), policyArguments(policy, "5m")
 	resource.Apply(base).Did(t, acctest.Create)
 
@@ -174,7 +173,7 @@ func TestAReplacementThatTurnsMetroIsWarnedOfItsConflict(t *testing.T) {
 	workspace.Init(acctest.ResourceBlock("reconcile_dr_policy", "test", policyArguments(policy, "5m")))
 	workspace.Apply()
 	workspace.Write("main.tf", acctest.ResourceBlock("reconcile_dr_policy", "test", policyArguments(policy, "")))
-	mentions(t, workspace.Must("plan"), "must be replaced", "Metro DR policies share a cluster", metro.Name)
+	mentions(t, workspace.Must("plan"), "must be replaced", "shares a cluster with a metro policy", metro.Name)
 }
 
 func TestATerminatingObjectPlansAnUpdate(t *testing.T) {

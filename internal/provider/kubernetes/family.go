@@ -34,7 +34,9 @@ func (f *family) Configure(ctx context.Context, block types.Object, host adapter
 }
 
 func (f *family) AddTo(surface *adapter.Surface) {
+	f.drCluster().AddTo(surface)
 	f.drPolicy().AddTo(surface)
+	f.drPlacementControl().AddTo(surface)
 	f.asoResource().AddTo(surface)
 	f.nameResolver().AddTo(surface)
 	f.nameResolverSource().AddTo(surface)

@@ -9,6 +9,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/drpolicy"
+	"terraform-provider-reconcile/internal/kube/ramen"
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
@@ -86,7 +87,7 @@ func policyRequest(policy acctest.DRPolicy) engine.Request[drpolicy.Spec] {
 	return engine.Request[drpolicy.Spec]{
 		Spec: drpolicy.Spec{
 			Name: policy.Name, Roles: drpolicy.RolesByProvider, Labels: map[string]string{"content": "first"},
-			Content: drpolicy.Content{Clusters: policy.Clusters[:], Interval: "5m", NetworkMapping: drpolicy.Reference{Name: "first"}},
+			Content: drpolicy.Content{Clusters: policy.Clusters[:], Interval: "5m", NetworkMapping: ramen.Reference{Name: "first"}},
 		},
 		Record: engine.Record{ID: policy.Name, Claim: "claim"},
 	}

@@ -2,7 +2,6 @@ package kubernetes
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -67,14 +66,8 @@ func (f *family) nameResolver() *adapter.Resource[resolverModel, nameresolver.Sp
 		Validate: func(_ context.Context, config resolverModel) diag.Diagnostics {
 			return checkLabels(path.Root("labels"), config.Labels, kube.CheckLabel)
 		},
-		Plan: warnOfOVN,
-		ParseID: func(id string) (map[string]string, error) {
-			namespace, name, err := kube.ParseNamespaced(id)
-			if err != nil {
-				return nil, fmt.Errorf("expected <namespace>/<name>, and %w", err)
-			}
-			return map[string]string{"namespace": namespace, "name": name}, nil
-		},
+		Plan:    warnOfOVN,
+		ParseID: parseNamespacedID,
 		Lister: &adapter.Lister[nameresolver.Resolver]{
 			Description: "Lists DNS name resolvers.",
 			Filters:     map[string]listschema.StringAttribute{"namespace": namespaceFilter()},

@@ -24,8 +24,7 @@ func plantOthersPolicy(t testing.TB, env *sandboxtest.Env, one, other, interval 
 }
 
 func protect(t testing.TB, env *sandboxtest.Env, policy acctest.DRPolicy, application string) acctest.KubeObject {
-	placements := acctest.DRPolicies.GroupVersion().WithResource("drplacementcontrols")
-	placement := acctest.NewKubeObject(t, env, placements, "DRPlacementControl", policy.Clusters[0], application)
+	placement := acctest.NewKubeObject(t, env, acctest.DRPlacementControls, "DRPlacementControl", policy.Clusters[0], application)
 	placement.Create(`{spec: {drPolicyRef: {name: %s}, placementRef: {name: here}, pvcSelector: {}}}`, policy.Name)
 	t.Cleanup(placement.Remove)
 	return placement
@@ -210,7 +209,7 @@ func TestAMisspeltClusterFailsBeforeAnythingIsMade(t *testing.T) {
 	equal(t, "what is left", policy.Inspect(), acctest.Snapshot{})
 }
 
-func TestOnlyMetroPoliciesThatShareAClusterAreWarnedOf(t *testing.T) {
+func TestOnlyPoliciesThatShareAClusterWithAMetroOneAreWarnedOf(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.Kubernetes)
 	policy := newPolicy(t, env)
@@ -220,7 +219,7 @@ func TestOnlyMetroPoliciesThatShareAClusterAreWarnedOf(t *testing.T) {
 	leaving.Patch(`{metadata: {finalizers: [example.com/hold]}}`)
 	leaving.Delete()
 
-	for interval, want := range map[string][]string{"": {metro.Name}, "5m": nil} {
+	for interval, want := range map[string][]string{"": {metro.Name, async.Name}, "5m": {metro.Name}} {
 		request := policyRequest(policy)
 		request.Spec.Interval = interval
 		_, notices, err := policyRun(env.Kubernetes.KubernetesAccess).Preview(t.Context(), engine.IntentCreate, request)

@@ -18,7 +18,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"terraform-provider-reconcile/internal/kube"
-	"terraform-provider-reconcile/internal/kube/drpolicy"
 	"terraform-provider-reconcile/internal/provider/adapter"
 )
 
@@ -51,27 +50,31 @@ func selectorAttribute(description string) schema.SingleNestedAttribute {
 	return schema.SingleNestedAttribute{
 		MarkdownDescription: description + " Selects all by default.",
 		Optional:            true, Computed: true, Default: objectdefault.StaticValue(everything),
-		Attributes: map[string]schema.Attribute{
-			"match_labels": schema.MapAttribute{MarkdownDescription: "Labels that a class must have.", ElementType: types.StringType, Optional: true},
-			"match_expressions": schema.SetNestedAttribute{
-				MarkdownDescription: "Requirements that a class's labels must all meet.",
-				Optional:            true, Validators: []validator.Set{setvalidator.NoNullValues()},
-				NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-					"key": schema.StringAttribute{
-						MarkdownDescription: "The label's key.", Required: true,
-						Validators: checked(func(key string) error { return kube.CheckLabelSyntax(key, "") }),
-					},
-					"operator": schema.StringAttribute{
-						MarkdownDescription: "`In`, `NotIn`, `Exists` or `DoesNotExist`.", Required: true,
-						Validators: []validator.String{stringvalidator.OneOf("In", "NotIn", "Exists", "DoesNotExist")},
-					},
-					"values": schema.SetAttribute{
-						MarkdownDescription: "The values for `In` and `NotIn`.", ElementType: types.StringType, Optional: true,
-						Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(
-							checked(func(value string) error { return kube.CheckLabelSyntax("key", value) })...)},
-					},
-				}},
-			},
+		Attributes: selectorFields("class"),
+	}
+}
+
+func selectorFields(noun string) map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"match_labels": schema.MapAttribute{MarkdownDescription: "Labels that a " + noun + " must have.", ElementType: types.StringType, Optional: true},
+		"match_expressions": schema.SetNestedAttribute{
+			MarkdownDescription: "Requirements that a " + noun + "'s labels must all meet.",
+			Optional:            true, Validators: []validator.Set{setvalidator.NoNullValues()},
+			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+				"key": schema.StringAttribute{
+					MarkdownDescription: "The label's key.", Required: true,
+					Validators: checked(func(key string) error { return kube.CheckLabelSyntax(key, "") }),
+				},
+				"operator": schema.StringAttribute{
+					MarkdownDescription: "`In`, `NotIn`, `Exists` or `DoesNotExist`.", Required: true,
+					Validators: []validator.String{stringvalidator.OneOf("In", "NotIn", "Exists", "DoesNotExist")},
+				},
+				"values": schema.SetAttribute{
+					MarkdownDescription: "The values for `In` and `NotIn`.", ElementType: types.StringType, Optional: true,
+					Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(
+						checked(func(value string) error { return kube.CheckLabelSyntax("key", value) })...)},
+				},
+			}},
 		},
 	}
 }
@@ -96,7 +99,7 @@ func checkSelector(ctx context.Context, at path.Path, value types.Object) (diags
 	model, expressions := selectorParts(ctx, value, &diags)
 	if model.Labels.IsNull() && model.Expressions.IsNull() {
 		diags.AddAttributeError(at, "Selector has neither match_labels nor match_expressions",
-			"Terraform drops any other key without a word, so check the spelling. To select every class, leave the selector out.")
+			"Terraform drops any other key without a word, so check the spelling. To select everything, write match_labels = {}.")
 	}
 	diags.Append(checkLabels(at.AtName("match_labels"), model.Labels, kube.CheckLabelSyntax)...)
 	for _, expression := range expressions {
@@ -130,8 +133,8 @@ func selectorOf(ctx context.Context, value types.Object, diags *diag.Diagnostics
 
 // selectorValue returns prior if it is a spelling of live.
 func selectorValue(ctx context.Context, prior types.Object, live metav1.LabelSelector, diags *diag.Diagnostics) types.Object {
-	switch meaning := drpolicy.Canonical(live); {
-	case !prior.IsNull() && drpolicy.Canonical(selectorOf(ctx, prior, diags)) == meaning:
+	switch meaning := kube.CanonicalSelector(live); {
+	case !prior.IsNull() && kube.CanonicalSelector(selectorOf(ctx, prior, diags)) == meaning:
 		return prior
 	case meaning == "":
 		return everything
@@ -161,7 +164,7 @@ func selectorValue(ctx context.Context, prior types.Object, live metav1.LabelSel
 // planSelector plans the prior selector in place of another spelling of it.
 func planSelector(ctx context.Context, planned, prior types.Object, diags *diag.Diagnostics) types.Object {
 	if prior.IsNull() || !adapter.FullyKnown(ctx, planned) ||
-		drpolicy.Canonical(selectorOf(ctx, planned, diags)) != drpolicy.Canonical(selectorOf(ctx, prior, diags)) {
+		kube.CanonicalSelector(selectorOf(ctx, planned, diags)) != kube.CanonicalSelector(selectorOf(ctx, prior, diags)) {
 		return planned
 	}
 	return prior

@@ -15,8 +15,10 @@ import (
 
 // The kinds that a DR policy has to do with.
 var (
-	DRPolicies    = schema.GroupVersionResource{Group: "ramendr.openshift.io", Version: "v1alpha1", Resource: "drpolicies"}
-	ManifestWorks = schema.GroupVersionResource{Group: "work.open-cluster-management.io", Version: "v1", Resource: "manifestworks"}
+	DRPolicies          = schema.GroupVersionResource{Group: "ramendr.openshift.io", Version: "v1alpha1", Resource: "drpolicies"}
+	DRClusters          = DRPolicies.GroupVersion().WithResource("drclusters")
+	DRPlacementControls = DRPolicies.GroupVersion().WithResource("drplacementcontrols")
+	ManifestWorks       = schema.GroupVersionResource{Group: "work.open-cluster-management.io", Version: "v1", Resource: "manifestworks"}
 )
 
 // DRPolicy is a policy whose cluster roles the provider keeps.
@@ -33,7 +35,11 @@ func NewDRPolicy(t *testing.T, env *sandboxtest.Env) Object {
 
 // DRPolicyOn returns a policy between the given clusters.
 func DRPolicyOn(t testing.TB, env *sandboxtest.Env, one, other string) DRPolicy {
-	policy := DRPolicy{NewKubeObject(t, env, DRPolicies, "DRPolicy", "", sandboxtest.UniqueName("test")), [2]string{min(one, other), max(one, other)}}
+	return drPolicyNamed(t, env, sandboxtest.UniqueName("test"), one, other)
+}
+
+func drPolicyNamed(t testing.TB, env *sandboxtest.Env, name, one, other string) DRPolicy {
+	policy := DRPolicy{NewKubeObject(t, env, DRPolicies, "DRPolicy", "", name), [2]string{min(one, other), max(one, other)}}
 	// Every release lists all policies, so none is left on the shared server.
 	t.Cleanup(policy.KubeObject.Remove)
 	return policy

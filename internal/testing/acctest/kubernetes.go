@@ -124,12 +124,14 @@ func (o KubeObject) Remove() {
 	}
 }
 
-// Await waits for a stand-in to bring the object, which is nil while it is absent, to some state.
+// Await waits for an operator to bring the object, which is nil while it is absent, to some state.
 func (o KubeObject) Await(reached func(*unstructured.Unstructured) bool) {
 	o.t.Helper()
-	o.must(wait.PollUntilContextTimeout(o.t.Context(), 20*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+	if wait.PollUntilContextTimeout(o.t.Context(), 20*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
 		return reached(o.Get()), nil
-	}))
+	}) != nil {
+		o.t.Fatalf("%s %s did not get there. Its status is %s", o.kind, o.Name, o.Field("status"))
+	}
 }
 
 // SetMarker implements Object.

@@ -9,5 +9,6 @@ import (
 	_ "github.com/openshift/api/network/v1alpha1"
 	_ "github.com/ramendr/ramen/api/v1alpha1"
 	_ "open-cluster-management.io/api/cluster/v1"
+	_ "open-cluster-management.io/api/cluster/v1beta1"
 	_ "open-cluster-management.io/api/work/v1"
 )

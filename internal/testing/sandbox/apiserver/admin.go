@@ -15,7 +15,12 @@ import (
 // Admin sets a server up.
 type Admin struct{ dynamic.Interface }
 
-// create posts a manifest in YAML or JSON. plural is the resource's name in URLs.
+// Create posts a manifest in YAML or JSON. plural is the resource's name in URLs.
+func (a Admin) Create(ctx context.Context, plural, manifest string) error {
+	_, err := a.create(ctx, plural, manifest)
+	return err
+}
+
 func (a Admin) create(ctx context.Context, plural, manifest string) (*unstructured.Unstructured, error) {
 	object := &unstructured.Unstructured{}
 	if err := yaml.Unmarshal([]byte(manifest), &object.Object); err != nil {
@@ -32,22 +37,6 @@ func (a Admin) create(ctx context.Context, plural, manifest string) (*unstructur
 // AddNamespace creates a namespace.
 func (a Admin) AddNamespace(ctx context.Context, name string) error {
 	_, err := a.create(ctx, "namespaces", fmt.Sprintf(`{apiVersion: v1, kind: Namespace, metadata: {name: %q}}`, name))
-	return err
-}
-
-// AddCluster creates what a hub has for each of its clusters: a namespace, a ManagedCluster and a DRCluster.
-func (a Admin) AddCluster(ctx context.Context, name string) error {
-	if err := a.AddNamespace(ctx, name); err != nil {
-		return err
-	}
-	if _, err := a.create(ctx, "managedclusters", fmt.Sprintf(
-		`{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: %q}, spec: {hubAcceptsClient: true}}`,
-		name)); err != nil {
-		return err
-	}
-	_, err := a.create(ctx, "drclusters", fmt.Sprintf(
-		`{apiVersion: ramendr.openshift.io/v1alpha1, kind: DRCluster, metadata: {name: %[1]q}, spec: {region: %[1]q, s3ProfileName: %[1]q}}`,
-		name))
 	return err
 }
 

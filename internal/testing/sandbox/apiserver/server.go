@@ -12,6 +12,8 @@ type Server struct {
 	URL        string
 	CAFile     string
 	AdminToken string
+	// RealRamen says that the Ramen hub operator runs against it, so that no stand-in should.
+	RealRamen bool
 }
 
 // Programs holds the paths of the two programs.

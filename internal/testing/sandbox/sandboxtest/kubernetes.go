@@ -30,6 +30,7 @@ func Kubernetes(t testing.TB, env *Env) {
 // BareKubernetes is the Option for a server of the test's own, with no CRDs. It takes several seconds to start.
 func BareKubernetes(t testing.TB, env *Env) {
 	t.Helper()
+	NeedsProgram(t, "kube-apiserver")
 	servers, err := sandbox.NewServers()
 	check(t, "Kubernetes", err)
 	t.Cleanup(servers.Stop)

@@ -1,5 +1,6 @@
 // Package standin answers in place of the operators that the sandbox does not run: Ramen, Azure Service
 // Operator and the DNS name resolver. Each writes what its operator's source says that it would, and no more.
+// The same tests pass on Ramen's stand-in and on the operator itself.
 package standin
 
 import (
@@ -18,7 +19,7 @@ import (
 	"k8s.io/client-go/dynamic"
 )
 
-const requeueAfter = 500 * time.Millisecond
+const requeueAfter = 250 * time.Millisecond
 
 type object = unstructured.Unstructured
 
@@ -35,6 +36,8 @@ type Group struct {
 type Scope struct {
 	// Namespace and Name are empty for all.
 	Namespace, Name string
+	// Prefix narrows it to the objects whose namespace or name starts so.
+	Prefix string
 	// Except leaves out the objects whose namespace or name starts with it.
 	Except string
 }
@@ -47,8 +50,14 @@ func NewGroup(client dynamic.Interface, scope Scope) *Group {
 
 // StartAll runs every stand-in for a whole cluster. It leaves what is named test-* to the tests' own.
 func StartAll(client dynamic.Interface) *Group {
-	group := NewGroup(client, Scope{Except: "test-"})
+	group := StartAllButRamen(client)
 	group.Ramen()
+	return group
+}
+
+// StartAllButRamen is StartAll for a cluster where the real hub operator runs.
+func StartAllButRamen(client dynamic.Interface) *Group {
+	group := NewGroup(client, Scope{Except: "test-"})
 	group.Resolver()
 	group.ServiceOperator(NewAzure(), ServiceOperatorResources()...)
 	return group
@@ -119,7 +128,10 @@ func (g *Group) follow(api dynamic.NamespaceableResourceInterface, reconcile rec
 }
 
 func (s Scope) covers(found *object) bool {
-	return s.Except == "" || !strings.HasPrefix(found.GetNamespace(), s.Except) && !strings.HasPrefix(found.GetName(), s.Except)
+	starts := func(prefix string) bool {
+		return strings.HasPrefix(found.GetNamespace(), prefix) || strings.HasPrefix(found.GetName(), prefix)
+	}
+	return starts(s.Prefix) && (s.Except == "" || !starts(s.Except))
 }
 
 // setFinalizer updates found in place.

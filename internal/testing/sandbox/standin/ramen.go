@@ -2,37 +2,81 @@ package standin
 
 import (
 	"context"
-	"fmt"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+
+	"terraform-provider-reconcile/internal/testing/sandbox/apiserver"
 )
 
-// RamenFinalizer is the hub operator's finalizer on a DRPolicy.
-const RamenFinalizer = "drpolicies.ramendr.openshift.io/ramen"
+var (
+	ramen      = schema.GroupVersion{Group: "ramendr.openshift.io", Version: "v1alpha1"}
+	drClusters = ramen.WithResource("drclusters")
+	drPolicies = ramen.WithResource("drpolicies")
+	drControls = ramen.WithResource("drplacementcontrols")
+)
 
-var ramen = schema.GroupVersion{Group: "ramendr.openshift.io", Version: "v1alpha1"}
-
-// Ramen puts the hub operator's finalizer on each DRPolicy, and validates those whose DRClusters exist.
+// Ramen answers for the hub operator and the clusters behind it. Like the operator it writes one step at a time,
+// and each write brings the object back for the next.
 func (g *Group) Ramen() {
-	g.run(ramen.WithResource("drpolicies"), func(ctx context.Context, api dynamic.ResourceInterface, policy *object) (bool, error) {
-		live := policy.GetDeletionTimestamp() == nil
-		if err := setFinalizer(ctx, api, policy, RamenFinalizer, live); err != nil || !live {
-			return false, err
-		}
-		validated, again := condition(policy, "Validated", true, "Succeeded", "drpolicy validated"), false
-		clusters, _, _ := unstructured.NestedStringSlice(policy.Object, "spec", "drClusters")
-		for _, cluster := range clusters {
-			_, err := g.client.Resource(ramen.WithResource("drclusters")).Get(ctx, cluster, metav1.GetOptions{})
-			if apierrors.IsNotFound(err) {
-				validated, again = condition(policy, "Validated", false, "DRClusterNotFound", fmt.Sprintf("there is no DRCluster %s", cluster)), true
-			} else if err != nil {
-				return false, err
-			}
-		}
-		return again, setStatus(ctx, api, policy, map[string]any{"conditions": []any{validated}})
-	})
+	h := hub{g.client}
+	g.run(drClusters, h.reconcileCluster)
+	g.run(drPolicies, h.reconcilePolicy)
+	g.run(drControls, h.reconcileControl)
+}
+
+type hub struct{ client dynamic.Interface }
+
+// get returns nil for an object that is absent.
+func (h hub) get(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (*object, error) {
+	found, err := h.client.Resource(resource).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return found, err
+}
+
+// down reports whether a managed cluster does not answer.
+func (h hub) down(ctx context.Context, cluster string) bool {
+	managed, _ := h.get(ctx, apiserver.ManagedClusters, "", cluster)
+	return managed == nil || isDown(managed)
+}
+
+func isDown(managed *object) bool {
+	_, down := managed.GetLabels()[apiserver.DownLabel]
+	return down
+}
+
+func (h hub) policiesNaming(ctx context.Context, clusters ...string) ([]object, error) {
+	all, err := h.client.Resource(drPolicies).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(all.Items, func(policy object) bool {
+		return !slices.ContainsFunc(clustersOf(&policy), func(cluster string) bool { return slices.Contains(clusters, cluster) })
+	}), nil
+}
+
+func clustersOf(policy *object) []string {
+	clusters, _, _ := unstructured.NestedStringSlice(policy.Object, "spec", "drClusters")
+	return clusters
+}
+
+func peerClasses(policy *object, mode string) []any {
+	classes, _, _ := unstructured.NestedSlice(policy.Object, "status", mode, "peerClasses")
+	return classes
+}
+
+func sharesStorage(policy *object) bool { return len(peerClasses(policy, "sync")) > 0 }
+
+// takeUp puts on an object what the operator does before all else.
+func takeUp(ctx context.Context, api dynamic.ResourceInterface, found *object, finalizer string) error {
+	if !slices.Contains(found.GetFinalizers(), finalizer) {
+		_ = unstructured.SetNestedField(found.Object, "ramen", "metadata", "labels", "cluster.open-cluster-management.io/backup")
+	}
+	return setFinalizer(ctx, api, found, finalizer, true)
 }

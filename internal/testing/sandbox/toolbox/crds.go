@@ -22,6 +22,7 @@ var crdSources = []crdSource{
 	{"github.com/Azure/azure-service-operator/v2/api/network/v1api20180901", true, []string{"*_privatednszones.yaml"}},
 	{"github.com/Azure/azure-service-operator/v2/api/network/v1api20200601", true, []string{"*_privatednszones?*.yaml"}},
 	{"open-cluster-management.io/api/cluster/v1", false, []string{"*_managedclusters.crd.yaml"}},
+	{"open-cluster-management.io/api/cluster/v1beta1", false, []string{"*_placements.crd.yaml", "*_placementdecisions.crd.yaml"}},
 	{"open-cluster-management.io/api/work/v1", false, []string{"*_manifestworks.crd.yaml"}},
 	{"github.com/openshift/api/network/v1alpha1", false, []string{"*dnsnameresolver*-techpreview.crd.yaml"}},
 }

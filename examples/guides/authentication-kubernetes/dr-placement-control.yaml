@@ -1,0 +1,26 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: reconcile-dr-placement-control
+rules:
+  - apiGroups: [ramendr.openshift.io]
+    resources: [drpolicies, drclusters]
+    verbs: [get]
+---
+# One in each application's namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: reconcile-dr-placement-control
+  namespace: shop
+rules:
+  - apiGroups: [ramendr.openshift.io]
+    resources: [drplacementcontrols]
+    verbs: [get, list, watch, create, patch, delete]
+  # With placement set, get is enough.
+  - apiGroups: [cluster.open-cluster-management.io]
+    resources: [placements]
+    verbs: [get, create, delete]
+  - apiGroups: [cluster.open-cluster-management.io]
+    resources: [placementdecisions]
+    verbs: [list]

@@ -1,0 +1,7 @@
+list "reconcile_dr_cluster" "unmarked" {
+  provider = reconcile
+
+  config {
+    ownership = "unmarked"
+  }
+}

@@ -1,0 +1,8 @@
+list "reconcile_dr_placement_control" "unmarked" {
+  provider = reconcile
+
+  config {
+    namespace = "shop"
+    ownership = "unmarked"
+  }
+}

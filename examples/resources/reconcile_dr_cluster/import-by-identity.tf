@@ -1,0 +1,4 @@
+import {
+  to       = reconcile_dr_cluster.paris
+  identity = { id = "paris" }
+}

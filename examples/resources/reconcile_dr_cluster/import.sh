@@ -1,0 +1,1 @@
+terraform import reconcile_dr_cluster.paris paris

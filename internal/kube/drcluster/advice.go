@@ -1,0 +1,123 @@
+package drcluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/kube/ramen"
+)
+
+func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec, found *object) ([]engine.Notice, error) {
+	ref := ramen.Clusters.Named("", want.Name)
+	var live *Cluster
+	switch {
+	case decision.Action == engine.ActionDelete && decision.Reason == "":
+		d.client.NotePlanned(ref, nil)
+		return d.adviseOfDelete(ctx, decision, found.Live)
+	case found == nil && decision.Action == engine.ActionCreate, d.client.PlansDelete(ref):
+	case decision.Action == engine.ActionUpdate || decision.Action == engine.ActionAdopt:
+		live = &found.Live
+	default:
+		return nil, nil
+	}
+	fences := live == nil && want.Fence.Fences() || slices.ContainsFunc(decision.Changes, func(c engine.Change) bool { return c.Field == "fence" })
+	planned := want.written(live, nil)
+	if live != nil && !fences {
+		kube.SetSpec(planned, "clusterFence", string(live.Spec.Fence))
+	}
+	d.client.NotePlanned(ref, planned)
+	if kube.Unsettled(decision) {
+		return nil, nil
+	}
+	if err := checkFence(ctx, d.client.AsPlanned(), live, planned); err != nil || !fences {
+		return kube.Foresee("DR cluster "+want.Name+" cannot be changed so", err)
+	}
+	if !want.Fence.Fences() {
+		return []engine.Notice{{
+			Summary: "DR cluster " + want.Name + " will be unfenced",
+			Detail:  "It can use the shared storage again. Restart its nodes first, so that none still acts on a volume that it held before.",
+		}}, nil
+	}
+	detail := fmt.Sprintf("Ramen cuts %s off from the shared storage, so every application that runs there stops.", strings.Join(CanonicalCIDRs(want.CIDRs), ", "))
+	if want.Fence == ramen.ManuallyFenced {
+		detail = "Ramen takes your word that it is cut off from the shared storage, and lets applications fail over from it."
+	}
+	return []engine.Notice{{Summary: "DR cluster " + want.Name + " will be fenced", Detail: detail}}, nil
+}
+
+func (d driver) adviseOfDelete(ctx context.Context, decision engine.Decision, live Cluster) ([]engine.Notice, error) {
+	if err := checkUnfenced(live); err != nil {
+		return kube.Foresee("DR cluster "+live.Name+" is fenced", err)
+	}
+	policies, err := policiesNaming(ctx, d.client.AsPlanned(), live.Name)
+	if len(policies) == 0 {
+		return nil, err
+	}
+	owners := make([]map[string]string, len(policies))
+	for i, policy := range policies {
+		owners[i] = policy.Labels
+	}
+	return []engine.Notice{ramen.InUse("DR cluster", live.Name, decision, owners, named(policies))}, nil
+}
+
+func checkUnfenced(live Cluster) error {
+	switch {
+	case live.NeedsPeer() && live.Spec.Fence == ramen.Unfenced:
+		return kube.Refuse("Ramen is still unfencing it, and would leave the fence in place. Apply again once ready is true")
+	case live.NeedsPeer():
+		return kube.Refuse(`it is fenced, and the fence would outlive it. Apply fence = "Unfenced" first`)
+	default:
+		return nil
+	}
+}
+
+func policiesNaming(ctx context.Context, read kube.Reader, cluster string) ([]ramen.Policy, error) {
+	all, err := ramen.DecodeAll[ramen.Policy](read.List(ctx, ramen.Policies.In("")))
+	return slices.DeleteFunc(all, func(policy ramen.Policy) bool { return !policy.Names(cluster) }), err
+}
+
+func named(policies []ramen.Policy) error {
+	names := make([]string, len(policies))
+	for i, policy := range policies {
+		names[i] = policy.Name
+	}
+	return kube.Refuse("Ramen deletes no cluster that a policy names, and these do:%s"+
+		`Destroy them first, or apply on_destroy = "detach" to leave the cluster in place`, ramen.Bullets(names))
+}
+
+// checkFence refuses a change that Ramen could not carry out. live is nil for a create.
+func checkFence(ctx context.Context, read kube.Reader, live *Cluster, written *kube.Object) error {
+	next, err := kube.Decode[ramen.Cluster](written)
+	switch fenced := live != nil && live.NeedsPeer(); {
+	case err != nil:
+		return err
+	case fenced && next.Spec.Fence == "":
+		return kube.Refuse(`without fence, Ramen would call it clean and leave it cut off from the storage. Apply fence = "Unfenced" first`)
+	case fenced && !slices.Equal(CanonicalCIDRs(live.Spec.CIDRs), CanonicalCIDRs(next.Spec.CIDRs)) && live.Condition("Fenced").True():
+		return kube.Refuse(`its cidrs are fenced, and Ramen would later unfence the new ones. Apply fence = "Unfenced" before you change them`)
+	case next.Spec.Fence != ramen.Fenced || live != nil && live.Spec.Fence == ramen.Fenced:
+		return nil
+	}
+	if found, err := hasPeer(ctx, read, next); found || err != nil {
+		return err
+	}
+	return kube.Refuse("Ramen fences a cluster from a peer that shares its storage or its region, and no policy gives it one. " +
+		`Create such a policy first, or cut the cluster off yourself and set fence = "ManuallyFenced"`)
+}
+
+func hasPeer(ctx context.Context, read kube.Reader, cluster ramen.Cluster) (bool, error) {
+	policies, err := policiesNaming(ctx, read, cluster.Name)
+	if err != nil {
+		return false, err
+	}
+	for _, policy := range policies {
+		if peer, err := ramen.GetCluster(ctx, read, policy.Peer(cluster.Name)); err != nil || peer != nil && policy.CanFence(cluster, *peer) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}

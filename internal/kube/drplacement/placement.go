@@ -1,0 +1,141 @@
+package drplacement
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/kube/ramen"
+)
+
+// Finalizer keeps a control until the Placement that it owns has been deleted. The control is made first and goes
+// last, so that no Placement is ever left that nothing leads to.
+const Finalizer = kube.Prefix + "placement"
+
+const (
+	ocmGroup            = "cluster.open-cluster-management.io"
+	noSchedulingMark    = ocmGroup + "/experimental-scheduling-disable"
+	placementLabel      = ocmGroup + "/placement"
+	controlAnnotation   = AnnotationPrefix + "drpc-name"
+	retainedForFailover = "RetainedForFailover"
+)
+
+var (
+	placements = ocmKind(ocmGroup, "v1beta1", "Placement")
+	decisions  = ocmKind(ocmGroup, "v1beta1", "PlacementDecision")
+	// rules is what Placement replaced. Ramen still takes one.
+	rules = ocmKind("apps.open-cluster-management.io", "v1", "PlacementRule")
+)
+
+func ocmKind(group, version, name string) kube.Kind {
+	resource := schema.GroupVersionResource{Group: group, Version: version, Resource: strings.ToLower(name) + "s"}
+	return kube.Kind{Resource: resource, Name: name, ProvidedBy: "the Open Cluster Management hub"}
+}
+
+// errAbsent is the cause when a control names something that does not exist.
+var errAbsent = errors.New("does not exist")
+
+func absent(what, advice string) error {
+	return kube.NotYet(fmt.Errorf("%s %w: %s", what, errAbsent, advice))
+}
+
+// checkPlacement returns the kind of what a new control is to name, or why it cannot be used.
+func checkPlacement(ctx context.Context, read kube.Reader, want Spec) (kube.Kind, error) {
+	placement, err := read.Get(ctx, placements.Named(want.Namespace, want.Placement))
+	switch {
+	case err != nil:
+		return placements, err
+	case want.OwnsPlacement:
+		return placements, checkMadeHere(placement)
+	case placement == nil:
+		if rule, err := read.Get(ctx, rules.Named(want.Namespace, want.Placement)); rule != nil || err != nil && !kube.Unreadable(err) {
+			return rules, err
+		}
+		return placements, absent("Placement "+want.Placement, "create it first, or leave placement unset to have one made")
+	case cmp.Or(placement.GetAnnotations()[noSchedulingMark], "false") == "false":
+		return placements, kube.Refuse("Open Cluster Management still schedules Placement %s, and Ramen has to. Run: "+
+			"kubectl annotate placement %[1]s --namespace %s --overwrite %s=true", want.Placement, want.Namespace, noSchedulingMark)
+	}
+	if other := placement.GetAnnotations()[controlAnnotation]; other != "" && other != want.Name {
+		return placements, kube.Refuse("Ramen keeps Placement %s for the DRPlacementControl %s, even once that is deleted. Use that name or, "+
+			"if it is gone, run: kubectl annotate placement %[1]s --namespace %[3]s %s-", want.Placement, other, want.Namespace, controlAnnotation)
+	}
+	return placements, checkDecision(ctx, read, want)
+}
+
+func checkMadeHere(placement *kube.Object) error {
+	if placement != nil && !kube.MadeHere(placement) {
+		return kube.Refuse("a Placement named %s exists, and this provider did not make it. Set placement = %[1]q to protect what it places",
+			placement.GetName())
+	}
+	return nil
+}
+
+type decision struct {
+	Metadata struct {
+		Labels map[string]string `json:"labels"`
+	} `json:"metadata"`
+	Status struct {
+		Decisions []struct {
+			Cluster string `json:"clusterName"`
+			Reason  string `json:"reason"`
+		} `json:"decisions"`
+	} `json:"status"`
+}
+
+// checkDecision keeps a running application where it is. Ramen would deploy it on the target, without its data.
+func checkDecision(ctx context.Context, read kube.Reader, want Spec) error {
+	all, err := ramen.DecodeAll[decision](read.List(ctx, decisions.In(want.Namespace)))
+	if err != nil {
+		return err
+	}
+	var clusters []string
+	for _, found := range all {
+		for _, decided := range found.Status.Decisions {
+			if found.Metadata.Labels[placementLabel] == want.Placement && decided.Reason != retainedForFailover {
+				clusters = append(clusters, decided.Cluster)
+			}
+		}
+	}
+	if len(clusters) > 0 && !slices.Contains(clusters, want.Target()) {
+		return Elsewhere(clusters[0], want.Target())
+	}
+	return nil
+}
+
+// Elsewhere refuses to start protecting an application on a cluster where it does not run.
+func Elsewhere(current, target string) error {
+	return kube.Refuse("the application runs on %s, and Ramen would deploy it on %s without its data. "+
+		"Protect it with %s, and relocate it afterwards", current, target, Move{PreferredCluster: current}.arguments())
+}
+
+func (d driver) ensurePlacement(ctx context.Context, namespace, name string) error {
+	ref := placements.Named(namespace, name)
+	if found, err := d.client.Get(ctx, ref); found != nil || err != nil {
+		return cmp.Or(err, checkMadeHere(found))
+	}
+	placement := ref.Blank()
+	placement.Object["spec"] = map[string]any{"numberOfClusters": int64(1)}
+	kube.MarkMadeHere(placement)
+	kube.SetAnnotation(placement, noSchedulingMark, "true")
+	_, err := d.client.Create(ctx, placements, placement)
+	return err
+}
+
+func (d driver) removePlacement(ctx context.Context, live Control) error {
+	found, err := d.client.Get(ctx, live.placementRef())
+	if found != nil && kube.MadeHere(found) {
+		_, err = d.client.Delete(ctx, placements, found)
+	}
+	return err
+}
+
+func (c Control) placementRef() kube.Ref {
+	return placements.Named(c.Object.GetNamespace(), c.Spec.Placement.Name)
+}

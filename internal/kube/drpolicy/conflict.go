@@ -1,0 +1,142 @@
+package drpolicy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/kube/ramen"
+	"terraform-provider-reconcile/internal/retry"
+)
+
+// Ramen lets a cluster of a shared-storage policy be in no other, and rejects the newer of the two. But it
+// says Validated first, and only then looks at the storage and at the other policies. So the provider looks too.
+
+const (
+	conflictFound = "DRPolicyConflictFound"
+	conflictRule  = "Ramen rejects the newer of two policies that have a cluster in common if either one's clusters share storage (" + conflictFound + ")."
+	conflictCure  = "Give this policy other clusters, or remove the other policy first"
+
+	// verdictTime is how long Ramen is given to look at a new policy's storage.
+	verdictTime = 10 * time.Second
+
+	reasonConflict engine.Reason = "the policy conflicts with another"
+	// reasonUnvalidated ends an apply that keeps the roles itself, and so does not wait for Ramen.
+	reasonUnvalidated engine.Reason = "Ramen has not validated the policy"
+)
+
+// neighbours are the other policies that have a cluster in common with one.
+type neighbours struct {
+	of  ramen.Policy
+	all []ramen.Policy
+}
+
+// neighboursOf returns nil where the policies may not be listed.
+func neighboursOf(ctx context.Context, list func(context.Context, kube.Ref) ([]*kube.Object, error), object *kube.Object) (*neighbours, error) {
+	policy, err := kube.Decode[ramen.Policy](object)
+	if err != nil {
+		return nil, err
+	}
+	all, err := ramen.DecodeAll[ramen.Policy](list(ctx, ramen.Policies.In("")))
+	if kube.Unreadable(err) {
+		return nil, nil
+	}
+	return &neighbours{of: policy, all: slices.DeleteFunc(all, func(other ramen.Policy) bool {
+		return other.Name == policy.Name || other.DeletionTimestamp != nil || !slices.ContainsFunc(other.Spec.Clusters, policy.Names)
+	})}, err
+}
+
+// certain lists those for which Ramen rejects the policy.
+func (n *neighbours) certain() []string {
+	return n.describe(func(other ramen.Policy) bool {
+		newer := !n.of.CreationTimestamp.IsZero() && n.of.CreationTimestamp.Before(&other.CreationTimestamp)
+		return !newer && (n.of.SharesStorage() || other.SharesStorage())
+	})
+}
+
+// likely also goes by the intervals of those that Ramen has not classified.
+func (n *neighbours) likely() []string {
+	return n.describe(func(other ramen.Policy) bool { return n.of.Metro() || other.Metro() })
+}
+
+func (n *neighbours) describe(keep func(ramen.Policy) bool) []string {
+	if n == nil {
+		return nil
+	}
+	var lines []string
+	for _, other := range n.all {
+		if keep(other) {
+			shared := slices.DeleteFunc(slices.Clone(other.Spec.Clusters), func(cluster string) bool { return !n.of.Names(cluster) })
+			lines = append(lines, fmt.Sprintf("%s, on %s", other.Name, strings.Join(shared, " and ")))
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+func conflictsWith(others []string) error {
+	return kube.Refuse("it conflicts with:%s%s %s", ramen.Bullets(others), conflictRule, conflictCure)
+}
+
+func (d driver) adviseOfConflicts(ctx context.Context, planned *kube.Object) ([]engine.Notice, error) {
+	near, err := neighboursOf(ctx, d.client.AsPlanned().List, planned)
+	summary := "DR policy " + planned.GetName() + " shares a cluster with a metro policy, or is one"
+	if others := near.certain(); len(others) > 0 {
+		return kube.Foresee(summary, conflictsWith(others))
+	}
+	if others := near.likely(); len(others) > 0 {
+		detail := fmt.Sprintf("It is likely to conflict with:%s%s The apply then fails. %s.", ramen.Bullets(others), conflictRule, conflictCure)
+		return []engine.Notice{{Summary: summary, Detail: detail}}, nil
+	}
+	return nil, err
+}
+
+// checkNoConflict keeps a policy that Ramen is sure to reject from being made.
+func (d driver) checkNoConflict(ctx context.Context, policy *kube.Object) error {
+	near, err := neighboursOf(ctx, d.client.Recent, policy)
+	if others := near.certain(); len(others) > 0 {
+		return retry.Blocked(conflictsWith(others))
+	}
+	return err
+}
+
+// lookAround finds out whether Ramen's word on a policy that this run has made can be believed yet.
+func (d driver) lookAround(ctx context.Context, policy *Policy, roles Roles) (err error) {
+	created := d.client.CreatedAt(ramen.Policies.Named("", policy.Object.GetName()))
+	if created.IsZero() || kube.Terminating(policy.Object) {
+		return nil
+	}
+	if policy.near, err = neighboursOf(ctx, d.client.Recent, policy.Object); policy.near == nil || len(policy.near.all) == 0 {
+		return err
+	}
+	doubtful := len(policy.near.likely()) > 0 || roles == RolesByOperator && !policy.summary.Classified()
+	policy.awaitsVerdict = doubtful && time.Since(created) < verdictTime
+	return err
+}
+
+// Amend fails a create that ends in a conflict. Otherwise only the operator's mode waits for Ramen.
+func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine.Decision {
+	if s.Progress == nil || d.Action != engine.ActionNothing || d.Reason != "" || found == nil || found.Phase != engine.Pending {
+		return d
+	}
+	live, others := found.Live, found.Live.near.certain()
+	if live.near == nil && live.validated != nil && live.validated.Reason == conflictFound {
+		others = []string{live.validated.Message}
+	}
+	switch {
+	case s.Intent == engine.IntentCreate && len(others) > 0:
+		d = d.With(engine.ActionRefuse, reasonConflict)
+		d.Notice = &engine.Notice{
+			Summary: "Ramen rejects the DR policy",
+			Detail:  fmt.Sprintf("%s was created, and protects nothing: %v.", found.ID, conflictsWith(others)),
+		}
+		d.Retry = retry.ClassBlocked
+	case live.Roles() == RolesByProvider && !live.awaitsVerdict:
+		d = d.With(engine.ActionNothing, reasonUnvalidated)
+	}
+	return d
+}

@@ -1,0 +1,73 @@
+package kube
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+)
+
+// plan is what this run's plan makes of the objects that it has come to so far: nil for a delete.
+type plan struct {
+	mu      sync.Mutex
+	objects map[Ref]*Object
+}
+
+// NotePlanned records what the plan makes of an object, which is nil for a delete. Terraform plans a resource
+// after those that it depends on, and destroys in the reverse order, so a check can allow for what the apply
+// will have done by then.
+func (c *Client) NotePlanned(ref Ref, object *Object) {
+	c.plan.mu.Lock()
+	defer c.plan.mu.Unlock()
+	if c.plan.objects == nil {
+		c.plan.objects = map[Ref]*Object{}
+	}
+	c.plan.objects[ref] = object
+}
+
+func (c *Client) planned() map[Ref]*Object {
+	c.plan.mu.Lock()
+	defer c.plan.mu.Unlock()
+	return maps.Clone(c.plan.objects)
+}
+
+// PlansDelete reports whether the plan is known to delete an object.
+func (c *Client) PlansDelete(ref Ref) bool {
+	object, noted := c.planned()[ref]
+	return noted && object == nil
+}
+
+// Reader is how a check that runs both in the plan and before a write sees the cluster.
+type Reader struct {
+	// Get returns nil for an object that is absent.
+	Get  func(context.Context, Ref) (*Object, error)
+	List func(context.Context, Ref) ([]*Object, error)
+}
+
+// Now reads the cluster as it is.
+func (c *Client) Now() Reader { return Reader{Get: c.Get, List: c.List} }
+
+// AsPlanned reads the cluster as the apply will find it, as far as is known yet.
+func (c *Client) AsPlanned() Reader { return Reader{Get: c.plannedGet, List: c.plannedList} }
+
+func (c *Client) plannedGet(ctx context.Context, ref Ref) (*Object, error) {
+	if object, noted := c.planned()[ref]; noted {
+		return object, nil
+	}
+	return c.SharedGet(ctx, ref)
+}
+
+func (c *Client) plannedList(ctx context.Context, all Ref) ([]*Object, error) {
+	listed, err := c.SharedList(ctx, all)
+	planned := c.planned()
+	objects := slices.DeleteFunc(slices.Clone(listed), func(object *Object) bool {
+		_, noted := planned[all.Kind.of(object)]
+		return noted
+	})
+	for ref, object := range planned {
+		if ref.Kind == all.Kind && object != nil && (all.Namespace == "" || all.Namespace == ref.Namespace) {
+			objects = append(objects, object)
+		}
+	}
+	return objects, err
+}

@@ -1,0 +1,87 @@
+package kubernetes_test
+
+import (
+	"fmt"
+	"testing"
+
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+)
+
+const (
+	fenced   = `fence = "Fenced"`
+	unfenced = `fence = "Unfenced"`
+	adopt    = `if_exists = "adopt"`
+)
+
+func TestBadDRValuesFailWithoutARequest(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	const cluster = "name = \"east\"\ns3_profile_name = \"east\""
+	for want, line := range map[string]string{
+		"is not a prefix": `cidrs = ["192.0.2.7"]`, `"192.0.2.7/32" for the one address`: `cidrs = ["192.0.2.7/24"]`,
+		"A fence needs cidrs": fenced, "must be one of": `fence = "fenced"`,
+		"not an annotation key": `annotations = { "a b" = "c" }`, "cannot be declared": `annotations = { "reconcile.terraform.local/last-applied" = "{}" }`,
+	} {
+		mentions(t, direct(t, env, "dr_cluster").Plan(cluster, line).Errors, want)
+	}
+	const control = "namespace = \"shop\"\nname = \"shop\"\ndr_policy = \"a\"\npreferred_cluster = \"east\""
+	mentions(t, direct(t, env, "dr_placement_control").Plan(control, `pvc_selector = {}`).Errors, "neither match_labels nor match_expressions")
+	mentions(t, direct(t, env, "dr_placement_control").Import("shop").Errors, "expected <namespace>/<name>")
+	equal(t, "requests", len(env.AllRequests()), 0)
+}
+
+func TestAClusterThatRamenRejectsSaysWhyAndCanBeCorrected(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	cluster, resource := acctest.NewDRHub(t, env).Join("east", "own"), direct(t, env, "dr_cluster")
+	name := fmt.Sprintf("name = %q", cluster.Name)
+	refused(t, env, resource, resource.Plan(cluster.Arguments(acctest.First), fenced), "no policy gives it one", "ManuallyFenced")
+	mentions(t, resource.Apply(name, `s3_profile_name = "eats"`, "timeouts {\n create = \"4s\"\n}").Errors, "s3 profile eats not found")
+	resource.Apply(cluster.Arguments(acctest.First), `fence = "ManuallyFenced"`).Did(t, acctest.Replace)
+	equal(t, "fenced", resource.Attribute("fenced")+" "+cluster.Field("status", "phase"), `true "Fenced"`)
+}
+
+func TestAMetroFailoverNeedsAFenceAndTheFenceNeedsItsPolicy(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "")
+	east, policy := direct(t, s.env, "dr_cluster"), direct(t, s.env, "dr_policy")
+	cluster := s.east.Arguments(acctest.First) + adopt
+	east.Apply(cluster).Did(t, acctest.Create)
+	policy.Apply(policyArguments(s.Policy, ""), byOperator, adopt).Did(t, acctest.Create)
+	s.protect()
+
+	failover := []string{s.arguments(s.east), failoverTo(s.west.Name)}
+	refused(t, s.env, s.resource, s.resource.Plan(failover...), "nothing fences "+s.east.Name, fenced)
+	s.east.SetDown(true)
+	mentions(t, east.Apply(cluster, fenced).Did(t, acctest.Update).Warnings, "will be fenced", "192.0.2.0/24")
+	equal(t, "fenced", acctest.Holds("Fenced")(s.east.Get()), true)
+	refused(t, s.env, s.resource, s.resource.PlanDestroy(), "is fenced, and cannot give up its volumes")
+	mentions(t, s.resource.Apply(failover...).Did(t, acctest.Update).Warnings, "no data is lost")
+	s.isAt("FailedOver, Cleaning Up", s.west)
+
+	s.east.SetDown(false)
+	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.east), relocate), "could not reach its storage there", unfenced)
+	refused(t, s.env, east, east.Plan(cluster), "leave it cut off", unfenced)
+	refused(t, s.env, east, east.Plan(s.east.Arguments(acctest.Second), fenced), "would later unfence the new ones")
+	refused(t, s.env, east, east.PlanDestroy(), "the fence would outlive it", unfenced)
+	mentions(t, east.Apply(cluster, unfenced).Did(t, acctest.Update).Warnings, "will be unfenced")
+	equal(t, "phase", s.east.Field("status", "phase"), `"Unfenced"`)
+	s.resource.Apply(s.arguments(s.east), relocate).Did(t, acctest.Update)
+	s.isAt("Relocated, Completed", s.east)
+	s.resource.Destroy().Did(t, acctest.Delete)
+
+	s.east.Patch(`{spec: {clusterFence: Fenced}}`)
+	s.east.Await(acctest.Holds("Fenced"))
+	mentions(t, east.Apply(cluster, unfenced).Did(t, acctest.NoOp).Warnings, "was changed outside Terraform", fenced)
+	equal(t, "drift", east.Attribute("drift"), "fence: is Fenced, want Unfenced")
+	refused(t, s.env, policy, policy.PlanDestroy(), "finds the peer that can unfence it through this policy", unfenced)
+	east.Apply(cluster, fenced).Did(t, acctest.Update)
+	east.Apply(cluster, unfenced).Did(t, acctest.Update)
+
+	refused(t, s.env, east, east.PlanDestroy(), "deletes no cluster that a policy names", s.Policy.Name)
+	policy.Destroy().Did(t, acctest.Delete)
+	// With Unfenced still in its spec and no policy, Ramen would never let it go.
+	east.Destroy().Did(t, acctest.Delete)
+	equal(t, "what is left", s.east.Inspect(), acctest.Snapshot{})
+}

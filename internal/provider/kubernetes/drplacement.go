@@ -1,0 +1,203 @@
+package kubernetes
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	listschema "github.com/hashicorp/terraform-plugin-framework/list/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/kube/drplacement"
+	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/retry"
+)
+
+type controlModel struct {
+	Namespace        types.String `tfsdk:"namespace"`
+	Name             types.String `tfsdk:"name"`
+	Policy           types.String `tfsdk:"dr_policy"`
+	Placement        types.String `tfsdk:"placement"`
+	PVCSelector      types.Object `tfsdk:"pvc_selector"`
+	PreferredCluster types.String `tfsdk:"preferred_cluster"`
+	Action           types.String `tfsdk:"action"`
+	FailoverCluster  types.String `tfsdk:"failover_cluster"`
+	Labels           types.Map    `tfsdk:"labels"`
+	Annotations      types.Map    `tfsdk:"annotations"`
+
+	OwnsPlacement  types.Bool   `tfsdk:"owns_placement"`
+	CurrentCluster types.String `tfsdk:"current_cluster"`
+	Phase          types.String `tfsdk:"phase"`
+	Progression    types.String `tfsdk:"progression"`
+	Protected      types.Bool   `tfsdk:"protected"`
+	PeerReady      types.Bool   `tfsdk:"peer_ready"`
+	LastSyncTime   types.String `tfsdk:"last_sync_time"`
+}
+
+func (m controlModel) move() drplacement.Move {
+	return drplacement.Move{
+		Action:          drplacement.Action(m.Action.ValueString()),
+		FailoverCluster: m.FailoverCluster.ValueString(), PreferredCluster: m.PreferredCluster.ValueString(),
+	}
+}
+
+func (f *family) drPlacementControl() *adapter.Resource[controlModel, drplacement.Spec, drplacement.Control] {
+	return &adapter.Resource[controlModel, drplacement.Spec, drplacement.Control]{
+		Name:        "dr_placement_control",
+		Description: "A Ramen `DRPlacementControl`, which protects an application under a DR policy, and fails it over or relocates it.",
+		Attributes:  controlAttributes(),
+		Address:     []string{"namespace", "name"},
+		Immutable:   []string{"dr_policy", "placement", "pvc_selector"},
+		Timeout:     time.Hour,
+		Driver:      func() engine.ObjectType[drplacement.Spec, drplacement.Control] { return drplacement.Type(f.client) },
+		Spec:        controlSpec,
+		Model:       controlState,
+		Validate:    validateControl,
+		Plan:        planControl,
+		ParseID:     parseNamespacedID,
+		Lookup: &adapter.Lookup{
+			Description: "Reads a Ramen `DRPlacementControl`, whoever owns it: where its application runs, and whether that is protected.",
+			Omit:        []string{"owns_placement"},
+		},
+		Lister: &adapter.Lister[drplacement.Control]{
+			Description: "Lists DR placement controls.",
+			Filters:     map[string]listschema.StringAttribute{"namespace": namespaceFilter()},
+			List: func(_ context.Context, filters map[string]string, repeat retry.Func) ([]*engine.Object[drplacement.Control], error) {
+				return drplacement.List(f.client, filters["namespace"], repeat)
+			},
+		},
+	}
+}
+
+func controlAttributes() map[string]schema.Attribute {
+	flag := func(description string) schema.BoolAttribute {
+		return schema.BoolAttribute{MarkdownDescription: description, Computed: true}
+	}
+	return map[string]schema.Attribute{
+		"namespace": schema.StringAttribute{
+			MarkdownDescription: "The namespace on the hub that the application's Placement is in.", Required: true, Validators: checked(kube.CheckNamespace),
+		},
+		"name":      schema.StringAttribute{MarkdownDescription: "The object's name.", Required: true, Validators: checked(kube.CheckName)},
+		"dr_policy": schema.StringAttribute{MarkdownDescription: "The name of the DR policy.", Required: true, Validators: checked(kube.CheckName)},
+		"placement": schema.StringAttribute{
+			MarkdownDescription: "The name of the Placement that the application is deployed through. If it is unset at create, the resource " +
+				"makes one with its own name, and deletes it at destroy.",
+			Optional: true, Computed: true, Validators: checked(kube.CheckName),
+		},
+		"pvc_selector": schema.SingleNestedAttribute{
+			MarkdownDescription: "Selects the PersistentVolumeClaims to protect. `{ match_labels = {} }` selects all in the application's namespace.",
+			Required:            true, Attributes: selectorFields("claim"),
+		},
+		"preferred_cluster": schema.StringAttribute{
+			MarkdownDescription: "The cluster that the application runs on at first, and that `Relocate` moves it to.",
+			Required:            true, Validators: checked(kube.CheckNamespace),
+		},
+		"action": schema.StringAttribute{
+			MarkdownDescription: "`Failover` or `Relocate`. This and the two clusters are written at create and when you change them, " +
+				"so no apply undoes a move that was made by hand.",
+			Optional: true, Validators: []validator.String{stringvalidator.OneOf(string(drplacement.Failover), string(drplacement.Relocate))},
+		},
+		"failover_cluster": schema.StringAttribute{
+			MarkdownDescription: "The cluster that `Failover` moves the application to.", Optional: true, Validators: checked(kube.CheckNamespace),
+		},
+		"labels":          labelsAttribute(),
+		"annotations":     annotationsAttribute(),
+		"owns_placement":  flag("Whether the resource made its Placement, and deletes it at destroy."),
+		"current_cluster": output("The cluster that Ramen last placed the application on."),
+		"phase":           output("Ramen's phase, such as `Deployed`, `FailedOver` or `Relocated`."),
+		"progression":     output("Ramen's step within the phase, which is `Completed` when nothing is left to do."),
+		"protected":       flag("Whether the application's volumes are being replicated."),
+		"peer_ready":      flag("Whether the other cluster is ready to take the application."),
+		"last_sync_time":  output("When all volumes were last replicated, in RFC 3339. Null under a metro policy."),
+	}
+}
+
+func validateControl(ctx context.Context, config controlModel) diag.Diagnostics {
+	diags := checkMetadata(config.Labels, config.Annotations)
+	diags.Append(checkSelector(ctx, path.Root("pvc_selector"), config.PVCSelector)...)
+	if config.move().Action == drplacement.Failover && config.FailoverCluster.IsNull() {
+		diags.AddAttributeError(path.Root("failover_cluster"), "A failover needs a target",
+			`With action = "Failover", set failover_cluster to the cluster that the application is to run on.`)
+	}
+	return diags
+}
+
+func planControl(ctx context.Context, planning adapter.Planning[controlModel]) (controlModel, diag.Diagnostics) {
+	var diags diag.Diagnostics
+	config, plan, state := planning.Config, planning.Plan, planning.State
+	if state == nil {
+		switch plan.OwnsPlacement = types.BoolValue(config.Placement.IsNull()); {
+		case planning.MayUse:
+			// A control that is there already has a Placement.
+			plan.OwnsPlacement = types.BoolUnknown()
+		case config.Placement.IsNull():
+			plan.Placement = plan.Name
+		}
+		return plan, diags
+	}
+	if plan.OwnsPlacement = state.OwnsPlacement; config.Placement.IsNull() {
+		plan.Placement = state.Placement
+	}
+	// A spelling must not replace the control. An unknown part does, so that is planned again as a create.
+	kept := plan
+	if kept.PVCSelector = planSelector(ctx, plan.PVCSelector, state.PVCSelector, &diags); planning.Managed || planning.Imported || planning.Final(kept) {
+		plan = kept
+	}
+
+	from, was, next := state.CurrentCluster.ValueString(), state.move(), plan.move()
+	known := !plan.Action.IsUnknown() && next.Target() != "" && from != "" && from != next.Target()
+	if !known || !planning.Managed || !planning.PolicyKnown || planning.Policy.Paused {
+		return plan, diags
+	}
+	replaced := !plan.Name.Equal(state.Name) || !plan.Policy.Equal(state.Policy) || !plan.PVCSelector.Equal(state.PVCSelector)
+	switch {
+	case !plan.Namespace.Equal(state.Namespace) || !plan.Placement.Equal(state.Placement):
+		// That is another application.
+	case replaced:
+		diags.AddError(fmt.Sprintf("Application %s/%s cannot be replaced and moved at once", state.Namespace.ValueString(), state.Name.ValueString()),
+			fmt.Sprintf("This change replaces its DRPlacementControl, but %v.", drplacement.Elsewhere(from, next.Target())))
+	case next.Action != "" && (next.Action != was.Action || was.Target() == from):
+		// A saved plan shows no warnings, so the move shows in its diff too.
+		plan.CurrentCluster = types.StringValue(next.Target())
+	}
+	return plan, diags
+}
+
+func controlSpec(ctx context.Context, model controlModel) (drplacement.Spec, diag.Diagnostics) {
+	var diags diag.Diagnostics
+	spec := drplacement.Spec{
+		Namespace: model.Namespace.ValueString(), Name: model.Name.ValueString(), Policy: model.Policy.ValueString(),
+		Placement: model.Placement.ValueString(), OwnsPlacement: model.OwnsPlacement.ValueBool(),
+		PVCSelector: selectorOf(ctx, model.PVCSelector, &diags), Move: model.move(), Metadata: metadataOf(model.Labels, model.Annotations),
+	}
+	return spec, diags
+}
+
+func controlState(ctx context.Context, view adapter.View[controlModel, drplacement.Control]) (controlModel, diag.Diagnostics) {
+	var diags diag.Diagnostics
+	model, live := view.Prior, view.Object.Live
+	model.Namespace, model.Name = types.StringValue(live.Object.GetNamespace()), types.StringValue(live.Object.GetName())
+	model.Policy, model.Placement = types.StringValue(live.Spec.Policy.Name), types.StringValue(live.Spec.Placement.Name)
+	model.PVCSelector = selectorValue(ctx, model.PVCSelector, live.Spec.PVCSelector, &diags)
+	// State holds what was last applied, so that a move by hand is no difference for a plan to undo.
+	if move, recorded := live.AppliedMove(); recorded || view.Imported {
+		if view.Imported {
+			move = live.Spec.Move
+		}
+		model.Action, model.FailoverCluster, model.PreferredCluster = optional(string(move.Action)), optional(move.FailoverCluster), optional(move.PreferredCluster)
+	}
+	model.Labels = visibleLabels(model.Labels, live.Object, view.Declared, view.Imported)
+	model.Annotations = visibleAnnotations(model.Annotations, live.Object, view.Declared, view.Imported)
+
+	model.OwnsPlacement, model.CurrentCluster = types.BoolValue(live.OwnsPlacement()), optional(live.CurrentCluster())
+	model.Phase, model.Progression, model.LastSyncTime = optional(live.Status.Phase), optional(live.Status.Progression), optional(live.Status.LastSyncTime)
+	model.Protected, model.PeerReady = types.BoolValue(live.Holds("Protected")), types.BoolValue(live.Holds("PeerReady"))
+	return model, diags
+}

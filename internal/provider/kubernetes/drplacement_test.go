@@ -1,0 +1,235 @@
+package kubernetes_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"testing"
+
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+)
+
+// site is two clusters, a policy between them and an application, for which there is a resource.
+type site struct {
+	acctest.Application
+	t          *testing.T
+	env        *sandboxtest.Env
+	hub        acctest.DRHub
+	east, west acctest.DRCluster
+	resource   *acctest.Direct
+}
+
+// newSite makes the clusters and the policy as nobody's. They are a metro pair if the interval is empty.
+func newSite(t *testing.T, interval string) *site {
+	t.Helper()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	s := &site{t: t, env: env, hub: acctest.NewDRHub(t, env), resource: direct(t, env, "dr_placement_control")}
+	s.east, s.west = s.hub.Cluster("east", "storage"), s.hub.Cluster("west", "storage"+interval)
+	s.Application = s.hub.Application("shop", s.hub.Policy("policy", s.east, s.west).Validated(interval))
+	return s
+}
+
+func (s *site) arguments(preferred acctest.DRCluster) string {
+	return fmt.Sprintf("namespace = %q\nname = %q\ndr_policy = %q\npvc_selector = { match_labels = { app = \"shop\" } }\npreferred_cluster = %q",
+		s.Namespace, s.Name, s.Policy.Name, preferred.Name)
+}
+
+func (s *site) protect() {
+	s.t.Helper()
+	s.resource.Apply(s.arguments(s.east)).Did(s.t, acctest.Create)
+}
+
+// isAt checks the hub, and not the resource.
+func (s *site) isAt(step string, cluster acctest.DRCluster) {
+	s.t.Helper()
+	equal(s.t, "Ramen's step", s.Step(), step+" on "+cluster.Name)
+}
+
+func failoverTo(cluster string) string {
+	return fmt.Sprintf("action = \"Failover\"\nfailover_cluster = %q", cluster)
+}
+
+const (
+	relocate = `action = "Relocate"`
+	briefly  = "timeouts {\n create = \"4s\"\n update = \"4s\"\n}"
+)
+
+// refused checks that the plan foresees a refusal, and that the apply then writes nothing.
+func refused(t *testing.T, env *sandboxtest.Env, resource *acctest.Direct, plan acctest.Plan, parts ...string) {
+	t.Helper()
+	mentions(t, plan.OK(t).Warnings, parts...)
+	env.ResetRequests()
+	mentions(t, resource.ApplyPlan(t.Context(), plan).Errors, parts...)
+	equal(t, "writes", fmt.Sprint(env.Writes()), "[]")
+}
+
+func TestAnApplicationFailsOverWhileItsClusterIsDownAndComesBack(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	equal(t, "warnings", s.resource.Apply(s.arguments(s.east)).Did(t, acctest.Create).Warnings, "")
+	s.isAt("Deployed, Completed", s.east)
+	equal(t, "protected", acctest.Holds("Protected")(s.Get()), true)
+	equal(t, "attributes", fmt.Sprint(s.resource.Attribute("current_cluster"), " ", s.resource.Attribute("protected"), " ", s.resource.Attribute("placement")),
+		s.east.Name+" true shop")
+	mentions(t, s.Field("metadata", "ownerReferences"), `"controller":true`)
+
+	s.east.SetDown(true)
+	failover := []string{s.arguments(s.east), failoverTo(s.west.Name)}
+	mentions(t, s.resource.Apply(failover...).Did(t, acctest.Update).Warnings,
+		fmt.Sprintf("will fail over from %s to %s", s.east.Name, s.west.Name), "Its last sync was at 20", "since then is lost")
+	s.isAt("FailedOver, Cleaning Up", s.west)
+	equal(t, "ready and peer_ready", s.resource.Attribute("ready")+" "+s.resource.Attribute("peer_ready"), "true false")
+	s.resource.Apply(failover...).Did(t, acctest.NoOp)
+	mentions(t, s.Field("metadata", "ownerReferences"), `"controller":true`)
+
+	refused(t, s.env, s.resource, s.resource.PlanDestroy(), "would be left half moved", "at step Cleaning Up")
+	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.west)), "would leave the move half done")
+	early := s.resource.Apply(s.arguments(s.east), relocate, briefly)
+	mentions(t, early.Warnings, "may not be ready to take it")
+	mentions(t, early.Errors, "cannot relocate until its failover has been cleaned up", "PeerReady is False")
+	equal(t, "action", s.Field("spec", "action"), `"Failover"`)
+
+	s.east.SetDown(false)
+	mentions(t, s.resource.Apply(s.arguments(s.east), relocate).Did(t, acctest.Update).Warnings,
+		fmt.Sprintf("will relocate from %s to %s", s.west.Name, s.east.Name))
+	s.isAt("Relocated, Completed", s.east)
+	equal(t, "warnings", s.resource.Apply(s.arguments(s.east)).Did(t, acctest.Update).Warnings, "")
+	s.isAt("Deployed, Completed", s.east)
+
+	mentions(t, s.resource.Destroy().OK(t).Warnings, "will no longer be protected", "Its Placement shop is deleted too")
+	equal(t, "what is left", s.Inspect(), acctest.Snapshot{})
+}
+
+func TestNoApplyUndoesAFailoverByHand(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	// After a fail back the configuration goes on saying Relocate, which would move the application if it were written.
+	standing := []string{s.arguments(s.east), relocate}
+	s.resource.Apply(standing...).Did(t, acctest.Create)
+	s.isAt("Relocated, Completed", s.east)
+	saved := s.resource.Plan(append(standing, `labels = { team = "web" }`)...)
+	s.Patch(`{spec: {action: Failover, failoverCluster: %s}}`, s.west.Name)
+	s.AwaitStep("FailedOver", "Completed")
+
+	s.resource.ApplyPlan(t.Context(), saved).Did(t, acctest.Update)
+	s.resource.Apply(standing...).Did(t, acctest.Update)
+	mentions(t, s.resource.Apply(standing...).Did(t, acctest.NoOp).Warnings, "was moved outside Terraform", fmt.Sprintf("failover_cluster = %q", s.west.Name))
+	mentions(t, s.resource.Attribute("drift"), "action: is Failover, want Relocate")
+	s.resource.Apply(append(standing, fmt.Sprintf("failover_cluster = %q", s.east.Name))...).Did(t, acctest.Update)
+	s.Patch(`{metadata: {annotations: {reconcile.terraform.local/last-applied: null}}}`)
+	s.resource.Apply(append(standing, fmt.Sprintf("failover_cluster = %q", s.east.Name))...).OK(t)
+	s.isAt("FailedOver, Completed", s.west)
+	equal(t, "spec", s.Field("spec", "action")+s.Field("spec", "failoverCluster"), fmt.Sprintf(`"Failover"%q`, s.west.Name))
+	mentions(t, s.resource.Plan(append(standing, `placement = "shop"`, `annotations = { a = "b" }`)...).Did(t, acctest.Update).Warnings, "outside Terraform")
+
+	generation := s.Get().GetGeneration()
+	s.resource.Apply(s.arguments(s.east), failoverTo(s.west.Name)).Did(t, acctest.Update)
+	equal(t, "warnings", s.resource.Apply(s.arguments(s.east), failoverTo(s.west.Name)).Did(t, acctest.NoOp).Warnings+s.resource.Attribute("drift"), "")
+	equal(t, "generation", s.Get().GetGeneration(), generation)
+	s.resource.Apply(standing...).Did(t, acctest.Update)
+	s.isAt("Relocated, Completed", s.east)
+}
+
+func TestAMoveThatCannotWorkIsRefused(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	outside := []string{s.arguments(s.east), failoverTo("north")}
+	refused(t, s.env, s.resource, s.resource.Plan(outside...), "failover_cluster is north, and the clusters of DR policy")
+	s.protect()
+	refused(t, s.env, s.resource, s.resource.Plan(outside...), "failover_cluster is north", s.east.Name+" and "+s.west.Name)
+	mentions(t, s.resource.Plan(s.arguments(s.east), `action = "Failover"`).Errors, "A failover needs a target")
+
+	strict := *s.resource
+	strict.Settings = acctest.SettingsFor(s.env, acctest.Owner, "strict = true")
+	mentions(t, strict.Plan(outside...).Errors, "cannot be moved so")
+
+	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.west)), "Ramen moves it only for an action", relocate)
+	s.resource.Apply(s.arguments(s.west), relocate).Did(t, acctest.Update)
+	s.isAt("Relocated, Completed", s.west)
+}
+
+func TestAWaitThatFailsShowsTheStepAndTheNextApplyWaitsOn(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	// Ramen says Protected before the peer has heard of the application, so it starts there.
+	s.resource.Apply(s.arguments(s.west)).Did(t, acctest.Create)
+	s.resource.Apply(s.arguments(s.east), relocate).Did(t, acctest.Update)
+	s.west.SetDown(true)
+	failover := []string{s.arguments(s.east), failoverTo(s.west.Name)}
+	mentions(t, s.resource.Apply(append(failover, briefly)...).Errors, "FailingOver on "+s.east.Name, "at step WaitingForResourceRestore", "Available is False")
+	equal(t, "current_cluster", s.resource.Attribute("current_cluster"), s.east.Name)
+
+	plan := s.resource.Plan(append(failover, briefly)...)
+	plan.Did(t, acctest.Update)
+	s.west.SetDown(false)
+	s.resource.Apply(failover...).Did(t, acctest.Update)
+	mentions(t, s.Step(), "FailedOver", s.west.Name)
+}
+
+func TestAChangeThatEndsProtectionIsAnnouncedAndKeepsTheApplicationInPlace(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	s.resource.Apply(s.arguments(s.east), failoverTo(s.west.Name)).Did(t, acctest.Update)
+	s.AwaitStep("FailedOver", "Completed")
+	birth := s.Inspect().Birth
+
+	s.Policy = s.hub.Policy("hourly", s.east, s.west).Validated("1h")
+	mentions(t, s.resource.Plan(s.arguments(s.east)).Errors, "cannot be replaced and moved at once", "without its data")
+	mentions(t, s.resource.Apply(s.arguments(s.east), failoverTo(s.west.Name)).Did(t, acctest.Replace).Warnings, "will be unprotected until")
+	mentions(t, s.Step(), "FailedOver", s.west.Name)
+	equal(t, "made anew", s.Inspect().Birth != birth, true)
+}
+
+func TestAnExistingPlacementIsCheckedAndOutlivesTheResource(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	const existing = `placement = "shop"`
+	mentions(t, s.resource.Plan(s.arguments(s.east), existing).Did(t, acctest.Create).Warnings, "Placement shop does not exist")
+	s.Placement.Create(`{spec: {}}`)
+	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.east)), "this provider did not make it", existing)
+	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.east), existing), "still schedules Placement shop", "experimental-scheduling-disable=true")
+
+	s.Placement.Patch(`{metadata: {annotations: {%s}}}`, acctest.NoScheduling)
+	s.resource.Apply(s.arguments(s.east), existing).Did(t, acctest.Create)
+	s.resource.Apply(s.arguments(s.east)).Did(t, acctest.NoOp)
+	s.resource.Destroy().Did(t, acctest.Delete)
+	equal(t, "what is left", s.Inspect().Residue, "the Placement")
+
+	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.west), existing), "the application runs on "+s.east.Name)
+	s.Name = "other"
+	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.east), existing), "keeps Placement shop for the DRPlacementControl shop", "drpc-name-")
+	s.Placement.Patch(`{metadata: {annotations: {drplacementcontrol.ramendr.openshift.io/drpc-name: null}}}`)
+	s.resource.Apply(s.arguments(s.east), existing).Did(t, acctest.Create)
+	s.isAt("Deployed, Completed", s.east)
+}
+
+// The shared sweep changes only labels, and never gives an action.
+func TestAMoveIsFinishedAfterAKillAtAnyWrite(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	killedAt := func(method string, n int, lines ...string) {
+		t.Helper()
+		plan, before := s.resource.Plan(lines...), *s.resource
+		ctx, kill := context.WithCancel(t.Context())
+		defer kill()
+		remove := s.env.Intercept(proxy.On(method, "", proxy.At(n, func(_ *proxy.Request, next proxy.Next) *proxy.Response {
+			next()
+			kill()
+			return nil
+		})))
+		s.resource.ApplyPlan(ctx, plan)
+		equal(t, "killed", ctx.Err(), context.Canceled)
+		remove()
+		*s.resource = before
+		s.resource.Apply(lines...).OK(t)
+		s.resource.Apply(lines...).Did(t, acctest.NoOp)
+	}
+	killedAt(http.MethodPost, 1, s.arguments(s.east), failoverTo(s.west.Name))
+	mentions(t, s.Step(), "FailedOver", s.west.Name)
+	s.AwaitStep("FailedOver", "Completed")
+	killedAt(http.MethodPatch, 1, s.arguments(s.east), relocate)
+	s.isAt("Relocated, Completed", s.east)
+}
