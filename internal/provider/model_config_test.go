@@ -129,7 +129,7 @@ func (w *walk) edit(m *team, onlyWrites bool) {
 		w.figures.add("edits: revert", 1)
 		return
 	}
-	kinds := []string{"add", "add", "add", "change", "change", "drift"}
+	kinds := []string{"add", "add", "add", "change", "change", "change by hand", "delete by hand"}
 	if !onlyWrites {
 		kinds = append(kinds, "remove", "remove", "rename", "move")
 	}
@@ -169,11 +169,18 @@ func (w *walk) alter(m *team, kind string, b *block) {
 	case "change":
 		b.content = other
 		was = *b
-	case "drift":
-		if b.fill == nil || b.bystander || m.settled[b.label] != *b {
+	case "change by hand", "delete by hand":
+		switch {
+		case b.byHand == nil || b.bystander || m.settled[b.label] != *b:
 			return
+		case kind == "change by hand":
+			b.byHand.Fill(other)
+		case b.team != nil:
+			// The backend refuses while there is something within it.
+			return
+		default:
+			b.byHand.Remove()
 		}
-		b.fill(other)
 		delete(m.settled, b.label)
 		for _, x := range w.things {
 			if x == b.thing || x.parent == b.thing {

@@ -75,8 +75,8 @@ type thing struct {
 	name, typeName string
 	arguments      func(acctest.Content) string
 	inspect        func() acctest.Snapshot
-	// fill, which is optional, changes the object behind the provider's back.
-	fill func(acctest.Content)
+	// byHand, which is nil within a parent, changes the object behind the provider's back.
+	byHand acctest.Object
 
 	// A bystander is never adopted, so nothing may ever change it.
 	bystander bool
@@ -136,7 +136,7 @@ func newWalk(t *testing.T, random *rand.Rand, chosen []subject, figures *walkFig
 		add := func(role string, object acctest.Object) *thing {
 			x := &thing{
 				name: subject.name + "/" + role, typeName: "reconcile_" + subject.name,
-				arguments: object.Arguments, inspect: object.Inspect, fill: object.Fill,
+				arguments: object.Arguments, inspect: object.Inspect, byHand: object,
 			}
 			w.things = append(w.things, x)
 			return x
@@ -196,7 +196,7 @@ func (w *walk) step(m *team) {
 		w.provokeRefusal(m)
 	case w.chance(10) && len(m.state) > 0:
 		r.destroy = true
-	case w.chance(15):
+	case w.chance(35):
 		r.replace = w.replaceable(m)
 	}
 	// With a leftover in the way, a plain run may be refused. It must do no harm, and then a resume must finish.
