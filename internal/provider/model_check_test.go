@@ -17,8 +17,9 @@ type runEffect struct {
 	// held is the entry of the state before the run that had the claim on the object, under heldAs.
 	held   stateEntry
 	heldAs string
-	// inState says that the state before the run named it, and released that it said to leave the object.
-	inState, released bool
+	// inState says that the state before the run named it, released that it said to leave the object, and kept
+	// that it said to leave the marker too.
+	inState, released, kept bool
 }
 
 // written leaves the content out, which an operator may still be settling.
@@ -38,7 +39,7 @@ func (e runEffect) deletionShown() bool {
 // check holds a run to the provider's promises, by what the backends have afterwards.
 func (w *walk) check(m *team, r run, result runResult) {
 	w.t.Helper()
-	effects := w.observe(m, result)
+	effects := w.observe(m, r, result)
 	// Under load a brief timeout can end a run before it reaches its cut point.
 	timedOut := r.cut == cutTimeout && slices.ContainsFunc(result.errors, func(text string) bool { return strings.Contains(text, "Timed out") })
 	switch refusing := r.refuses.thing != nil; {
@@ -53,7 +54,7 @@ func (w *walk) check(m *team, r run, result runResult) {
 	}
 	for _, x := range w.things {
 		e := effects[x]
-		for _, broken := range []string{w.harm(m, e, effects), w.theft(m, r, result, e), w.loss(m, r, result, e), w.unfinishedWork(m, r, result, e)} {
+		for _, broken := range []string{w.harm(m, e, effects), w.theft(m, r, result, e), w.loss(m, e), w.unfinishedWork(m, r, result, e)} {
 			if broken != "" {
 				w.t.Errorf("%s: %s\n  before: %+v\n  after:  %+v\n  planned: %v", x.name, broken, e.before, x.seen, e.actions)
 			}
@@ -76,7 +77,7 @@ func (w *walk) check(m *team, r run, result runResult) {
 	}
 }
 
-func (w *walk) observe(m *team, result runResult) map[*thing]runEffect {
+func (w *walk) observe(m *team, r run, result runResult) map[*thing]runEffect {
 	effects := map[*thing]runEffect{}
 	for _, x := range w.things {
 		e := runEffect{thing: x, before: x.seen}
@@ -88,10 +89,17 @@ func (w *walk) observe(m *team, result runResult) map[*thing]runEffect {
 		}
 		for label, entry := range result.priorState {
 			if w.labels[label] == x {
-				e.inState, e.released = true, e.released || entry.OnDestroy != "delete"
+				e.inState, e.released, e.kept = true, e.released || entry.OnDestroy != "delete", e.kept || entry.OnDestroy == "keep"
 				if e.before.Marker == m.owner+"."+entry.Claim {
 					e.held, e.heldAs = entry, label
 				}
+			}
+		}
+		_, inState := w.entryFor(m, x)
+		for _, marker := range markersOf(x.seen) {
+			isNew := !slices.Contains(markersOf(e.before), marker)
+			if x.owner() == m.owner && (result.wasCut && r.cut == cutKill && (isNew || !inState) || e.kept && e.deletionShown()) {
+				x.abandoned = append(x.abandoned, marker)
 			}
 		}
 		if effects[x] = e; e.written() {
@@ -148,15 +156,14 @@ func (w *walk) theft(m *team, r run, result runResult, e runEffect) string {
 }
 
 // loss says how a run left an object where neither state nor the inventory can find it.
-func (w *walk) loss(m *team, r run, result runResult, e runEffect) string {
+func (w *walk) loss(m *team, e runEffect) string {
 	_, inState := w.entryFor(m, e.thing)
-	killed := result.wasCut && r.cut == cutKill
 	switch {
 	case !e.exists() || e.bystander:
 		return ""
 	case e.seen.Marker == "" && (e.before.Copies == 0 || e.before.Marker != "") && !e.released && !e.adopting:
 		return "left without a marker"
-	case e.owner() == m.owner && !inState && !killed && (e.seen.Marker != e.before.Marker || e.heldAs != "" && !e.released):
+	case e.owner() == m.owner && !inState && slices.ContainsFunc(markersOf(e.seen), func(marker string) bool { return !e.isAbandoned(marker) }):
 		return "left out of state by a provider that was alive to answer"
 	default:
 		return ""
@@ -215,7 +222,7 @@ func (w *walk) leftovers(m *team) []*thing {
 func (w *walk) meetsLeftover(m *team) bool {
 	return slices.ContainsFunc(w.leftovers(m), func(x *thing) bool {
 		_, declared := m.config.blockFor(x)
-		return declared
+		return declared && slices.ContainsFunc(markersOf(x.seen), x.isAbandoned)
 	})
 }
 
@@ -238,7 +245,9 @@ func (w *walk) checkInventory(m *team) {
 
 	leftovers := w.leftovers(m)
 	bears := func(x *thing, orphan inventoryEntry) bool {
-		return orphan.Type == x.typeName && slices.Contains(strings.Split(x.seen.Marker, ","), m.owner+"."+orphan.Claim)
+		// A zone's records are listed one by one as well.
+		member := orphan.Type == "reconcile_private_dns_record_set" && x.typeName == "reconcile_private_dns_records"
+		return (orphan.Type == x.typeName || member) && slices.Contains(markersOf(x.seen), m.owner+"."+orphan.Claim)
 	}
 	for _, x := range leftovers {
 		if !slices.ContainsFunc(orphans, func(orphan inventoryEntry) bool { return bears(x, orphan) }) && x.inspect().Copies > 0 {

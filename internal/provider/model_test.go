@@ -25,7 +25,7 @@ const typesPerWalk = 4
 // tries to show again. MODEL_SEED is the first seed, and MODEL_STEPS=1 prints the steps of walks that pass.
 func TestModel(t *testing.T) {
 	t.Parallel()
-	covering := (len(subjects) + typesPerWalk - 1) / typesPerWalk
+	covering := (len(walkSubjects) + typesPerWalk - 1) / typesPerWalk
 	walks, cuts := covering, 6
 	if rounds(1) > 1 {
 		walks, cuts = max(covering, rounds(1)), 12
@@ -38,9 +38,9 @@ func TestModel(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
 			var chosen []subject
-			for i, at := range random.Perm(len(subjects)) {
+			for i, at := range random.Perm(len(walkSubjects)) {
 				if seed < covering && at%covering == seed || seed >= covering && i < typesPerWalk {
-					chosen = append(chosen, subjects[at])
+					chosen = append(chosen, walkSubjects[at])
 				}
 			}
 			w := newWalk(t, random, chosen, figures)
@@ -91,7 +91,16 @@ type thing struct {
 	doomed bool
 	// adopting says that it was someone else's work, and no apply has finished with it since.
 	adopting bool
+	// abandoned holds the markers that a kill or on_destroy = "keep" has left on it. No other marker may be
+	// outside state, and only these give a run the right to RECONCILE_RESUME.
+	abandoned []string
 }
+
+func markersOf(snapshot acctest.Snapshot) []string {
+	return strings.FieldsFunc(snapshot.Marker, func(r rune) bool { return r == ',' })
+}
+
+func (x *thing) isAbandoned(marker string) bool { return slices.Contains(x.abandoned, marker) }
 
 func (x *thing) exists() bool { return x.seen.Copies > 0 }
 
