@@ -13,7 +13,7 @@ import (
 
 // beginApply limits a create, an update or a delete to what is left of its timeout.
 func (r *managed[M, S, L]) beginApply(ctx context.Context, spec S, timeout time.Duration) (context.Context, context.CancelFunc) {
-	r.session.applying.Store(true)
+	r.session.holdings.applying.Store(true)
 	return context.WithTimeout(ctx, timeout-r.session.lost.Take(r.key(spec.String())))
 }
 

@@ -84,7 +84,7 @@ func (p *planner[M, S, L]) fate(ctx context.Context, id string) (held holding, s
 			p.planTainted(ctx, old)
 		}
 	}
-	return held, sure, !p.session.applying.Load()
+	return held, sure, !p.session.holdings.applying.Load()
 }
 
 // planTainted covers the destroy of a tainted resource, which Terraform does not ask about.

@@ -146,12 +146,12 @@ func (c *Collection) words(name string) wording {
 // Preview returns the context for a plan's look at the backend, or false if this plan only repeats an earlier one.
 func (c *Collection) Preview(ctx context.Context) (context.Context, context.CancelFunc, bool) {
 	ctx, cancel := context.WithTimeout(ctx, longestPreview)
-	return ctx, cancel, c.Engine() != nil && !c.session.applying.Load()
+	return ctx, cancel, c.Engine() != nil && !c.session.holdings.applying.Load()
 }
 
 // BeginApply is called before a create, an update or a destroy.
 func (c *Collection) BeginApply() {
-	c.session.applying.Store(true)
+	c.session.holdings.applying.Store(true)
 	c.session.queue.begin(c.Name)
 }
 

@@ -3,12 +3,13 @@ package adapter
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // quietTime is how long a plan must go without news of the state before an object that no resource has
-// named is taken to be in none.
-const quietTime = time.Second
+// named is taken to be in none. With no news at all this may be the start of an apply, whose first destroy gets startTime.
+const quietTime, startTime = time.Second, 3 * time.Second
 
 // role is what one resource's plan means to do with an object.
 type role int
@@ -34,6 +35,9 @@ type holding [roles]int
 // holdings is what the resources of one state have said of each object during one command. Terraform shows a
 // provider one resource at a time and in no set order, so whichever of two comes second reports their clash.
 type holdings struct {
+	// applying is set by the first create, update or delete. The plans that follow only repeat earlier ones.
+	applying atomic.Bool
+
 	mu      sync.Mutex
 	objects map[string]holding
 	// calls counts the calls under way, of which peak is the most there have been. informing counts those for
@@ -110,10 +114,14 @@ func (h *holdings) await(ctx context.Context, key string, inState bool) (_ holdi
 func (h *holdings) settled(key string) (held holding, done, sure bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if held = h.objects[key]; held[keeps]+held[deletes]+held[leaves] > 0 {
+	if held = h.objects[key]; held[keeps]+held[deletes]+held[leaves] > 0 || h.applying.Load() {
 		return held, true, true
 	}
-	if h.informing > 0 || time.Since(h.lastNews) < quietTime {
+	quiet := quietTime
+	if !h.refreshing && !h.destroying {
+		quiet = startTime
+	}
+	if h.informing > 0 || time.Since(h.lastNews) < quiet {
 		return held, false, false
 	}
 	// Terraform loads a tainted resource, and refreshes it if it refreshes at all, but plans only a create for it.

@@ -29,7 +29,7 @@ func (p *planner[M, S, L]) previewTime(ctx context.Context, intent engine.Intent
 // preview asks the engine what an apply would do, and passes on the driver's advice. It reports false
 // if there is no answer.
 func (p *planner[M, S, L]) preview(ctx context.Context, intent engine.Intent, request engine.Request[S]) (engine.Result[L], wording, bool) {
-	if p.diags.HasError() || p.session.applying.Load() {
+	if p.diags.HasError() || p.session.holdings.applying.Load() {
 		return engine.Result[L]{}, wording{}, false
 	}
 	if intent != engine.IntentDestroy {
@@ -39,7 +39,7 @@ func (p *planner[M, S, L]) preview(ctx context.Context, intent engine.Intent, re
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	result, advice, err := p.reconciler().Preview(ctx, intent, request)
-	if p.session.applying.Load() {
+	if p.session.holdings.applying.Load() {
 		// What was seen may be something that this apply is deleting.
 		return engine.Result[L]{}, wording{}, false
 	}

@@ -3,7 +3,6 @@ package adapter
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -33,8 +32,6 @@ type Session struct {
 	holdings holdings
 	queue    queue
 	written  asWritten
-	// applying is set by the first create, update or delete. The plans that follow only repeat earlier ones.
-	applying atomic.Bool
 	// planned holds each resource that has been planned from its state, by its next claim, in case a replacement follows.
 	planned syncmap.Map[string, *prior]
 	// unplanned holds each resource from its refresh until its plan, by its key, in case it is tainted.

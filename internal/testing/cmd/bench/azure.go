@@ -63,6 +63,19 @@ func (a azure) count(_ context.Context, j job) (tally, error) {
 	return found, nil
 }
 
+func (a azure) list(ctx context.Context, j job) error {
+	for next := zoneID(j) + "/ALL" + apiVersion + "&$top=1000"; next != ""; {
+		var page struct {
+			Next string `json:"nextLink"`
+		}
+		if _, err := a.call(ctx, http.MethodGet, next, "", &page); err != nil {
+			return err
+		}
+		next = strings.TrimPrefix(page.Next, a.base)
+	}
+	return nil
+}
+
 func (a azure) floor(j job) func(context.Context, step) error {
 	zone := zoneID(j)
 	// children writes the link beside the record sets, as Terraform does.

@@ -32,6 +32,16 @@ func TestTheReportGivesRatiosOnlyForWhatWasMeasured(t *testing.T) {
 	}
 }
 
+func TestAChangesFloorHasTerraformsTimeAListingAndTheWrites(t *testing.T) {
+	t.Parallel()
+	measured := map[side]costs{nothing: {plan: {wall: 10}, change: {wall: 20}}, floor: {plan: {wall: 1}, change: {wall: 2}}}
+	for s, want := range map[step]time.Duration{plan: 11, change: 23} {
+		if got, ok := bothFloors(measured, s); !ok || got.wall != want {
+			t.Errorf("%s: got %v, want %v", s, got.wall, want)
+		}
+	}
+}
+
 func TestTheMedianIsOneWholeRun(t *testing.T) {
 	t.Parallel()
 	if got := median([]cost{{requests: 1, wall: 9}, {requests: 2, wall: 1}, {requests: 3, wall: 5}}); got != (cost{requests: 3, wall: 5}) {
@@ -48,14 +58,14 @@ func TestTheProvidersTimeIsToldFromTheCLIs(t *testing.T) {
 	}
 }
 
-// idle is a server on which no step has any effect.
-type idle struct{ kubernetes }
+// unmoved is a server on which no step has any effect.
+type unmoved struct{ kubernetes }
 
-func (idle) count(context.Context, job) (tally, error) { return tally{objects: 3}, nil }
+func (unmoved) count(context.Context, job) (tally, error) { return tally{objects: 3}, nil }
 
 func TestAStepThatTheServerDoesNotShowIsAnError(t *testing.T) {
 	t.Parallel()
-	l := lab{backend: idle{}, proxy: proxy.New(nil)}
+	l := lab{backend: unmoved{}, proxy: proxy.New(nil)}
 	defer l.proxy.Close()
 	for s, done := range map[step]bool{apply: true, plan: true, change: false, destroy: false} {
 		_, err := l.take(t.Context(), job{size: 3}, s, func(context.Context, step) (resources, error) { return resources{}, nil })

@@ -59,6 +59,7 @@ type lab struct {
 	proxy     *proxy.Proxy
 	front     *sandbox.Front
 	cliConfig string
+	idleEnv   []string
 	backend   backend
 	jobs      int
 }
@@ -110,6 +111,11 @@ func (l *lab) start(ctx context.Context) error {
 	if l.cliConfig, err = sandbox.WriteCLIConfig(ctx, dir, l.provider, peers...); err != nil {
 		return err
 	}
+	if slices.Contains(l.sides, nothing) {
+		if l.idleEnv, err = installIdle(ctx, dir); err != nil {
+			return err
+		}
+	}
 	l.backend, err = l.work.start(ctx, l)
 	return err
 }
@@ -118,15 +124,12 @@ func (l *lab) measure(ctx context.Context, who side, size int) (costs, error) {
 	samples := map[step][]cost{}
 	for range l.runs {
 		l.jobs++
-		j := job{name: fmt.Sprintf("bench%d", l.jobs), size: size}
+		j := job{name: fmt.Sprintf("bench%d", l.jobs), size: size, idle: who == nothing}
 		do, err := l.prepare(ctx, who, j)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", who, err)
 		}
 		for _, s := range l.steps {
-			if who == floor && s == plan {
-				continue
-			}
 			spent, err := l.take(ctx, j, s, do)
 			if err != nil {
 				return nil, fmt.Errorf("%s, %s: %w", who, s, err)
@@ -148,10 +151,24 @@ type stepper func(context.Context, step) (resources, error)
 func (l *lab) prepare(ctx context.Context, who side, j job) (stepper, error) {
 	if who == floor {
 		write := l.backend.floor(j)
-		return func(ctx context.Context, s step) (resources, error) { return resources{}, write(ctx, s) }, nil
+		return func(ctx context.Context, s step) (resources, error) {
+			if s == plan {
+				return resources{}, l.list(ctx, j)
+			}
+			return resources{}, write(ctx, s)
+		}, nil
 	}
 	w, err := l.newWorkspace(ctx, who, j)
 	return w.do, err
+}
+
+// list is the floor of a plan.
+func (l *lab) list(ctx context.Context, j job) error {
+	if direct, ok := l.backend.(lister); ok {
+		return direct.list(ctx, j)
+	}
+	_, err := l.backend.count(ctx, j)
+	return err
 }
 
 // take times a step, and fails unless the server shows that it was done.

@@ -18,8 +18,8 @@ import (
 
 const usage = `Usage: bench [flags]
 
-Does each piece of work with this provider, with its peer and by direct API calls
-(the floor), and prints the cost of each step as Markdown.
+Does each piece of work with this provider, with its peer, by direct API calls
+(the floor) and with a provider that does nothing (idle), and prints the cost of each step as Markdown.
 
 `
 

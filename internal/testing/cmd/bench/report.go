@@ -74,7 +74,7 @@ func (c cost) over(base cost) []string {
 }
 
 func printComparison(out io.Writer, w work, size int, measured map[side]costs) {
-	names := map[side]string{ours: string(ours), peer: strings.TrimPrefix(w.peer.Name, "terraform-provider-"), floor: string(floor)}
+	names := map[side]string{ours: string(ours), peer: strings.TrimPrefix(w.peer.Name, "terraform-provider-"), floor: string(floor), nothing: string(nothing)}
 	printHead(out, w, size)
 	for _, s := range steps() {
 		for _, who := range sides() {
@@ -88,6 +88,9 @@ func printComparison(out io.Writer, w work, size int, measured map[side]costs) {
 			if hasAbove && hasBelow {
 				printRow(out, string(s), "*"+names[pair[0]]+" ÷ "+names[pair[1]]+"*", above.over(below))
 			}
+		}
+		if least, ok := bothFloors(measured, s); ok && measured[ours] != nil {
+			printRow(out, string(s), "*reconcile ÷ both floors*", measured[ours][s].over(least))
 		}
 	}
 	printRemarks(out, measured[ours])

@@ -29,9 +29,11 @@ const (
 	ours  side = "reconcile"
 	peer  side = "peer"
 	floor side = "floor"
+	// nothing is the CLI with a provider that has our schemas and does nothing.
+	nothing side = "idle"
 )
 
-func sides() []side { return []side{ours, peer, floor} }
+func sides() []side { return []side{ours, peer, floor, nothing} }
 
 func (s side) String() string { return string(s) }
 
@@ -70,12 +72,12 @@ func works() []work {
 		// The limit itself is the floor.
 		{
 			"azure-limits", file + ", with Azure's limits on", 200, proxy.Azure, toolbox.AzureRM, startWholeZone(true),
-			variant{config: "azure_records", omitSides: []side{floor}, omitSteps: []step{destroy}},
+			variant{config: "azure_records", omitSides: []side{floor, nothing}, omitSteps: []step{destroy}},
 		},
 		// Ten times this size leaves room in a zone for the SOA and the inserted line.
 		{
 			"azure-adopt", "Adopting a zone of %d record sets, at 100 ms a request, with Azure's limits on", 2499, proxy.Azure, toolbox.AzureRM, startAdoptedZone,
-			variant{config: "azure_adopt", omitSides: []side{peer, floor}, omitSteps: []step{destroy}, grow: 10},
+			variant{config: "azure_adopt", omitSides: []side{peer, floor, nothing}, omitSteps: []step{destroy}, grow: 10},
 		},
 		{"kubernetes", "%d DR policies", 50, proxy.Kubernetes, toolbox.KubernetesProvider, startKubernetes, variant{}},
 	}
@@ -85,6 +87,8 @@ func works() []work {
 type job struct {
 	name string
 	size int
+	// idle says that the job never reaches the server.
+	idle bool
 }
 
 // backend is a running server. Every side gets the same one, through the same proxy.
@@ -97,6 +101,11 @@ type backend interface {
 	floor(job) func(context.Context, step) error
 	// count looks at what the job has on the server.
 	count(context.Context, job) (tally, error)
+}
+
+// lister is a backend whose count does not go through its API.
+type lister interface {
+	list(context.Context, job) error
 }
 
 // supplier is a backend whose jobs need more than a configuration.
@@ -122,11 +131,11 @@ func (t *tally) add(changed bool) {
 
 // after is what a step must leave.
 func (j job) after(s step) tally {
-	switch s {
-	case change:
-		return tally{objects: j.size, changed: 1}
-	case destroy:
+	switch {
+	case s == destroy || j.idle:
 		return tally{}
+	case s == change:
+		return tally{objects: j.size, changed: 1}
 	default:
 		return tally{objects: j.size}
 	}

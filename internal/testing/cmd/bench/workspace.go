@@ -34,8 +34,11 @@ func (l *lab) newWorkspace(ctx context.Context, who side, j job) (workspace, err
 		return w, err
 	}
 	config := fmt.Sprintf("%s_%s", l.work.backend, who)
-	if who == ours {
-		config = cmp.Or(l.work.config, config)
+	if who == ours || who == nothing {
+		config = cmp.Or(l.work.config, fmt.Sprintf("%s_%s", l.work.backend, ours))
+	}
+	if who == nothing {
+		w.env = append(w.env, l.idleEnv...)
 	}
 	files := map[string]string{}
 	if s, ok := l.backend.(supplier); ok {

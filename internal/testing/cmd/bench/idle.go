@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"terraform-provider-reconcile/internal/provider"
+	"terraform-provider-reconcile/internal/testing/idle"
+	"terraform-provider-reconcile/internal/testing/sandbox"
+	"terraform-provider-reconcile/internal/testing/sandbox/toolbox"
+)
+
+// installIdle builds the provider that does nothing, and returns the variables under which the CLI takes it for ours.
+func installIdle(ctx context.Context, dir string) ([]string, error) {
+	dir = filepath.Join(dir, "idle")
+	binary, schemasFile := filepath.Join(dir, "provider"), filepath.Join(dir, "schemas")
+	root, err := toolbox.Checkout()
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Mkdir(dir, 0o750); err != nil {
+		return nil, err
+	}
+	if output, err := exec.CommandContext(ctx, "go", "build", "-C", root, "-o", binary, "./internal/testing/cmd/idle").CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("building the idle provider: %w\n%s", err, output)
+	}
+	server, err := provider.NewServer("bench")
+	if err != nil {
+		return nil, err
+	}
+	schemas, err := server.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
+	if err != nil {
+		return nil, err
+	}
+	if err := idle.Save(schemasFile, schemas); err != nil {
+		return nil, err
+	}
+	cliConfig, err := sandbox.WriteCLIConfig(ctx, dir, binary)
+	return []string{
+		"TF_CLI_CONFIG_FILE=" + cliConfig, idle.SchemasVariable + "=" + schemasFile, "TF_LOG_SDK=off", "TF_LOG_SDK_PROTO=off",
+	}, err
+}
+
+// bothFloors is the least that an everyday step could take: Terraform's own time, one listing, and the writes.
+func bothFloors(measured map[side]costs, s step) (cost, bool) {
+	terraform, hasTerraform := measured[nothing][s]
+	listing, hasListing := measured[floor][plan]
+	sum := cost{wall: terraform.wall + listing.wall}
+	if s == change {
+		sum.wall += measured[floor][change].wall
+	}
+	return sum, hasTerraform && hasListing && (s == plan || s == change)
+}
