@@ -2,8 +2,10 @@ package zonefile
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"strings"
+	"unicode"
 )
 
 // field is a word, or what stands between quotation marks. Its escapes are not resolved.
@@ -18,6 +20,18 @@ type entry struct {
 	indented bool
 	fields   []field
 	comment  string
+}
+
+// invisible adds to an error the cause that an editor does not show, such as a no-break space.
+func (e entry) invisible() string {
+	for _, f := range e.fields {
+		for _, c := range f.text {
+			if !f.quoted && !unicode.IsPrint(c) {
+				return fmt.Sprintf(" (the line holds the invisible character %U: retype it)", c)
+			}
+		}
+	}
+	return ""
 }
 
 // entries splits a file, since the DNS library does not say which line a record came from. It stops

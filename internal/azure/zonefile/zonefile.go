@@ -84,7 +84,7 @@ func (r *reader) readAll(text string) error {
 			err = r.read(entry)
 		}
 		if err != nil {
-			return fmt.Errorf("line %d: %w", entry.line, err)
+			return fmt.Errorf("line %d: %w%s", entry.line, err, entry.invisible())
 		}
 	}
 	switch {

@@ -154,7 +154,7 @@ var faults = map[string]string{
 	"$GENERATE 1-999999999 a A 10.0.0.1":                             "more records than",
 	"a 4294967356 A 10.0.0.1":                                        "TTL is over",
 	"a 60 30 A 10.0.0.1":                                             "second of its kind",
-	"a\u00a0A 10.0.0.1":                                              "not a TTL",
+	"a\u00a0A 10.0.0.1":                                              "U+00A0",
 	`a CNAME "b"`:                                                    "not a value of type CNAME",
 	`  "the rest of a key"`:                                          "parentheses",
 	"; <<>> DiG 9.18 <<>> axfr corp.internal\n; Transfer failed.":    "failed or was cut short",
