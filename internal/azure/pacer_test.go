@@ -54,7 +54,7 @@ func (p *paced) send(method, zone string, from, n int) time.Duration {
 					return err
 				}
 				p.sim.ServeHTTP(recorder, request)
-				p.learn(request, recorder.Result()) //nolint:bodyclose // It is in memory.
+				p.learn(request, recorder.Result())
 				if recorder.Code != http.StatusTooManyRequests {
 					return nil
 				}

@@ -100,7 +100,7 @@ func (p *CollectionPlan) write(ctx context.Context) error {
 			// A record set has changed hands since the listing.
 			err = p.Refusal()
 		} else if unfinished, ok := errors.AsType[*retry.UnfinishedError](err); ok {
-			unfinished.Last = fmt.Errorf("Azure allows %d writes a minute, with %d to go", azure.RecordWritesPerMinute, p.Writes())
+			unfinished.Last = fmt.Errorf("the zone takes %d writes a minute, with %d to go", azure.RecordWritesPerMinute, p.Writes())
 		}
 		if err != nil {
 			return err

@@ -40,13 +40,13 @@ func parseMark(text string) mark {
 }
 
 func (m mark) String() string {
-	text := m.holder
+	words := []string{m.holder}
 	for i, on := range []bool{m.unmarked, m.inherited, m.deletes} {
 		if on {
-			text += [...]string{" unmarked", " inherited", " deletes"}[i]
+			words = append(words, [...]string{"unmarked", "inherited", "deletes"}[i])
 		}
 	}
-	return text + " anchor=" + m.anchor
+	return strings.Join(append(words, "anchor="+m.anchor), " ")
 }
 
 func anchorOf(key string) string {

@@ -148,16 +148,18 @@ func (r *records) planUpdate(ctx context.Context, plan *recordsModel, state reco
 			plan.Drift = r.Lines(slices.DeleteFunc(drift, func(line string) bool { return listed[privatedns.DriftKey(line)] != nil }))
 		}
 	}
-	if !sameZone && policy.Paused && !plan.ZoneID.IsUnknown() {
+	switch {
+	case sameZone:
+		r.look(ctx, *plan, r.updateRequest(ctx, state, kept, diags), diags)
+	case policy.Paused && !plan.ZoneID.IsUnknown():
 		r.Fail(diags, r.Paused("its record sets", "created or replaced"))
-	} else if !sameZone {
+	default:
+		zone, _ := zoneOf(state.ZoneID)
 		r.Warn(diags, engine.Notice{
 			Summary: "Record sets may move to another zone",
-			Detail: "If zone_id turns out to name another zone than " + state.ZoneID.ValueString() +
+			Detail: "If zone_id turns out to name another zone than " + zone.String() +
 				", the apply creates the record sets there and then treats the old ones as on_destroy says. In the same zone it writes only what differs.",
 		})
-	} else {
-		r.look(ctx, *plan, r.updateRequest(ctx, state, kept, diags), diags)
 	}
 }
 

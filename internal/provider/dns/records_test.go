@@ -42,11 +42,11 @@ func (s sets) with(more sets) sets {
 }
 
 func (s sets) String() string {
-	text := fmt.Sprintf("zone_id = %q\nrecord_sets = {\n", corpID)
+	var entries strings.Builder
 	for key, value := range s {
-		text += fmt.Sprintf("%q = %q\n", key, value)
+		fmt.Fprintf(&entries, "%q = %q\n", key, value)
 	}
-	return text + "}"
+	return fmt.Sprintf("zone_id = %q\nrecord_sets = {\n%s}", corpID, &entries)
 }
 
 // corp is a zone that is nobody's, in a simulator of the test's own.

@@ -109,14 +109,14 @@ func printGrowth(out io.Writer, w work, size int, base, grown costs) {
 
 // printRemarks ends a table.
 func printRemarks(out io.Writer, spent costs) {
-	var remarks string
+	var remarks []string
 	for _, s := range steps() {
 		if spent[s].remark != "" {
-			remarks += fmt.Sprintf("\n- This provider's %s: %s", s, spent[s].remark)
+			remarks = append(remarks, fmt.Sprintf("- This provider's %s: %s", s, spent[s].remark))
 		}
 	}
-	if remarks != "" {
-		fmt.Fprintln(out, remarks)
+	if len(remarks) > 0 {
+		fmt.Fprintln(out, "\n"+strings.Join(remarks, "\n"))
 	}
 	fmt.Fprintln(out)
 }
