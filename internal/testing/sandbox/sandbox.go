@@ -16,6 +16,7 @@ import (
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/pki"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/ramenhub"
 	"terraform-provider-reconcile/internal/testing/sandbox/standin"
 	"terraform-provider-reconcile/internal/testing/sandbox/toolbox"
 )
@@ -36,6 +37,8 @@ type Config struct {
 	Quirks []proxy.Quirk
 	// Operators runs stand-ins for the Kubernetes operators.
 	Operators bool
+	// Ramen is the path of a real hub operator, if one is to run.
+	Ramen string
 	// Provider is the binary that `init` finds, if any.
 	Provider string
 	Peers    []toolbox.Peer
@@ -51,6 +54,7 @@ type Sandbox struct {
 	proxy      *proxy.Proxy
 	front      *Front
 	operators  *standin.Group
+	ramen      *ramenhub.Hub
 	shared     Shared
 	env        []string
 }
@@ -78,6 +82,9 @@ func Start(ctx context.Context, config Config) (*Sandbox, error) {
 func (s *Sandbox) Stop() {
 	if s.operators != nil {
 		s.operators.Stop()
+	}
+	if s.ramen != nil {
+		s.ramen.Stop()
 	}
 	s.proxy.Close()
 	_ = s.requestLog.Close()
@@ -230,12 +237,19 @@ func (s *Sandbox) startKubernetes(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	startOperators := standin.StartAll
+	if s.config.Ramen != "" {
+		if s.ramen, err = ramenhub.Start(ctx, s.servers.group, server, s.config.Ramen, s.servers.Dir); err != nil {
+			return nil, err
+		}
+		startOperators = standin.StartAllButRamen
+	}
 	if s.config.Operators {
 		admin, err := server.Admin()
 		if err != nil {
 			return nil, err
 		}
-		s.operators = standin.StartAll(admin.Interface)
+		s.operators = startOperators(admin.Interface)
 	}
 	s.shared.Kubernetes = server
 	access, err := s.front.Kubernetes(server)

@@ -98,7 +98,7 @@ func (s *Servers) StartKubernetes(ctx context.Context) (*apiserver.Server, error
 	return server, MakeHub(ctx, server)
 }
 
-// MakeHub installs the CRDs, and the clusters east, west and north.
+// MakeHub installs the CRDs, and the clusters that the examples use.
 func MakeHub(ctx context.Context, server *apiserver.Server) error {
 	crds, err := toolbox.CRDs(ctx)
 	if err != nil {
@@ -111,10 +111,5 @@ func MakeHub(ctx context.Context, server *apiserver.Server) error {
 	if err := server.InstallCRDs(crds); err != nil {
 		return err
 	}
-	for _, cluster := range []string{"east", "west", "north"} {
-		if err := admin.AddCluster(ctx, cluster); err != nil {
-			return err
-		}
-	}
-	return nil
+	return admin.SeedHub(ctx)
 }

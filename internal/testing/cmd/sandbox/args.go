@@ -43,6 +43,7 @@ func parseArgs(args []string, out io.Writer) (config sandbox.Config, command []s
 			return err
 		})
 	flags.BoolVar(&config.Operators, "operators", false, "run stand-ins for Ramen, Azure Service Operator and the DNS name resolver")
+	flags.StringVar(&config.Ramen, "ramen", "", "`path` of a Ramen hub operator to run in place of its stand-in")
 	azureFlags(flags, &config.Azure)
 	neutron := flags.String("neutron", "", "`version` of Neutron: 21, from Debian 12, or 26, from Debian 13 (default: "+toolbox.NeutronVariable+", or 21)")
 	flags.Func("neutron-quirks", "`list` of ways in which Neutron answers as some clouds do; the sandbox guide lists them", func(list string) (err error) {
