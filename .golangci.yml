@@ -64,10 +64,11 @@ linters:
           allow:
             - $gostd
             - golang.org/x/sync
+            - terraform-provider-reconcile/internal/diff
             - terraform-provider-reconcile/internal/retry
             - terraform-provider-reconcile/internal/syncmap
         retry:
-          files: ["**/internal/retry/*.go", "!$test"]
+          files: ["**/internal/retry/*.go", "**/internal/diff/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd]
         leaves:

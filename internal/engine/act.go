@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -128,10 +129,10 @@ func (r *run[S, L]) checkRepeat(ctx context.Context, step *Step) error {
 		return r.loop.Pause(ctx, err)
 	}
 	if step.Action != ActionUpdate || step.Before.Incomplete || step.Before.Phase == Failed || r.repeats > maxRepeats ||
-		slices.ContainsFunc(step.Changes, func(c Change) bool { return !c.Overridable }) {
+		slices.ContainsFunc(step.Changes, func(c diff.Change) bool { return !c.Overridable }) {
 		return err
 	}
-	r.record.Overridden = Describe(step.Changes)
+	r.record.Overridden = diff.Describe(step.Changes)
 	return retry.ErrAgain
 }
 
@@ -141,6 +142,6 @@ func (s *Step) String() string {
 	if s.Before != nil && (s.Ownership != Held || s.Before.Incomplete || s.Action == ActionRelease) {
 		lines = append(lines, fmt.Sprintf("%s: is %q", MarkerKey, s.Before.Marks()))
 	}
-	lines = append(lines, Describe(s.Changes)...)
+	lines = append(lines, diff.Describe(s.Changes)...)
 	return strings.Join(append(lines, strings.TrimSuffix(string(s.Action)+": "+string(s.Reason), ": ")), "; ")
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -105,15 +106,15 @@ func (b *backend) Observe(_ context.Context, query Query[thing]) (found *Object[
 	return found, err
 }
 
-func (b *backend) Diff(want thing, live, _ []string) (changes []Change) {
+func (b *backend) Diff(want thing, live, _ []string) (changes []diff.Change) {
 	for _, part := range want.parts {
 		if !slices.Contains(live, part) {
-			changes = append(changes, Added("part", part))
+			changes = append(changes, diff.Added("part", part))
 		}
 	}
 	for _, part := range live {
 		if !slices.Contains(want.parts, part) {
-			changes = append(changes, Change{Field: "part", From: part, Overwrites: true, Part: part})
+			changes = append(changes, diff.Change{Field: "part", From: part, Overwrites: true, Part: part})
 		}
 	}
 	return changes

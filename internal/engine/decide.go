@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -15,7 +16,7 @@ type Situation struct {
 	// Object is nil when it is absent.
 	Object *Observation
 	// Changes is how the object differs from what is wanted.
-	Changes []Change
+	Changes []diff.Change
 	// AsApplied says that the object's content is still what the last apply left.
 	AsApplied bool
 	// Copied says that what is wanted has been copied from the object, so that their agreement proves nothing.
@@ -90,7 +91,7 @@ func (s Situation) resume() (Action, Reason) {
 // onlyUnfinished reports whether taking the object would write nothing but its marker, and what a create has left
 // undone. Any more might be a write to the living object of another state that has the same owner.
 func (s Situation) onlyUnfinished() bool {
-	return !slices.ContainsFunc(s.Changes, func(c Change) bool {
+	return !slices.ContainsFunc(s.Changes, func(c diff.Change) bool {
 		return !c.Unfinished && (!s.Object.Incomplete || c.Part != "" && c.Overwrites)
 	})
 }
@@ -166,7 +167,7 @@ func (s Situation) update() (Action, Reason) {
 		// A busy object counts as an update, so that the apply after a timeout waits for it.
 	case len(s.Changes) == 0:
 		return ActionNothing, ""
-	case !slices.ContainsFunc(s.Changes, func(c Change) bool { return !slices.Contains(s.Record.Overridden, c.String()) }):
+	case !slices.ContainsFunc(s.Changes, func(c diff.Change) bool { return !slices.Contains(s.Record.Overridden, c.String()) }):
 		return ActionNothing, ReasonOverridden
 	}
 	return s.unlessImmutable(ActionUpdate, "")
@@ -179,4 +180,4 @@ func (s Situation) unlessImmutable(action Action, reason Reason) (Action, Reason
 	return action, reason
 }
 
-func immutable(c Change) bool { return c.Immutable }
+func immutable(c diff.Change) bool { return c.Immutable }

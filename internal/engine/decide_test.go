@@ -3,6 +3,8 @@ package engine
 import (
 	"fmt"
 	"testing"
+
+	"terraform-provider-reconcile/internal/diff"
 )
 
 var testOwners = Owners{Current: "us", Previous: []string{"old", "capz:prod"}}
@@ -28,9 +30,9 @@ var (
 	awaits   = verdict{ActionWait, ReasonTerminating}
 	adopts   = does(ActionAdopt)
 
-	addition   = []Change{Added("tags.team", "a")}
-	overwrite  = []Change{Changed("ttl", "60", "300")}
-	fixedField = []Change{Fixed("interval", "5m", "1h")}
+	addition   = []diff.Change{diff.Added("tags.team", "a")}
+	overwrite  = []diff.Change{diff.Changed("ttl", "60", "300")}
+	fixedField = []diff.Change{diff.Fixed("interval", "5m", "1h")}
 
 	claimed  = Record{Claim: "mine", NextClaim: "next"}
 	imported = Record{Imported: true, NextClaim: "next"}
@@ -74,9 +76,9 @@ func TestCreateFollowsTheLifecycleTable(t *testing.T) {
 			Situation{Object: &Observation{Markers: []string{"us.next"}, Incomplete: true}, Record: tracked}, does(ActionUpdate)),
 		{"a dead run's object is resumed", Situation{Object: marked("us.dead")}, resumes, tracks, resumes},
 		{"a resume adds nothing to a finished object", Situation{Object: marked("us.other"), Changes: addition}, exists, tracks, adopts},
-		{"a resume does what a create left undone", Situation{Object: marked("us.dead"), Changes: []Change{{Unfinished: true}}}, resumes, tracks, resumes},
+		{"a resume does what a create left undone", Situation{Object: marked("us.dead"), Changes: []diff.Change{{Unfinished: true}}}, resumes, tracks, resumes},
 		{"an incomplete object takes an edit", Situation{Object: incomplete, Changes: overwrite}, resumes, tracks, resumes},
-		{"an incomplete object keeps others' parts", Situation{Object: incomplete, Changes: []Change{{Part: "x", Overwrites: true}}}, exists, tracks, adopts},
+		{"an incomplete object keeps others' parts", Situation{Object: incomplete, Changes: []diff.Change{{Part: "x", Overwrites: true}}}, exists, tracks, adopts},
 		{"strict takes nothing for a leftover", Situation{Object: incomplete, Policy: Policy{Strict: true}}, exists, tracks, adopts},
 		{"strict takes what a resource of this run is leaving",
 			Situation{Object: marked("us.old"), Changes: overwrite, Sibling: SiblingLeaves, Policy: Policy{Strict: true}}, resumes, tracks, resumes},

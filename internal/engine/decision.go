@@ -1,6 +1,9 @@
 package engine
 
-import "terraform-provider-reconcile/internal/retry"
+import (
+	"terraform-provider-reconcile/internal/diff"
+	"terraform-provider-reconcile/internal/retry"
+)
 
 // Action is what the engine does next.
 type Action string
@@ -64,7 +67,7 @@ type Decision struct {
 	Ownership Ownership
 	// Owner is whose the object is, or the text of a malformed marker.
 	Owner   string
-	Changes []Change
+	Changes []diff.Change
 	// Retry is blocked for a refusal that a delete of this run may end, and lagging for one that a race may.
 	Retry retry.Class
 	Preview

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -30,7 +31,7 @@ type Driver[S Spec, L any] interface {
 
 	// Diff compares meaning, not spelling, and makes no request. It leaves out the marker and
 	// whatever others added. declared is what earlier applies declared.
-	Diff(want S, live L, declared []string) []Change
+	Diff(want S, live L, declared []string) []diff.Change
 
 	// Create makes the object with its marker on it from the first request. If the backend can tell
 	// that the object exists, that is a conflict. Create may leave work for Update.
@@ -114,7 +115,7 @@ type Write[S Spec, L any] struct {
 	Object             *Object[L]
 	Marker             Marker
 	// Changes is the result of Diff, less the removals that the plan did not show.
-	Changes []Change
+	Changes []diff.Change
 	Reason  Reason
 }
 

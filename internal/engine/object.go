@@ -1,5 +1,7 @@
 package engine
 
+import "terraform-provider-reconcile/internal/diff"
+
 // Phase is how far along an object is.
 type Phase int
 
@@ -42,10 +44,10 @@ type Observation struct {
 
 	// Incomplete says that the object shows that its create has not finished. Update finishes it.
 	Incomplete bool
-	// Parts identifies the pieces that a Change may remove (see [Change.Part]).
+	// Parts identifies the pieces that a change may remove (see [diff.Change.Part]).
 	Parts []string
 	// Drift is what others have changed that no apply undoes, and Warnings what each refresh should say.
-	Drift    []Change
+	Drift    []diff.Change
 	Warnings []Notice
 }
 

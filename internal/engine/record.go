@@ -1,6 +1,10 @@
 package engine
 
-import "slices"
+import (
+	"slices"
+
+	"terraform-provider-reconcile/internal/diff"
+)
 
 // Record is what a resource remembers of its object from one run to the next.
 type Record struct {
@@ -68,12 +72,12 @@ func (r Record) after(object *Observation, owners Owners) Record {
 }
 
 // shown drops the changes that remove a part which the plan could not have shown.
-func (s Seen) shown(changes []Change) []Change {
+func (s Seen) shown(changes []diff.Change) []diff.Change {
 	parts := make(map[string]bool, len(s.Parts))
 	for _, part := range s.Parts {
 		parts[part] = true
 	}
-	return slices.DeleteFunc(changes, func(c Change) bool { return c.Part != "" && !parts[c.Part] })
+	return slices.DeleteFunc(changes, func(c diff.Change) bool { return c.Part != "" && !parts[c.Part] })
 }
 
 func union(a, b []string) []string {

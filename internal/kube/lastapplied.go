@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/diff"
 )
 
 // Some fields are orders to an operator, which anyone may give in an emergency. They are written when the
@@ -41,9 +41,9 @@ func Baseline[T any](want, live T, object *Object, declared []string) T {
 }
 
 // RecordDiffers returns the change that brings the record up to date, for an apply that writes none of the fields.
-func RecordDiffers[T comparable](want, live T, object *Object) []engine.Change {
+func RecordDiffers[T comparable](want, live T, object *Object) []diff.Change {
 	if applied := Baseline(want, live, object, nil); applied != want {
-		return []engine.Change{{Field: "last applied", From: encode(applied), To: encode(want)}}
+		return []diff.Change{{Field: "last applied", From: encode(applied), To: encode(want)}}
 	}
 	return nil
 }

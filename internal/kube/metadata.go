@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -16,10 +17,10 @@ import (
 const Prefix = "reconcile.terraform.local/"
 
 // Labels is an object's labels, which it shares with other people.
-var Labels = engine.Tags{Field: "labels"}
+var Labels = diff.Tags{Field: "labels", Reserved: engine.Reserved}
 
 // Annotations is an object's annotations, likewise.
-var Annotations = engine.Tags{Field: "annotations"}
+var Annotations = diff.Tags{Field: "annotations", Reserved: engine.Reserved}
 
 // Metadata is the labels and annotations that are wanted on an object.
 type Metadata struct{ Labels, Annotations map[string]string }
@@ -30,7 +31,7 @@ func (m Metadata) Declares() []string {
 }
 
 // Diff lists how an object differs.
-func (m Metadata) Diff(object *Object, declared []string) []engine.Change {
+func (m Metadata) Diff(object *Object, declared []string) []diff.Change {
 	return append(Labels.Diff(m.Labels, object.GetLabels(), declared), Annotations.Diff(m.Annotations, object.GetAnnotations(), declared)...)
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -321,7 +322,7 @@ func (p *CollectionPlan) showWanted(state *CollectionState, m *member) {
 }
 
 func changesLine(m *member) string {
-	return m.Request.Spec.Key() + ": " + strings.Join(engine.Describe(m.Decision.Changes), "; ")
+	return m.Request.Spec.Key() + ": " + strings.Join(diff.Describe(m.Decision.Changes), "; ")
 }
 
 func (p *CollectionPlan) unlistedLine(key string) string {

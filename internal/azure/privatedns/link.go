@@ -10,6 +10,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
 
 	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -93,19 +94,19 @@ func (d linkDriver) get(ctx context.Context, id LinkID) (*engine.Object[Link], e
 	return readLink(id, response.VirtualNetworkLink)
 }
 
-func (linkDriver) Diff(want LinkSpec, live Link, declared []string) []engine.Change {
-	var changes []engine.Change
+func (linkDriver) Diff(want LinkSpec, live Link, declared []string) []diff.Change {
+	var changes []diff.Change
 	if want.key() != live.ID.key() {
-		changes = append(changes, engine.Fixed("name", live.ID.Name, want.Name))
+		changes = append(changes, diff.Fixed("name", live.ID.Name, want.Name))
 	}
 	if want.VirtualNetworkID != "" && !strings.EqualFold(want.VirtualNetworkID, live.VirtualNetworkID) {
-		changes = append(changes, engine.Fixed("virtual_network_id", live.VirtualNetworkID, want.VirtualNetworkID))
+		changes = append(changes, diff.Fixed("virtual_network_id", live.VirtualNetworkID, want.VirtualNetworkID))
 	}
 	if want.Registration != live.Registration {
-		changes = append(changes, engine.Changed("registration_enabled", strconv.FormatBool(live.Registration), strconv.FormatBool(want.Registration)))
+		changes = append(changes, diff.Changed("registration_enabled", strconv.FormatBool(live.Registration), strconv.FormatBool(want.Registration)))
 	}
 	if policy := cmp.Or(want.Policy, PolicyDefault); policy != live.Policy {
-		changes = append(changes, engine.Changed("resolution_policy", live.Policy, policy))
+		changes = append(changes, diff.Changed("resolution_policy", live.Policy, policy))
 	}
 	return append(changes, Tags.Diff(want.Tags, live.Tags, declared)...)
 }

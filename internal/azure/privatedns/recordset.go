@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/azuretag"
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -108,14 +109,14 @@ func (d recordSetDriver) Observe(ctx context.Context, query engine.Query[RecordS
 	return d.observeRecordSet(ctx, query.Spec.RecordSetID, query.Shared, query.ID != "")
 }
 
-func (recordSetDriver) Diff(want RecordSetSpec, live RecordSet, declared []string) []engine.Change {
-	var changes []engine.Change
+func (recordSetDriver) Diff(want RecordSetSpec, live RecordSet, declared []string) []diff.Change {
+	var changes []diff.Change
 	if want.TTL != live.TTL {
-		changes = append(changes, engine.Changed("ttl", strconv.FormatInt(live.TTL, 10), strconv.FormatInt(want.TTL, 10)))
+		changes = append(changes, diff.Changed("ttl", strconv.FormatInt(live.TTL, 10), strconv.FormatInt(want.TTL, 10)))
 	}
 	if wanted, found := want.Type.Meanings(want.Records), want.Type.Meanings(live.Records); !slices.Equal(wanted, found) {
 		// Even one more value changes what the name resolves to, so it counts as overwriting.
-		changes = append(changes, engine.Changed("records", fmt.Sprintf("%q", found), fmt.Sprintf("%q", wanted)))
+		changes = append(changes, diff.Changed("records", fmt.Sprintf("%q", found), fmt.Sprintf("%q", wanted)))
 	}
 	return append(changes, Metadata.Diff(want.Metadata, live.Metadata, declared)...)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -58,7 +59,7 @@ func (d linkDriver) linkToNetwork(ctx context.Context, want LinkSpec) (*engine.O
 
 // Amend implements [engine.Amender] for a network that is linked under another name.
 func (linkDriver) Amend(s engine.Situation, d engine.Decision, link *engine.Object[Link]) engine.Decision {
-	if d.Action != engine.ActionRefuse || d.Paused() || !slices.ContainsFunc(s.Changes, func(c engine.Change) bool { return c.Field == "name" }) {
+	if d.Action != engine.ActionRefuse || d.Paused() || !slices.ContainsFunc(s.Changes, func(c diff.Change) bool { return c.Field == "name" }) {
 		return d
 	}
 	id := link.Live.ID

@@ -9,6 +9,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -72,19 +73,19 @@ func (s *Service) putSOA(ctx context.Context, zone ZoneID, want SOASettings, liv
 
 // diffSOA does not count a default as something that anyone meant, so a run that died between making
 // the zone and writing its SOA can be resumed.
-func diffSOA(want *SOASettings, live *SOA) []engine.Change {
+func diffSOA(want *SOASettings, live *SOA) []diff.Change {
 	if want == nil || live == nil {
 		return nil
 	}
-	var changes []engine.Change
+	var changes []diff.Change
 	if email := deref(live.Email); want.Email != nil && !SameDomain(*want.Email, email) {
-		changes = append(changes, engine.Change{
+		changes = append(changes, diff.Change{
 			Field: "soa.email", From: strconv.Quote(email), To: strconv.Quote(*want.Email), Overwrites: !SameDomain(email, *DefaultSOA.Email),
 		})
 	}
 	number := func(field string, want, live, initial *int64) {
 		if want != nil && *want != deref(live) {
-			changes = append(changes, engine.Change{
+			changes = append(changes, diff.Change{
 				Field: "soa." + field, From: strconv.FormatInt(deref(live), 10), To: strconv.FormatInt(*want, 10), Overwrites: deref(live) != *initial,
 			})
 		}

@@ -10,14 +10,15 @@ import (
 	"unicode/utf8"
 
 	"terraform-provider-reconcile/internal/azuretag"
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/retry"
 )
 
 // Tags is the map on zones and links, and Metadata the one on record sets.
 var (
-	Tags     = engine.Tags{Field: "tags", FoldKeys: true}
-	Metadata = engine.Tags{Field: "metadata", FoldKeys: true}
+	Tags     = diff.Tags{Field: "tags", FoldKeys: true, Reserved: engine.Reserved}
+	Metadata = diff.Tags{Field: "metadata", FoldKeys: true, Reserved: engine.Reserved}
 )
 
 const (

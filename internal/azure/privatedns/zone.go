@@ -9,6 +9,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
 
 	"terraform-provider-reconcile/internal/azure"
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -81,7 +82,7 @@ func (d zoneDriver) Observe(ctx context.Context, query engine.Query[ZoneSpec]) (
 	}
 }
 
-func (zoneDriver) Diff(want ZoneSpec, live Zone, declared []string) []engine.Change {
+func (zoneDriver) Diff(want ZoneSpec, live Zone, declared []string) []diff.Change {
 	return append(Tags.Diff(want.Tags, live.Tags, declared), diffSOA(want.SOA, live.SOA)...)
 }
 

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/retry"
@@ -89,10 +90,10 @@ func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object,
 	return observe(found)
 }
 
-func (driver) Diff(want Spec, live Live, declared []string) []engine.Change {
+func (driver) Diff(want Spec, live Live, declared []string) []diff.Change {
 	_, changes := want.over(live, declared)
 	if live.policyDrifted() {
-		changes = append(changes, engine.Changed("reconcile_policy", live.Policy(), policySkip))
+		changes = append(changes, diff.Changed("reconcile_policy", live.Policy(), policySkip))
 	}
 	return changes
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -62,7 +63,7 @@ func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine
 	azure := found.Live.azure
 	used := d.Ownership != engine.Held && s.Policy.IfExists == engine.IfExistsUse
 	if azure.paused && !s.Policy.Paused && s.Intent != engine.IntentDestroy && !used {
-		s.Changes, s.Progress = append(slices.Clone(s.Changes), engine.Changed("operator", "paused", "running")), nil
+		s.Changes, s.Progress = append(slices.Clone(s.Changes), diff.Changed("operator", "paused", "running")), nil
 		d = engine.Decide(s)
 	}
 	asWanted := d.Action == engine.ActionNothing && d.Reason == ""
@@ -85,7 +86,7 @@ func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine
 		return d.With(engine.ActionAdopt, engine.ReasonLeftover)
 	case azure.state == externalAbsent && asWanted:
 		d = d.With(engine.ActionUpdate, reasonManage)
-		d.Changes = []engine.Change{engine.Added(azure.name, "created")}
+		d.Changes = []diff.Change{diff.Added(azure.name, "created")}
 	case azure.state == externalFound && (asWanted || d.Action == engine.ActionAdopt):
 		// An update goes first, since it may point the object at another resource.
 		return decideFound(s, d, found.Live)
@@ -109,12 +110,12 @@ func decideFound(s engine.Situation, d engine.Decision, live Live) engine.Decisi
 	case used && azure.neverProvisioned:
 		// Another create of our owner would take the object for a leftover, and might remove it.
 		d = d.With(engine.ActionUpdate, reasonMarkObserved)
-		d.Changes = []engine.Change{engine.Changed(azure.name, "found", "used")}
+		d.Changes = []diff.Change{diff.Changed(azure.name, "found", "used")}
 	case used:
 		d = d.With(engine.ActionNothing, engine.ReasonUsed)
 	default:
 		d = d.With(engine.ActionAdopt, reasonManage)
-		d.Changes = []engine.Change{engine.Changed(azure.name, "not managed", "adopted")}
+		d.Changes = []diff.Change{diff.Changed(azure.name, "not managed", "adopted")}
 	}
 	if d.Action == engine.ActionRefuse && s.Intent == engine.IntentCreate && d.Ownership == engine.Held && azure.neverProvisioned {
 		d.Action = engine.ActionDelete

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"testing"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -92,7 +93,7 @@ func TestTheResourceBehindAnObjectIsManagedOnlyWhenItIsOurs(t *testing.T) {
 			situation.Object.Markers = []string{cmp.Or(c.marker, "us.mine")}
 		}
 		if c.edited {
-			situation.Changes = []engine.Change{engine.Changed("spec.location", "east", "west")}
+			situation.Changes = []diff.Change{diff.Changed("spec.location", "east", "west")}
 		}
 		live := &object{Observation: *situation.Object, Live: Live{azure: c.azure}}
 		if got := (driver{}).Amend(situation, engine.Decide(situation), live); got.Action != c.want || got.Reason != c.reason {

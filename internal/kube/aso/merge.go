@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/diff"
 )
 
 // Fields are named by JSON pointers, such as /spec/tags/team.
@@ -40,11 +40,11 @@ func pointers(at string, value any) []string {
 // were declared, so defaults and other people's additions stay.
 type merger struct {
 	declared map[string]bool
-	changes  []engine.Change
+	changes  []diff.Change
 }
 
 // merge returns what live should become, and how that differs. The result shares parts with both.
-func merge(want, live tree, declared []string) (tree, []engine.Change) {
+func merge(want, live tree, declared []string) (tree, []diff.Change) {
 	m := merger{declared: make(map[string]bool, len(declared))}
 	for _, pointer := range declared {
 		m.declared[pointer] = true
@@ -63,7 +63,7 @@ func (m *merger) object(at string, want, live tree) tree {
 		}
 		inner, isObject := live[key].(tree)
 		if !isObject {
-			m.changes = append(m.changes, engine.Removed(fieldName(pointer), spell(live[key])))
+			m.changes = append(m.changes, diff.Removed(fieldName(pointer), spell(live[key])))
 		} else if inner = m.object(pointer, nil, inner); len(inner) > 0 {
 			merged[key] = inner
 			continue
@@ -95,9 +95,9 @@ func (m *merger) value(at string, want, live any) any {
 	case from == to:
 		return live
 	case live == nil:
-		m.changes = append(m.changes, engine.Added(fieldName(at), to))
+		m.changes = append(m.changes, diff.Added(fieldName(at), to))
 	default:
-		m.changes = append(m.changes, engine.Changed(fieldName(at), from, to))
+		m.changes = append(m.changes, diff.Changed(fieldName(at), from, to))
 	}
 	return want
 }

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/kube"
 )
 
@@ -30,7 +30,7 @@ func (s Spec) fields() tree {
 }
 
 // over returns what a live object should become, and how that differs.
-func (s Spec) over(live Live, declared []string) (*kube.Object, []engine.Change) {
+func (s Spec) over(live Live, declared []string) (*kube.Object, []diff.Change) {
 	if s.Manifest.fields == nil {
 		return live.Object, nil
 	}

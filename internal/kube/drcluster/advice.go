@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
@@ -24,7 +25,7 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 	default:
 		return nil, nil
 	}
-	fences := live == nil && want.Fence.Fences() || slices.ContainsFunc(decision.Changes, func(c engine.Change) bool { return c.Field == "fence" })
+	fences := live == nil && want.Fence.Fences() || slices.ContainsFunc(decision.Changes, func(c diff.Change) bool { return c.Field == "fence" })
 	planned := want.written(live, nil)
 	if live != nil && !fences {
 		kube.SetSpec(planned, "clusterFence", string(live.Spec.Fence))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
@@ -31,7 +32,7 @@ func observe(found *kube.Object) (*object, error) {
 		observation.Phase, observation.Status = cluster.progress()
 	}
 	if applied, recorded := cluster.AppliedFence(); recorded && applied != cluster.Spec.Fence && (applied != ramen.Unfenced || cluster.Spec.Fence != "") {
-		observation.Drift = []engine.Change{engine.Changed("fence", string(cluster.Spec.Fence), string(applied))}
+		observation.Drift = []diff.Change{diff.Changed("fence", string(cluster.Spec.Fence), string(applied))}
 		observation.Warnings = []engine.Notice{{
 			Summary: "The fence of DR cluster " + cluster.Name + " was changed outside Terraform",
 			Detail: fmt.Sprintf("It is %s, and no apply undoes that. To record it, set %s. A later edit then changes it.",

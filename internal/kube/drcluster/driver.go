@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
@@ -53,15 +54,15 @@ func (d driver) Changed(ctx context.Context, found *object) <-chan struct{} {
 	return d.client.Changed(ctx, ramen.Clusters, found.Live.Object)
 }
 
-func (driver) Diff(want Spec, live Cluster, declared []string) []engine.Change {
+func (driver) Diff(want Spec, live Cluster, declared []string) []diff.Change {
 	changes := slices.Concat(
-		kube.Differs(engine.Fixed, "s3_profile_name", live.Spec.S3Profile, want.S3Profile),
-		kube.Differs(engine.Fixed, "region", live.Spec.Region, want.Region),
-		kube.Differs(engine.Changed, "cidrs", strings.Join(CanonicalCIDRs(live.Spec.CIDRs), ", "), strings.Join(CanonicalCIDRs(want.CIDRs), ", ")),
+		kube.Differs(diff.Fixed, "s3_profile_name", live.Spec.S3Profile, want.S3Profile),
+		kube.Differs(diff.Fixed, "region", live.Spec.Region, want.Region),
+		kube.Differs(diff.Changed, "cidrs", strings.Join(CanonicalCIDRs(live.Spec.CIDRs), ", "), strings.Join(CanonicalCIDRs(want.CIDRs), ", ")),
 		want.Metadata.Diff(live.Object, declared),
 	)
 	if fence := want.fenceOver(live, declared); fence != live.Spec.Fence {
-		return append(changes, engine.Changed("fence", string(live.Spec.Fence), string(fence)))
+		return append(changes, diff.Changed("fence", string(live.Spec.Fence), string(fence)))
 	}
 	return append(changes, kube.RecordDiffers(orders{want.Fence}, orders{live.Spec.Fence}, live.Object)...)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
@@ -55,7 +56,7 @@ func (d driver) adviseOfCreate(ctx context.Context, want Spec, old *object) erro
 	return err
 }
 
-func (d driver) adviseOfMove(ctx context.Context, want Spec, live Control, changes []engine.Change) ([]engine.Notice, error) {
+func (d driver) adviseOfMove(ctx context.Context, want Spec, live Control, changes []diff.Change) ([]engine.Notice, error) {
 	next := live.Spec.with(changes)
 	if next == live.Spec.Move {
 		return nil, nil

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
@@ -67,20 +68,20 @@ func (d driver) Changed(ctx context.Context, found *object) <-chan struct{} {
 	return d.client.Changed(ctx, ramen.Controls, found.Live.Object)
 }
 
-func (driver) Diff(want Spec, live Control, declared []string) []engine.Change {
+func (driver) Diff(want Spec, live Control, declared []string) []diff.Change {
 	changes := slices.Concat(
-		kube.Differs(engine.Fixed, "dr_policy", live.Spec.Policy.Name, want.Policy),
-		kube.Differs(engine.Fixed, "pvc_selector", kube.CanonicalSelector(live.Spec.PVCSelector), kube.CanonicalSelector(want.PVCSelector)),
+		kube.Differs(diff.Fixed, "dr_policy", live.Spec.Policy.Name, want.Policy),
+		kube.Differs(diff.Fixed, "pvc_selector", kube.CanonicalSelector(live.Spec.PVCSelector), kube.CanonicalSelector(want.PVCSelector)),
 		want.Metadata.Diff(live.Object, declared),
 	)
 	switch {
 	case want.Placement == "":
 	case want.Placement != live.Spec.Placement.Name:
-		changes = append(changes, engine.Fixed("placement", live.Spec.Placement.Name, want.Placement))
+		changes = append(changes, diff.Fixed("placement", live.Spec.Placement.Name, want.Placement))
 	case want.OwnsPlacement && !live.OwnsPlacement():
-		changes = append(changes, engine.Added("finalizers", Finalizer))
+		changes = append(changes, diff.Added("finalizers", Finalizer))
 	case !want.OwnsPlacement && live.OwnsPlacement():
-		changes = append(changes, engine.Removed("finalizers", Finalizer))
+		changes = append(changes, diff.Removed("finalizers", Finalizer))
 	}
 	if moves := want.over(live, declared).changesFrom(live.Spec.Move); len(moves) > 0 {
 		return append(changes, moves...)

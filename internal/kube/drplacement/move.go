@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/kube"
 )
 
@@ -58,17 +58,17 @@ func (m Move) over(live Control, declared []string) Move {
 	return next
 }
 
-func (m Move) changesFrom(live Move) []engine.Change {
-	changes := []engine.Change{
-		engine.Changed("action", string(live.Action), string(m.Action)),
-		engine.Changed("failover_cluster", live.FailoverCluster, m.FailoverCluster),
-		engine.Changed("preferred_cluster", live.PreferredCluster, m.PreferredCluster),
+func (m Move) changesFrom(live Move) []diff.Change {
+	changes := []diff.Change{
+		diff.Changed("action", string(live.Action), string(m.Action)),
+		diff.Changed("failover_cluster", live.FailoverCluster, m.FailoverCluster),
+		diff.Changed("preferred_cluster", live.PreferredCluster, m.PreferredCluster),
 	}
-	return slices.DeleteFunc(changes, func(c engine.Change) bool { return c.From == c.To })
+	return slices.DeleteFunc(changes, func(c diff.Change) bool { return c.From == c.To })
 }
 
 // with returns the move once the changes of changesFrom are made.
-func (m Move) with(changes []engine.Change) Move {
+func (m Move) with(changes []diff.Change) Move {
 	for _, change := range changes {
 		switch change.Field {
 		case "action":

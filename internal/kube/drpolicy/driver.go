@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
@@ -83,17 +84,17 @@ func (d driver) Changed(ctx context.Context, found *object) <-chan struct{} {
 	return soon.Done()
 }
 
-func (driver) Diff(want Spec, live Policy, declared []string) []engine.Change {
+func (driver) Diff(want Spec, live Policy, declared []string) []diff.Change {
 	changes := append(want.diff(live.Content), kube.Labels.Diff(want.Labels, live.Object.GetLabels(), declared)...)
 	want.Roles = cmp.Or(want.Roles, live.Roles())
 	switch {
 	case want.Roles == RolesByOperator && live.Roles() == RolesByProvider:
-		changes = append(changes, engine.Removed("finalizers", Finalizer))
+		changes = append(changes, diff.Removed("finalizers", Finalizer))
 	case want.Roles != RolesByProvider:
 	case live.Roles() != RolesByProvider:
-		changes = append(append(changes, engine.Added("finalizers", Finalizer)), live.gaps...)
+		changes = append(append(changes, diff.Added("finalizers", Finalizer)), live.gaps...)
 	case live.acquiring() && len(live.gaps) == 0:
-		changes = append(changes, engine.Change{Field: "cluster roles", From: "partly acquired", To: "acquired", Unfinished: true})
+		changes = append(changes, diff.Change{Field: "cluster roles", From: "partly acquired", To: "acquired", Unfinished: true})
 	default:
 		for _, gap := range live.gaps {
 			gap.Unfinished = live.acquiring()

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
@@ -21,7 +22,7 @@ type Policy struct {
 	near          *neighbours
 	awaitsVerdict bool
 	// gaps is what the clusters' roles lack, where they were looked at.
-	gaps []engine.Change
+	gaps []diff.Change
 }
 
 func decode(object *kube.Object) (Policy, error) {

@@ -10,7 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
 	"terraform-provider-reconcile/internal/retry"
@@ -48,8 +48,8 @@ func survey(ctx context.Context, get getter, cluster string) (roles, error) {
 const unreadable = "not readable (403)"
 
 // checkReadable refuses what could only be left half done.
-func checkReadable(gaps []engine.Change) error {
-	if at := slices.IndexFunc(gaps, func(gap engine.Change) bool { return gap.From == unreadable }); at >= 0 {
+func checkReadable(gaps []diff.Change) error {
+	if at := slices.IndexFunc(gaps, func(gap diff.Change) bool { return gap.From == unreadable }); at >= 0 {
 		return fmt.Errorf(`%s is %s. Grant the permissions that the Kubernetes authentication guide lists or, if that cluster `+
 			`has left the hub, apply cluster_roles = "operator" first`, gaps[at].Field, unreadable)
 	}
@@ -57,15 +57,15 @@ func checkReadable(gaps []engine.Change) error {
 }
 
 // gaps lists what the clusters' roles lack. Mending them overwrites nothing of the policy's.
-func (d driver) gaps(ctx context.Context, clusters []string, shared bool) ([]engine.Change, error) {
+func (d driver) gaps(ctx context.Context, clusters []string, shared bool) ([]diff.Change, error) {
 	get := d.client.Get
 	if shared {
 		get = d.client.SharedGet
 	}
-	var gaps []engine.Change
+	var gaps []diff.Change
 	for _, cluster := range clusters {
 		found, err := survey(ctx, get, cluster)
-		gap := engine.Added("ManifestWork "+cluster+"/"+rolesWork, "the cluster roles")
+		gap := diff.Added("ManifestWork "+cluster+"/"+rolesWork, "the cluster roles")
 		switch {
 		case apierrors.IsForbidden(err):
 			// A cluster that leaves the hub takes its namespace's Role with it, which must not block every plan.

@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
 )
@@ -79,17 +79,17 @@ func (s Spec) blank() (*kube.Object, error) {
 // clusters returns each cluster once, in order: the server accepts the same name twice.
 func (c Content) clusters() []string { return slices.Compact(slices.Sorted(slices.Values(c.Clusters))) }
 
-func (c Content) diff(live Content) []engine.Change {
-	selectors := func(change func(field, from, to string) engine.Change, field string, from, to metav1.LabelSelector) []engine.Change {
+func (c Content) diff(live Content) []diff.Change {
+	selectors := func(change func(field, from, to string) diff.Change, field string, from, to metav1.LabelSelector) []diff.Change {
 		return kube.Differs(change, field, kube.CanonicalSelector(from), kube.CanonicalSelector(to))
 	}
 	return slices.Concat(
-		kube.Differs(engine.Fixed, "dr_clusters", strings.Join(live.clusters(), ", "), strings.Join(c.clusters(), ", ")),
-		kube.Differs(engine.Fixed, "scheduling_interval", strconv.Quote(live.Interval), strconv.Quote(c.Interval)),
-		selectors(engine.Fixed, "replication_class_selector", live.ReplicationClassSelector, c.ReplicationClassSelector),
-		selectors(engine.Fixed, "volume_snapshot_class_selector", live.SnapshotClassSelector, c.SnapshotClassSelector),
-		selectors(engine.Changed, "volume_group_snapshot_class_selector", live.GroupSnapshotClassSelector, c.GroupSnapshotClassSelector),
-		kube.Differs(engine.Changed, "network_mapping_ref", live.NetworkMapping.Name, c.NetworkMapping.Name),
+		kube.Differs(diff.Fixed, "dr_clusters", strings.Join(live.clusters(), ", "), strings.Join(c.clusters(), ", ")),
+		kube.Differs(diff.Fixed, "scheduling_interval", strconv.Quote(live.Interval), strconv.Quote(c.Interval)),
+		selectors(diff.Fixed, "replication_class_selector", live.ReplicationClassSelector, c.ReplicationClassSelector),
+		selectors(diff.Fixed, "volume_snapshot_class_selector", live.SnapshotClassSelector, c.SnapshotClassSelector),
+		selectors(diff.Changed, "volume_group_snapshot_class_selector", live.GroupSnapshotClassSelector, c.GroupSnapshotClassSelector),
+		kube.Differs(diff.Changed, "network_mapping_ref", live.NetworkMapping.Name, c.NetworkMapping.Name),
 	)
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/retry"
@@ -72,10 +73,10 @@ func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object,
 	return observe(found)
 }
 
-func (driver) Diff(want Spec, live Resolver, declared []string) []engine.Change {
+func (driver) Diff(want Spec, live Resolver, declared []string) []diff.Change {
 	changes := kube.Labels.Diff(want.Labels, live.Object.GetLabels(), declared)
 	if !SameName(want.DNSName, live.DNSName) {
-		changes = append(changes, engine.Fixed("dns_name", live.DNSName, Canonical(want.DNSName)))
+		changes = append(changes, diff.Fixed("dns_name", live.DNSName, Canonical(want.DNSName)))
 	}
 	return changes
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
 	"terraform-provider-reconcile/internal/retry"
@@ -104,27 +105,27 @@ func (d Groups) List(ctx context.Context, name string) ([]*engine.Object[Group],
 }
 
 // Diff implements [engine.Driver].
-func (Groups) Diff(want GroupSpec, live Group, declared []string) []engine.Change {
-	var changes []engine.Change
+func (Groups) Diff(want GroupSpec, live Group, declared []string) []diff.Change {
+	var changes []diff.Change
 	if want.Name != live.Name {
-		change := engine.Changed("name", strconv.Quote(live.Name), strconv.Quote(want.Name))
+		change := diff.Changed("name", strconv.Quote(live.Name), strconv.Quote(want.Name))
 		change.Immutable = live.Name == defaultGroup
 		changes = append(changes, change)
 	}
 	if want.Description != live.Description {
-		change := engine.Changed("description", strconv.Quote(live.Description), strconv.Quote(want.Description))
+		change := diff.Changed("description", strconv.Quote(live.Description), strconv.Quote(want.Description))
 		change.Overwrites = live.Description != ""
 		changes = append(changes, change)
 	}
 	if want.Stateless != live.Stateless {
-		changes = append(changes, engine.Changed("stateful", strconv.FormatBool(!live.Stateless), strconv.FormatBool(!want.Stateless)))
+		changes = append(changes, diff.Changed("stateful", strconv.FormatBool(!live.Stateless), strconv.FormatBool(!want.Stateless)))
 	}
 	added, removed := diffTags(want, live, declared)
 	for _, tag := range added {
-		changes = append(changes, engine.Added("tags", strconv.Quote(tag)))
+		changes = append(changes, diff.Added("tags", strconv.Quote(tag)))
 	}
 	for _, tag := range removed {
-		changes = append(changes, engine.Removed("tags", strconv.Quote(tag)))
+		changes = append(changes, diff.Removed("tags", strconv.Quote(tag)))
 	}
 	return changes
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -74,7 +75,7 @@ func (a *looseAPI) Observe(_ context.Context, query engine.Query[GroupSpec]) (*e
 	return chooseGroup(found, query)
 }
 
-func (*looseAPI) Diff(want GroupSpec, live Group, declared []string) []engine.Change {
+func (*looseAPI) Diff(want GroupSpec, live Group, declared []string) []diff.Change {
 	return Groups{}.Diff(want, live, declared)
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -145,7 +146,7 @@ func TestAnEmptyRuleSetCountsAsAbsent(t *testing.T) {
 		object := observeRuleSet(wireGroup{})
 		s := engine.Situation{
 			Intent: engine.IntentCreate, Policy: engine.Policy{IfExists: ifExists},
-			Object: &object.Observation, Changes: []engine.Change{engine.Removed("rule", "egress")},
+			Object: &object.Observation, Changes: []diff.Change{diff.Removed("rule", "egress")},
 		}
 		if got := (RuleSets{}).Amend(s, engine.Decide(s), object); got.Action != engine.ActionCreate {
 			t.Errorf("%s: decided %v", ifExists, got)

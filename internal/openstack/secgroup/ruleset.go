@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
 )
@@ -138,17 +139,17 @@ const (
 )
 
 // Diff implements [engine.Driver].
-func (RuleSets) Diff(want RuleSetSpec, live RuleSet, declared []string) []engine.Change {
+func (RuleSets) Diff(want RuleSetSpec, live RuleSet, declared []string) []diff.Change {
 	if want.Rules == nil {
 		return nil
 	}
-	var changes []engine.Change
+	var changes []diff.Change
 	marked, exclusive := live.markedExclusive()
 	if marked && exclusive != want.Exclusive {
-		changes = append(changes, engine.Change{Field: "exclusive", From: strconv.FormatBool(exclusive), To: strconv.FormatBool(want.Exclusive)})
+		changes = append(changes, diff.Change{Field: "exclusive", From: strconv.FormatBool(exclusive), To: strconv.FormatBool(want.Exclusive)})
 	}
 	for _, named := range missingRules(want, live) {
-		changes = append(changes, engine.Added(fmt.Sprintf("rules[%q]", named.Name), named.Rule.String()))
+		changes = append(changes, diff.Added(fmt.Sprintf("rules[%q]", named.Name), named.Rule.String()))
 	}
 	additions, unfinished := len(changes), live.unfinished()
 	// A finished set that differs is not a dead run's. Taking its marker would leave its rules with no owner.
@@ -162,7 +163,7 @@ func (RuleSets) Diff(want RuleSetSpec, live RuleSet, declared []string) []engine
 			continue
 		}
 		settled[found.Rule] = true
-		change := engine.Removed(declaredRule, found.Rule.String())
+		change := diff.Removed(declaredRule, found.Rule.String())
 		if change.Part = found.Rule.Key(); !ours[change.Part] {
 			if !want.Exclusive {
 				continue
@@ -173,7 +174,7 @@ func (RuleSets) Diff(want RuleSetSpec, live RuleSet, declared []string) []engine
 		changes = append(changes, change)
 	}
 	// Neutron returns rules in no set order, and drift must read the same from one refresh to the next.
-	slices.SortFunc(changes[additions:], func(a, b engine.Change) int { return strings.Compare(a.From, b.From) })
+	slices.SortFunc(changes[additions:], func(a, b diff.Change) int { return strings.Compare(a.From, b.From) })
 	return changes
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -57,7 +58,7 @@ func (r *managed[M, S, L]) warnOfResult(diags *diag.Diagnostics, words wording, 
 	case decision.Reason == engine.ReasonPauseMark:
 		r.session.warn(diags, words.leftAlone(true, driftOf(result.Object.Observed(), decision)))
 	case decision.Reason == engine.ReasonOverridden:
-		r.session.warn(diags, words.overridden(engine.Describe(decision.Changes)))
+		r.session.warn(diags, words.overridden(diff.Describe(decision.Changes)))
 	case result.Took.Reason == engine.ReasonLeftover:
 		r.session.warn(diags, words.resumed())
 	}

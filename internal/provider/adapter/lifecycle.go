@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -172,7 +173,7 @@ func driftOf(object *engine.Observation, decision engine.Decision) []string {
 	case object.Phase == engine.Terminating:
 		return []string{"the object is being deleted"}
 	default:
-		return engine.Describe(slices.Concat(decision.Changes, object.Drift))
+		return diff.Describe(slices.Concat(decision.Changes, object.Drift))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -187,7 +188,7 @@ func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, r
 		p.session.warn(p.diags, words.recreate("is being deleted"))
 	case decision.Reason == engine.ReasonUsed:
 		if len(decision.Changes) > 0 {
-			p.session.warn(p.diags, words.leftAlone(false, engine.Describe(decision.Changes)))
+			p.session.warn(p.diags, words.leftAlone(false, diff.Describe(decision.Changes)))
 		}
 	}
 }

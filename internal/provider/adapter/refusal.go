@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -57,24 +58,24 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 		return w.notice("is held by another resource", "%s is %s. Another resource or state with the same owner has taken it.\n%s.\n%s",
 			w.name, w.whose(decision), wayResume, ways(wayUse, wayAdopt))
 	case engine.ReasonMarkerLost:
-		changed := engine.Describe(decision.Changes)
+		changed := diff.Describe(decision.Changes)
 		if len(changed) == 0 {
 			changed = []string{"it has changed in what ignore_changes covers"}
 		}
 		return w.notice("has lost its marker and has changed", "%s may no longer be the object that this resource made:\n%s\n%s",
 			w.name, bullets(changed), ways(wayUse, wayAdopt))
 	case engine.ReasonImmutable:
-		fixed := slices.DeleteFunc(slices.Clone(decision.Changes), func(c engine.Change) bool { return !c.Immutable })
+		fixed := slices.DeleteFunc(slices.Clone(decision.Changes), func(c diff.Change) bool { return !c.Immutable })
 		if decision.Ownership == engine.Held {
 			return w.notice("differs in a field that cannot be updated", "%s was not changed:\n%s\nPlan again to see its replacement.",
-				w.name, bullets(engine.Describe(fixed)))
+				w.name, bullets(diff.Describe(fixed)))
 		}
 		if intent == engine.IntentCreate && decision.Ownership == engine.SameOwner {
 			return w.notice("differs in a field that cannot be updated", "%s is there already, and is %s:\n%s\n%s, and with on_destroy = \"delete\", to replace it. "+
-				"Or make the configuration match the object.", w.name, w.whose(decision), bullets(engine.Describe(fixed)), wayResume)
+				"Or make the configuration match the object.", w.name, w.whose(decision), bullets(diff.Describe(fixed)), wayResume)
 		}
 		return w.notice("differs in a field that cannot be updated", "An adoption never replaces an object, so %s was not claimed:\n%s\n%s",
-			w.name, bullets(engine.Describe(fixed)), ways("make the configuration match the object", wayUse))
+			w.name, bullets(diff.Describe(fixed)), ways("make the configuration match the object", wayUse))
 	case engine.ReasonPaused, engine.ReasonPauseMark:
 		fate := map[engine.Intent]string{engine.IntentCreate: "claimed", engine.IntentKeep: "changed", engine.IntentDestroy: "destroyed"}
 		return w.paused(fate[intent], decision.Reason == engine.ReasonPauseMark)
@@ -96,7 +97,7 @@ func (w wording) exists(intent engine.Intent, decision engine.Decision, ways str
 	detail := fmt.Sprintf("%s is there already, and is %s.", w.name, w.whose(decision))
 	if decision.Ownership == engine.SameOwner {
 		if len(decision.Changes) > 0 {
-			detail += " Taking it would overwrite or add:\n" + bullets(engine.Describe(decision.Changes))
+			detail += " Taking it would overwrite or add:\n" + bullets(diff.Describe(decision.Changes))
 		}
 		if intent == engine.IntentCreate {
 			detail += "\n" + wayResume + ". If this configuration is a copy of another, give it an owner and names of its own." +

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -156,7 +157,7 @@ func (w wording) overridden(changes []string) engine.Notice {
 
 func (w wording) replacesLeftover(decision engine.Decision) engine.Notice {
 	return w.notice("will be deleted and created again", "%s is %s, and cannot be updated to match, so %s replaces it:\n%s",
-		w.name, w.whose(decision), ResumeVariable, bullets(engine.Describe(decision.Changes)))
+		w.name, w.whose(decision), ResumeVariable, bullets(diff.Describe(decision.Changes)))
 }
 
 // writes lists what an apply will write, where the plan's attributes do not tell it all. Terraform shows only one of
@@ -164,11 +165,11 @@ func (w wording) replacesLeftover(decision engine.Decision) engine.Notice {
 func (w wording) writes(decision engine.Decision, status string) engine.Notice {
 	harm, changes := "", " and nothing else."
 	if len(decision.Changes) > 0 {
-		harm, changes = ", with additions", " and fixes these differences:\n"+bullets(engine.Describe(decision.Changes))
+		harm, changes = ", with additions", " and fixes these differences:\n"+bullets(diff.Describe(decision.Changes))
 	}
-	if slices.ContainsFunc(decision.Changes, func(c engine.Change) bool { return c.To == "" }) {
+	if slices.ContainsFunc(decision.Changes, func(c diff.Change) bool { return c.To == "" }) {
 		harm = ", with deletions"
-	} else if slices.ContainsFunc(decision.Changes, func(c engine.Change) bool { return c.From != "" }) {
+	} else if slices.ContainsFunc(decision.Changes, func(c diff.Change) bool { return c.From != "" }) {
 		harm = ", with values overwritten"
 	}
 	switch {
@@ -180,7 +181,7 @@ func (w wording) writes(decision engine.Decision, status string) engine.Notice {
 	case len(decision.Changes) == 0:
 		return w.notice("is not ready", "%s: %s. The apply tries to finish it.", w.name, status)
 	default:
-		return w.notice("will be changed"+harm, "The apply fixes these differences in %s:\n%s", w.name, bullets(engine.Describe(decision.Changes)))
+		return w.notice("will be changed"+harm, "The apply fixes these differences in %s:\n%s", w.name, bullets(diff.Describe(decision.Changes)))
 	}
 }
 

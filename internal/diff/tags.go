@@ -1,4 +1,4 @@
-package engine
+package diff
 
 import (
 	"maps"
@@ -14,9 +14,11 @@ type Tags struct {
 	Field string
 	// FoldKeys says that the backend ignores the letter case of keys.
 	FoldKeys bool
+	// Reserved tells the provider's own keys.
+	Reserved func(key string) bool
 }
 
-// Declares returns the entries that [Spec.Declares] needs for want.
+// Declares returns the entries that a spec's Declares needs for want.
 func (t Tags) Declares(want map[string]string) []string {
 	declared := make([]string, 0, len(want))
 	for key := range want {
@@ -72,7 +74,7 @@ func (t Tags) Visible(prior, live map[string]string, declared []string, imported
 	for key, value := range live {
 		if spelt, ok := t.find(prior, key); ok {
 			visible[spelt] = value
-		} else if !Reserved(key) && (imported || slices.Contains(declared, t.entry(key))) {
+		} else if !t.Reserved(key) && (imported || slices.Contains(declared, t.entry(key))) {
 			visible[key] = value
 		}
 	}

@@ -1,14 +1,17 @@
-package engine
+package diff_test
 
 import (
 	"fmt"
 	"maps"
 	"testing"
+
+	"terraform-provider-reconcile/internal/diff"
+	"terraform-provider-reconcile/internal/engine"
 )
 
 func TestTagsRemoveOnlyWhatWasDeclared(t *testing.T) {
-	tags := Tags{Field: "tags", FoldKeys: true}
-	live := map[string]string{"Team": "a", "Cost": "1", "theirs": "x", MarkerKey: "us.mine"}
+	tags := diff.Tags{Field: "tags", FoldKeys: true, Reserved: engine.Reserved}
+	live := map[string]string{"Team": "a", "Cost": "1", "theirs": "x", engine.MarkerKey: "us.mine"}
 	want := map[string]string{"team": "b", "new": ""}
 	declared := tags.Declares(map[string]string{"TEAM": "a", "cost": "1"})
 
@@ -17,7 +20,7 @@ func TestTagsRemoveOnlyWhatWasDeclared(t *testing.T) {
 		t.Errorf("Diff = %s, want %s", got, changes)
 	}
 	merged := tags.Merge(want, live, declared)
-	if !maps.Equal(merged, map[string]string{"Team": "b", "new": "", "theirs": "x", MarkerKey: "us.mine"}) {
+	if !maps.Equal(merged, map[string]string{"Team": "b", "new": "", "theirs": "x", engine.MarkerKey: "us.mine"}) {
 		t.Errorf("Merge = %v", merged)
 	}
 	if left := tags.Diff(want, merged, declared); len(left) > 0 {
@@ -26,8 +29,8 @@ func TestTagsRemoveOnlyWhatWasDeclared(t *testing.T) {
 }
 
 func TestOthersTagsShowOnlyAfterAnImport(t *testing.T) {
-	tags := Tags{Field: "tags", FoldKeys: true}
-	live := map[string]string{"Team": "a", "theirs": "x", "Reconcile_Owner": "us", PauseKey: ""}
+	tags := diff.Tags{Field: "tags", FoldKeys: true, Reserved: engine.Reserved}
+	live := map[string]string{"Team": "a", "theirs": "x", "Reconcile_Owner": "us", engine.PauseKey: ""}
 	if got := tags.Visible(map[string]string{"team": "b"}, live, nil, false); !maps.Equal(got, map[string]string{"team": "a"}) {
 		t.Errorf("after an apply: %v", got)
 	}
@@ -37,7 +40,7 @@ func TestOthersTagsShowOnlyAfterAnImport(t *testing.T) {
 }
 
 func TestLabelKeysKeepTheirCase(t *testing.T) {
-	changes := Tags{Field: "labels"}.Diff(map[string]string{"team": "a"}, map[string]string{"Team": "a"}, nil)
+	changes := diff.Tags{Field: "labels"}.Diff(map[string]string{"team": "a"}, map[string]string{"Team": "a"}, nil)
 	if len(changes) != 1 || changes[0].Overwrites {
 		t.Errorf("Diff = %v, want one addition", changes)
 	}

@@ -1,4 +1,5 @@
-package engine
+// Package diff describes, as data, how an object differs from what is wanted.
+package diff
 
 import "fmt"
 
@@ -16,7 +17,7 @@ type Change struct {
 	Unfinished bool
 	// Overridable says that the backend may put its own value in place of ours, as a tag policy does.
 	Overridable bool
-	// Part names the entry of [Observation.Parts] that the change removes. An update holds such a change
+	// Part names the entry of an observation's Parts that the change removes. An update holds such a change
 	// back if the part has appeared since the plan.
 	Part string
 }
