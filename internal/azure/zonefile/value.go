@@ -92,6 +92,9 @@ func (r *reader) target(numbers, name, written string) (string, error) {
 	switch {
 	case name == "":
 		return "", errNoValue
+	case r.exported > 0 && written != "@" && !strings.Contains(written, "."):
+		// This is more likely a line that someone has added to the export than a name that Azure held.
+		return "", fmt.Errorf("%[1]s could mean %[1]s. or %[2]s, since names in Azure's export are whole: write one of the two", written, name)
 	case r.exported > 0 && written != "@":
 		return numbers + written, nil
 	case whole && r.origin != ".":

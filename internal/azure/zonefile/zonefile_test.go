@@ -86,6 +86,13 @@ old 300 IN CNAME api.corp.internal.
 `, set("@/MX", 300, "10 mail.example.net"), set("www/CNAME", 300, "api.corp.internal"), set("old/CNAME", 300, "api.corp.internal"))
 }
 
+func TestAShortTargetThatIsAddedToAnAzureExportIsRefused(t *testing.T) {
+	_, err := zonefile.Parse("; Exported zone file from Azure DNS\napi 60 IN A 10.0.0.4\nwww 60 IN CNAME api\n", zone)
+	if err == nil || !strings.Contains(err.Error(), "line 3: api could mean api. or api.corp.internal.") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestARecordWithoutATTLGetsTheOneThatBINDWouldGiveIt(t *testing.T) {
 	for name, c := range map[string]struct {
 		text string
