@@ -95,8 +95,9 @@ type CollectionRequest struct {
 	MaxDeletes *int64
 	// Want is the configuration's record sets, and Applied those in state.
 	Want, Applied map[string]RecordSetSpec
-	// Shown holds the record sets whose delete the plan shows.
-	Shown map[string]bool
+	// Update says that the plan's diff is from Applied and Drift, which holds the lines of drift in state.
+	Update bool
+	Drift  map[string]string
 }
 
 // CollectionState is a collection as state is to record it.

@@ -41,6 +41,8 @@ func (p *CollectionPlan) conflictOf(m *member) conflict {
 	switch {
 	case d.Paused():
 		c.line, c.way = m.Request.Spec.Key()+" carries "+engine.PauseKey, "For what is paused, remove that mark."
+	case p.Imported && d.Ownership <= engine.SameOwner:
+		c.way = `The import did not find these as they are now. If the plan is older than they are, plan again. To take them over, set if_exists = "adopt".`
 	case d.Ownership == engine.Unmarked:
 		c.way = `For what is nobody's, set if_exists = "adopt" to take it over, or ` + use + "."
 		if p.Intent == engine.IntentCreate {
@@ -190,10 +192,13 @@ func (p *CollectionPlan) Advice() []engine.Notice {
 	note("Record sets will be adopted and overwritten", "the apply takes these over and fixes their differences", overwritten)
 	note("Record sets have lost their marker", "the apply writes "+engine.MarkerKey+" back on", restored)
 	if p.otherAdopter != "" {
-		holder := p.collections[p.otherAdopter].holder
-		note("Unmarked record sets may be another resource's", holder+" has adopted record sets without marking them. Check that its file lacks these", adopted)
+		other := p.collections[p.otherAdopter].holder + " has adopted record sets without marking them"
+		note("Unmarked record sets may be another resource's", other+", so the apply marks each of these, and takes any that its file lists too", adopted)
 		if p.Unlisted == UnlistedDelete {
-			note("Unlisted record sets are not deleted yet", holder+" has adopted record sets without marking them. Its next apply marks them, and until then these stay", p.unlisted)
+			note("Unlisted record sets are not deleted yet", other+". Its next apply marks them, and until then these stay", p.unlisted)
+		}
+		if len(adopted) > 0 || p.Unlisted == UnlistedDelete && len(p.unlisted) > 0 {
+			notices[len(notices)-1].Detail += "\nIf that resource is in no state any more, go on with it:\n\n" + importCollection(CollectionID{p.ID.Zone, p.otherAdopter})
 		}
 	}
 	note("Record sets leave the list and are not deleted", "these stay, since they are not this resource's", p.leftInPlace())
@@ -213,15 +218,21 @@ func (p *CollectionPlan) TakeoverNotice() []engine.Notice {
 	}}
 }
 
-// DeferralNotice says what is not deleted because no plan has shown it.
-func (p *CollectionPlan) DeferralNotice() []engine.Notice {
-	if len(p.deferred) == 0 || p.Policy.Paused {
-		return nil
+// DeferralNotice says what is not deleted or overwritten because no plan has shown it.
+func (p *CollectionPlan) DeferralNotice() (notices []engine.Notice) {
+	if len(p.deferred) > 0 && !p.Policy.Paused {
+		notices = append(notices, engine.Notice{
+			Summary: "Unlisted record sets are left for the next apply",
+			Detail:  fmt.Sprintf("An apply deletes only what its plan's diff shows. The next plan shows the delete of these, in zone %s:%s", p.ID.Zone, Bullets(p.deferred)),
+		})
 	}
-	return []engine.Notice{{
-		Summary: "Unlisted record sets are left for the next apply",
-		Detail:  fmt.Sprintf("An apply deletes only what its plan's diff shows. The next plan shows the delete of these, in zone %s:%s", p.ID.Zone, Bullets(p.deferred)),
-	}}
+	if len(p.postponed) > 0 {
+		notices = append(notices, engine.Notice{
+			Summary: "Changed record sets are left for the next apply",
+			Detail:  fmt.Sprintf("Someone has changed these since the last refresh, in zone %s. The next plan shows their update:%s", p.ID.Zone, Bullets(p.postponed)),
+		})
+	}
+	return notices
 }
 
 // leftInPlace lists the record sets that leave state and stay in the zone.

@@ -78,7 +78,11 @@ func (s *Service) prepare(ctx context.Context, e *engine.Engine, request Collect
 			adopting, adopted[key] = append(adopting, m), strings.Join(m.Object.Markers, ",")
 		}
 	}
-	soa, err := s.putMark(ctx, p.ID, p.soa, p.wantedMark(adopted))
+	wanted := p.wantedMark(adopted)
+	if len(adopting) > 0 {
+		wanted.keys = digestOf(p.Want)
+	}
+	soa, err := s.putMark(ctx, p.ID, p.soa, wanted)
 	if err != nil {
 		if ctx.Err() == nil {
 			p = nil
@@ -86,6 +90,8 @@ func (s *Service) prepare(ctx context.Context, e *engine.Engine, request Collect
 		return p, updateError(err)
 	}
 	p.soa = soa
+	view.applied.Store(p.ID.Name, true)
+	view.begun.Store(p.ID.Name, p.collections[p.ID.Name] == nil && len(p.Adopted) == 0)
 	maps.Copy(p.adopted, adopted)
 	for _, m := range adopting {
 		*m = *p.decide(m.Intent, m.Request.Spec, p.Policy)

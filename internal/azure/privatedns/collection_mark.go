@@ -17,7 +17,7 @@ import (
 const markPrefix = "reconcile_"
 
 // mark says what a collection's members cannot say themselves. It is a stored format:
-// "<holder> [unmarked] [inherited] [deletes] anchor=<hash>".
+// "<holder> [unmarked] [inherited] [deletes] [keys=<hash>] anchor=<hash>".
 type mark struct {
 	// holder is the marker of the resource that holds the collection, so that one write hands all of it over.
 	holder string
@@ -25,6 +25,9 @@ type mark struct {
 	unmarked, inherited bool
 	// deletes says that it deletes what is unlisted.
 	deletes bool
+	// keys is the hash of all its keys when it last adopted without a write. Only that tells a new resource with the
+	// same file from one that a few lines are moving to.
+	keys string
 	// anchor is the hash of one of its keys, by which the run after a kill finds a collection that has written nothing.
 	anchor string
 }
@@ -32,9 +35,13 @@ type mark struct {
 func parseMark(text string) mark {
 	holder, rest, _ := strings.Cut(text, " ")
 	words := strings.Fields(rest)
-	_, anchor, _ := strings.Cut(rest, "anchor=")
+	value := func(name string) string {
+		_, after, _ := strings.Cut(rest, name+"=")
+		word, _, _ := strings.Cut(after, " ")
+		return word
+	}
 	return mark{
-		holder: holder, anchor: anchor,
+		holder: holder, keys: value("keys"), anchor: value("anchor"),
 		unmarked: slices.Contains(words, "unmarked"), inherited: slices.Contains(words, "inherited"), deletes: slices.Contains(words, "deletes"),
 	}
 }
@@ -46,6 +53,9 @@ func (m mark) String() string {
 			words = append(words, [...]string{"unmarked", "inherited", "deletes"}[i])
 		}
 	}
+	if m.keys != "" {
+		words = append(words, "keys="+m.keys)
+	}
 	return strings.Join(append(words, "anchor="+m.anchor), " ")
 }
 
@@ -53,6 +63,10 @@ func anchorOf(key string) string {
 	hash := fnv.New64a()
 	hash.Write([]byte(key))
 	return strconv.FormatUint(hash.Sum64(), 36)
+}
+
+func digestOf(want map[string]RecordSetSpec) string {
+	return anchorOf(strings.Join(slices.Sorted(maps.Keys(want)), " "))
 }
 
 func (m mark) anchoredIn(want map[string]RecordSetSpec) bool {

@@ -47,7 +47,7 @@ func (p *CollectionPlan) present(set *engine.Object[RecordSet]) *engine.Object[R
 	switch {
 	case p.lost != nil && (adopted || collectionOf(&set.Observation) == p.ID.Name):
 		shown.Markers = []string{p.lost.holder}
-	case adopted || marks == "" && p.condemned[key]:
+	case adopted || marks == "" && p.condemned[key] && set.Version == p.sets[key].Version:
 		shown.Markers = []string{p.memberMarker()}
 		shown.Live.borrowed, shown.Live.marks = true, marks
 		// The resource that deletes what is unlisted must be able to tell that this is not.
@@ -58,11 +58,11 @@ func (p *CollectionPlan) present(set *engine.Object[RecordSet]) *engine.Object[R
 	return &shown
 }
 
-// adoptsWithoutWrite reports whether the collection's mark can stand for the member's marker. A set of another
-// collection is always written, or both would hold it.
+// adoptsWithoutWrite reports whether the collection's mark can stand for the member's marker. A set that is or may be
+// another collection's is always written, or both would hold it.
 func (p *CollectionPlan) adoptsWithoutWrite(m *member) bool {
 	d := m.Decision
-	if d.Action != engine.ActionAdopt || len(d.Changes) > 0 || d.Reason == engine.ReasonRestore {
+	if d.Action != engine.ActionAdopt || len(d.Changes) > 0 || d.Reason == engine.ReasonRestore || p.mayShare[d.Ownership] {
 		return false
 	}
 	return d.Ownership == engine.Unmarked && p.otherDeleter == "" || d.Ownership == engine.SameOwner && collectionOf(m.Object.Observed()) == ""

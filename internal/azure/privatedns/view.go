@@ -26,6 +26,8 @@ type zoneView struct {
 	// state has left for another to go on with.
 	applying *semaphore.Weighted
 	left     syncmap.Map[string, map[string]bool]
+	// applied holds the collections that have a resource in this run, and begun those of them that are new.
+	applied, begun syncmap.Map[string, bool]
 
 	readingRegistry *semaphore.Weighted
 	registry        registry
@@ -126,11 +128,12 @@ func (v *zoneView) isNew() bool {
 	return time.Since(v.created) < parentLag
 }
 
-// keep stops other resources of this run from deleting a record set. It reports false if one may have begun to.
+// keep stops other resources of this run from deleting a record set. It reports false if one may have begun to, or
+// keeps it too.
 func (v *zoneView) keep(id RecordSetID, claim string) bool {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.records.isWritten(id.Key()) {
+	if keeper, kept := v.keptBy[id.Key()]; kept && keeper != claim || v.records.isWritten(id.Key()) {
 		return false
 	}
 	v.keptBy[id.Key()] = claim

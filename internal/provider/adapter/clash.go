@@ -61,9 +61,12 @@ func (p *planner[M, S, L]) declare(ctx context.Context, id string, as role) {
 	}
 }
 
-// fail stops the plan. `terraform destroy` makes an ordinary plan first, and so needs a way past.
+// `terraform destroy` makes an ordinary plan first, and so needs a way past its errors.
+const wayPastPlan = "If this stops `terraform destroy`, run that with -refresh=false."
+
+// fail stops the plan.
 func (p *planner[M, S, L]) fail(notice engine.Notice) {
-	p.session.fail(p.diags, adding(notice, "If this stops `terraform destroy`, run that with -refresh=false."))
+	p.session.fail(p.diags, adding(notice, wayPastPlan))
 }
 
 // foresee reports a notice about a create or an update, which under strict may stop the plan.
@@ -169,7 +172,8 @@ func (w wording) twiceInState() engine.Notice {
 
 func (w wording) deletedFromUnder() engine.Notice {
 	return w.notice("would be deleted while another resource keeps it", "Two resources have %s, and this plan destroys the one that holds it: "+
-		"%s names it. Do not destroy that one, but %s, or with `terraform state rm`. On the other, %s.", w.name, w.findInState(), wayRemove, wayAdopt)
+		"%s names it. Do not destroy that one, but %s, or with `terraform state rm`. On the other, %s. "+
+		"If a zone file holds it, first apply the other alone, with -target.", w.name, w.findInState(), wayRemove, wayAdopt)
 }
 
 func (w wording) deletedWhileUsed() engine.Notice {

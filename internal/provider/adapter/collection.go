@@ -107,6 +107,11 @@ func (c *Collection) Fail(diags *diag.Diagnostics, notice engine.Notice) {
 	c.session.fail(diags, notice)
 }
 
+// FailPlan is Fail for the plan of a resource that is to stay.
+func (c *Collection) FailPlan(diags *diag.Diagnostics, notice engine.Notice) {
+	c.session.fail(diags, adding(notice, wayPastPlan))
+}
+
 // Foretell reports a refusal in a plan.
 func (c *Collection) Foretell(diags *diag.Diagnostics, notice engine.Notice) {
 	c.session.warn(diags, refusal(notice).ahead())
@@ -160,27 +165,54 @@ func (c *Collection) Enter(inState bool) (leave func()) { return c.session.holdi
 
 func (c *Collection) memberKey(id string) string { return c.MemberNoun + " " + strings.ToLower(id) }
 
+func (c *Collection) wholeKey(id string) string { return c.Noun + " " + strings.ToLower(id) }
+
 // NoteRead says that this command has refreshed the resource, and WasRead asks. An apply never does.
-func (c *Collection) NoteRead(id string) { c.session.holdings.add(c.Noun+" "+id, reads, 1) }
+func (c *Collection) NoteRead(id string) { c.session.holdings.add(c.wholeKey(id), reads, 1) }
 
 // WasRead is the counterpart of [Collection.NoteRead].
 func (c *Collection) WasRead(id string) bool {
-	return c.session.holdings.of(c.Noun + " " + id)[reads] > 0
+	return c.session.holdings.of(c.wholeKey(id))[reads] > 0
 }
 
-// Keeps declares that the plan holds a member, which is new if the resource does not yet. It reports false if another
-// resource of the state does too.
-func (c *Collection) Keeps(id string, isNew bool) bool {
-	as := keeps
-	if isNew {
-		as = creates
+// Others is what the state's other resources have so far declared of an object.
+type Others struct{ Keep, Create, Use, Delete bool }
+
+func (c *Collection) declare(key string, as role) Others {
+	before := c.session.holdings.add(key, as, 1)
+	return Others{Keep: before[keeps] > 0, Create: before[creates] > 0, Use: before[uses] > 0, Delete: before[deletes] > 0}
+}
+
+// PlansWhole declares that a resource in state keeps its collection, or destroys it.
+func (c *Collection) PlansWhole(id string, destroying bool) Others {
+	if destroying {
+		return c.declare(c.wholeKey(id), leaves)
 	}
-	others := c.session.holdings.add(c.memberKey(id), as, 1)
-	return others[keeps]+others[creates] == 0
+	return c.declare(c.wholeKey(id), keeps)
+}
+
+// TakesWhole declares that a new resource goes on with a collection.
+func (c *Collection) TakesWhole(id string) Others { return c.declare(c.wholeKey(id), creates) }
+
+// IsTainted waits to learn whether a collection that has been refreshed is never planned.
+func (c *Collection) IsTainted(ctx context.Context, id string) bool {
+	if !c.WasRead(id) {
+		return false
+	}
+	held, _ := c.session.holdings.await(ctx, c.wholeKey(id), false)
+	return held[tainted] > 0
+}
+
+// Keeps declares that the plan holds a member, which is new if the resource does not yet.
+func (c *Collection) Keeps(id string, isNew bool) Others {
+	if isNew {
+		return c.declare(c.memberKey(id), creates)
+	}
+	return c.declare(c.memberKey(id), keeps)
 }
 
 // Deletes declares that the plan deletes a member.
-func (c *Collection) Deletes(id string) { c.session.holdings.add(c.memberKey(id), deletes, 1) }
+func (c *Collection) Deletes(id string) Others { return c.declare(c.memberKey(id), deletes) }
 
 // IsDeleted waits to learn whether another resource's plan deletes an object.
 func (c *Collection) IsDeleted(ctx context.Context, id string, inState bool) bool {

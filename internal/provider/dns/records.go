@@ -36,6 +36,7 @@ var _ interface {
 	resource.ResourceWithModifyPlan
 	resource.ResourceWithImportState
 	resource.ResourceWithIdentity
+	resource.ResourceWithMoveState
 } = (*records)(nil)
 
 type recordsModel struct {
@@ -107,6 +108,14 @@ func (r *records) ImportState(ctx context.Context, req resource.ImportStateReque
 	}
 	state := r.imported(ctx, id, &resp.State, &resp.Diagnostics)
 	r.save(ctx, state, recordsPrivate{Holding: privatedns.Holding{Imported: true}}, &resp.State, resp.Identity, resp.Private, &resp.Diagnostics)
+}
+
+// MoveState only gives the way that works, since Terraform lets no more than one resource move to an address.
+func (r *records) MoveState(context.Context) []resource.StateMover {
+	return []resource.StateMover{{StateMover: func(_ context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+		resp.Diagnostics.AddError("Record sets cannot be moved into a zone file", fmt.Sprintf("Drop each %s with a removed block that has destroy = false, "+
+			`list its record set in the file, and set if_exists = "adopt".`, req.SourceTypeName))
+	}}}
 }
 
 // imported returns a resource that holds only its defaults and what its ID says. empty is a null state.

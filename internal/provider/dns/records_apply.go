@@ -190,7 +190,7 @@ func (r *records) Update(ctx context.Context, req resource.UpdateRequest, resp *
 	request := r.updateRequest(ctx, state, kept, diags)
 	moves := !plan.ZoneID.Equal(state.ZoneID)
 	if moves {
-		request.Holding, request.Applied, request.Shown = privatedns.Holding{}, nil, nil
+		request.Holding, request.Applied, request.Update = privatedns.Holding{}, nil, false
 	}
 	if r.want(&request, plan, diags); diags.HasError() {
 		return
@@ -224,8 +224,8 @@ func (r *records) Delete(ctx context.Context, req resource.DeleteRequest, resp *
 	switch {
 	case state.Paused.ValueBool():
 		r.Fail(diags, r.Paused(request.ID.String(), "destroyed"))
-	case succeeded && state.Status.ValueString() == unfinished:
-		// To delete and write again what a create got done could take hours.
+	case succeeded && (state.Status.ValueString() == unfinished || len(kept.Held) == 0 && !kept.Imported):
+		// It is tainted. To delete and write again what it got done could take hours, and what it adopted is forgotten.
 		r.family.service.NoteLeft(request.ID, slices.Collect(maps.Keys(request.Applied)))
 	default:
 		if err := r.destroy(ctx, state, kept, diags); err != nil {

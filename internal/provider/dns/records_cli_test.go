@@ -68,18 +68,15 @@ func TestAnImportedZoneIsGeneratedAndAdoptedWithOneWrite(t *testing.T) {
 
 func TestSingleRecordSetsBecomeAFileWithoutAWriteAndAreNoOrphans(t *testing.T) {
 	c := newCorp(t)
-	single := func(label string, i int) string {
-		return acctest.ResourceBlock(recordType, label, fmt.Sprintf("zone_id = %q\nname = \"host%d\"\ntype = \"A\"\nttl = 300\nrecords = [\"10.0.0.4\"]", corpID, i))
-	}
-	w := c.workspace(single("removed", 0), single("dropped", 1))
+	w := c.workspace(singleBlock("host0"), singleBlock("host1"))
 	w.Apply()
 	c.ResetRequests()
 	all := recordsBlock("all", hosts(2).String(), adopt)
-	w.Write("main.tf", all, single("removed", 0))
+	w.Write("main.tf", all, singleBlock("host0"))
 	acctest.WantText(t, w.Fails("plan"), "of this state")
 
 	// The second block is only dropped, so its destroy runs beside the adoption.
-	w.Write("main.tf", all, fmt.Sprintf("removed {\nfrom = %s.removed\n%s}", recordType, "lifecycle {\ndestroy = false\n}\n"))
+	w.Write("main.tf", all, fmt.Sprintf("removed {\nfrom = %s.host0\n%s}", recordType, "lifecycle {\ndestroy = false\n}\n"))
 	w.Apply()
 	c.has(hosts(2))
 	for _, write := range c.Writes() {

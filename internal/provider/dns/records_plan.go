@@ -59,6 +59,7 @@ func (r *records) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	kept := loadRecordsPrivate(ctx, req.Private, diags)
 	if inState {
 		diags.Append(req.State.Get(ctx, &state)...)
+		r.declareWhole(state, req.Plan.Raw.IsNull(), diags)
 	}
 	if req.Plan.Raw.IsNull() {
 		r.planDestroy(ctx, state, kept, diags)
@@ -75,6 +76,10 @@ func (r *records) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	switch {
 	case diags.HasError():
 		return
+	case !config.ZoneFile.IsNull() && !config.RecordSets.IsNull() && inState && !config.RecordSets.IsUnknown():
+		diags.AddAttributeError(path.Root("record_sets"), "ignore_changes cannot name record_sets beside zone_file",
+			"To ignore the whole file, name zone_file. To leave one record set alone, add "+engine.PauseKey+" to its metadata, "+
+				"or give record_sets in place of zone_file and name its key.")
 	case !inState:
 		r.planCreate(ctx, &plan, kept, diags)
 		kept.Successor = new(plan.ZoneID.ValueString())
@@ -183,15 +188,11 @@ func driftLines(ctx context.Context, state recordsModel) (lines []string) {
 	return lines
 }
 
-// updateRequest counts as shown whatever state has in record_sets or drift, since the plan's diff then removes it.
 func (r *records) updateRequest(ctx context.Context, state recordsModel, kept recordsPrivate, diags *diag.Diagnostics) privatedns.CollectionRequest {
 	request := r.request(engine.IntentKeep, state, kept, diags)
-	request.Shown = make(map[string]bool, len(request.Applied))
-	for key := range request.Applied {
-		request.Shown[key] = true
-	}
+	request.Update, request.Drift = true, map[string]string{}
 	for _, line := range driftLines(ctx, state) {
-		request.Shown[privatedns.DriftKey(line)] = true
+		request.Drift[privatedns.DriftKey(line)] = line
 	}
 	return request
 }
@@ -202,30 +203,6 @@ func (r *records) want(request *privatedns.CollectionRequest, plan recordsModel,
 	diags.Append(found...)
 	request.ID.Zone, request.Want = zone, specsOf(plan.RecordSets, zone)
 	r.steer(request, plan)
-}
-
-// declare fails the plan if another resource of the state has one of the record sets too.
-func (r *records) declare(plan recordsModel, held []string, diags *diag.Diagnostics) {
-	policy, _ := r.Policy(&plan.Lifecycle)
-	isHeld := make(map[string]bool, len(held))
-	for _, key := range held {
-		isHeld[key] = true
-	}
-	var shared []string
-	for key := range plan.RecordSets.Elements() {
-		name, kind, _ := strings.Cut(key, "/")
-		if (isHeld[key] || policy.IfExists != engine.IfExistsUse) && !r.Keeps(plan.ZoneID.ValueString()+"/"+kind+"/"+name, !isHeld[key]) {
-			shared = append(shared, key)
-		}
-	}
-	if slices.Sort(shared); len(shared) > 0 {
-		zone, _ := zoneOf(plan.ZoneID)
-		r.Fail(diags, engine.Notice{
-			Summary: "Record sets are in two resources of this state",
-			Detail: fmt.Sprintf("Another resource has these too, in zone %s:%s\nList each record set once. To move one here from a resource of its own, "+
-				"replace that with a removed block that has destroy = false.", zone, privatedns.Bullets(shared)),
-		})
-	}
 }
 
 func (r *records) warnOfDrift(ctx context.Context, state recordsModel, diags *diag.Diagnostics) {
@@ -288,14 +265,17 @@ func (r *records) preview(ctx context.Context, request privatedns.CollectionRequ
 		return nil
 	}
 	plan, err := r.family.service.PlanCollection(limited, r.Engine(), request)
+	if err == nil && r.replacesTainted(ctx, plan) {
+		plan, err = r.family.service.PlanCollection(limited, r.Engine(), request)
+	}
 	if err != nil {
 		if !azure.NotFound(err) && !errors.Is(err, engine.ErrSettingsUnknown) {
 			r.Warn(diags, r.Unchecked(request.ID.String(), err))
 		}
 		return err
 	}
-	for _, id := range plan.Deletes() {
-		r.Deletes(id.ImportID())
+	if r.declarePlan(request, plan, diags); diags.HasError() {
+		return nil
 	}
 	stays := func(id privatedns.RecordSetID) bool {
 		return !r.IsDeleted(ctx, id.ImportID(), request.Intent != engine.IntentCreate)
@@ -303,7 +283,7 @@ func (r *records) preview(ctx context.Context, request privatedns.CollectionRequ
 	switch refusal := plan.Refusal(); {
 	case refusal == nil:
 	case refusal.Decision.Reason == privatedns.ReasonTooManyDeletes:
-		r.Fail(diags, *refusal.Decision.Notice)
+		r.FailPlan(diags, *refusal.Decision.Notice)
 		return nil
 	case len(plan.OwnConflicts()) == 0 || slices.ContainsFunc(plan.OwnConflicts(), stays):
 		r.Foretell(diags, *refusal.Decision.Notice)
@@ -312,7 +292,8 @@ func (r *records) preview(ctx context.Context, request privatedns.CollectionRequ
 		r.Warn(diags, engine.Notice{
 			Summary: "Record sets will be deleted and created again",
 			Detail: "Another resource of this plan deletes record sets whose names this one then takes, in zone " + request.ID.Zone.String() +
-				`. To hand over those that stay the same without a gap, set if_exists = "adopt", and destroy = false in a removed block for a resource that goes.`,
+				`. If it was renamed, add a moved block. Otherwise, to hand them over without a gap, set if_exists = "adopt", ` +
+				"and destroy = false in a removed block for a resource that goes.",
 		})
 	}
 	r.Warn(diags, plan.Advice()...)
