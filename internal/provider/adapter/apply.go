@@ -29,6 +29,10 @@ func (r *managed[M, S, L]) Update(ctx context.Context, req resource.UpdateReques
 	if !r.usable(diags) {
 		return
 	}
+	if r.relocates(request) {
+		r.relocate(ctx, request, req, resp)
+		return
+	}
 
 	limited, cancel := r.beginApply(ctx, request.Spec, timeout)
 	defer cancel()

@@ -178,6 +178,9 @@ func (p *planner[M, S, L]) forcedReplacement(ctx context.Context, old *prior) {
 // update plans a resource that is in state, and returns the attributes that force its replacement.
 func (p *planner[M, S, L]) update(ctx context.Context, edited []string) path.Paths {
 	replacing := p.replacing(ctx, edited)
+	if p.planRelocation(ctx, replacing) {
+		return nil
+	}
 	next := p.expect(engine.IntentKeep, p.plan.policy())
 	first := &prior{state: p.state, replaces: len(replacing) > 0}
 	first.keeps = !first.replaces && (next.Ownership == engine.Held || next.Action != engine.ActionNothing && p.plan.policyKnown())

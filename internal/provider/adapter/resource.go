@@ -31,6 +31,8 @@ type Resource[M any, S engine.Spec, L any] struct {
 	Immutable []string
 	// AssignsID says that the server chooses the ID, so that it changes if the object is made again.
 	AssignsID bool
+	// Relocatable says that an Address which is not known until apply replaces the object only if it turns out to differ.
+	Relocatable bool
 	// Timeout is the default for create, update and delete.
 	Timeout time.Duration
 
