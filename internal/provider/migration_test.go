@@ -1,7 +1,10 @@
 package provider_test
 
 import (
+	"errors"
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -76,6 +79,15 @@ func migrationWorkspace(t *testing.T, env *sandboxtest.Env, peers ...toolbox.Pee
 	return w
 }
 
+// copyModule replaces the module that holds the groups.
+func copyModule(t *testing.T, w *acctest.Workspace, stage string) {
+	t.Helper()
+	module, source := filepath.Join(w.Dir, "groups"), acctest.Examples(t, "guides/migration/"+stage+"/groups")[0]
+	if err := errors.Join(os.RemoveAll(module), os.CopyFS(module, os.DirFS(source))); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // The three ways share one estate, which takes the real peers a while to build.
 func TestAnEstateComesAndGoesWithNothingButMarkersChanged(t *testing.T) {
 	t.Parallel()
@@ -83,20 +95,23 @@ func TestAnEstateComesAndGoesWithNothingButMarkersChanged(t *testing.T) {
 	const objects = 57
 	env := sandboxtest.New(t, sandboxtest.Azure, sandboxtest.OpenStack)
 	w := migrationWorkspace(t, env, toolbox.AzureRM, toolbox.OpenStackProvider)
-	w.CopyExamples("guides/migration/providers.tf", "guides/migration/before/*")
+	w.CopyExamples("guides/migration/providers.tf", "guides/migration/before/*.tf")
+	copyModule(t, w, "before")
 	w.Must("init")
 	w.Apply()
 	built := survey(t, env)
 
 	t.Log("moved blocks")
 	w.Write("main.tf")
-	w.CopyExamples("guides/migration/after/*")
+	w.CopyExamples("guides/migration/after/*.tf")
+	copyModule(t, w, "after")
+	w.Must("init")
 	acctest.WantText(t, w.Apply(), "2 imported, 0 added, 57 changed, 0 destroyed")
 	built.wantSame(t, env, objects)
 	w.WantEmptyPlan()
 
 	t.Log("detach")
-	w.Write("group-moves.tf")
+	w.Write("group-imports.tf")
 	w.Must("apply", "-auto-approve", "-var", "on_destroy=detach")
 	w.Must("destroy", "-auto-approve", "-var", "on_destroy=detach")
 	built.wantSame(t, env, 0)

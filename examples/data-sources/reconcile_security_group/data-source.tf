@@ -2,6 +2,7 @@ data "reconcile_security_group" "bastion" {
   name = "bastion"
 }
 
-output "bastion_ingress" {
-  value = { for name, rule in data.reconcile_security_group.bastion.rules : name => rule if rule.direction == "ingress" }
+# Lines to paste into a rule set's allow.
+output "bastion_rules" {
+  value = data.reconcile_security_group.bastion.allow
 }

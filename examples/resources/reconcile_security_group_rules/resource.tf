@@ -5,11 +5,10 @@ resource "reconcile_security_group" "web" {
 resource "reconcile_security_group_rules" "web" {
   security_group_id = reconcile_security_group.web.id
 
-  rules = {
-    https = { direction = "ingress", protocol = "tcp", port_range_min = 443, remote_ip_prefix = "0.0.0.0/0" }
-    ping  = { direction = "ingress", protocol = "icmp", port_range_min = 8, remote_ip_prefix = "10.0.0.0/8" }
-    peers = { direction = "ingress", protocol = "any", remote_group_id = reconcile_security_group.web.id }
-    out   = { direction = "egress", remote_ip_prefix = "0.0.0.0/0" }
-    out6  = { direction = "egress", remote_ip_prefix = "::/0" }
+  allow = {
+    web   = "ingress tcp 80,443 from 0.0.0.0/0,::/0"
+    ping  = "ingress icmp 8 from 10.0.0.0/8 # For monitoring"
+    peers = "ingress any from self"
+    out   = "egress any to 0.0.0.0/0,::/0"
   }
 }

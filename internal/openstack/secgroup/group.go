@@ -3,8 +3,10 @@ package secgroup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +23,10 @@ type GroupSpec struct {
 	Description string
 	Stateless   bool
 	Tags        []string
+	// Project is the connection's unless it is set.
+	Project string
+	// NoDefaultRules says that a new group is to lose the rules that Neutron gives it.
+	NoDefaultRules bool
 }
 
 func (s GroupSpec) String() string { return cmp.Or(s.Name, "the group") }
@@ -34,8 +40,7 @@ func (s GroupSpec) Declares() []string { return s.Tags }
 // Group is a group as Neutron holds it, with the provider's marks left out of its description and tags.
 type Group struct {
 	GroupSpec
-	Project string
-	wire    wireGroup
+	wire wireGroup
 	// duplicated says that a search by name found other groups too.
 	duplicated bool
 }
@@ -44,7 +49,7 @@ type Group struct {
 type Groups struct{ neutron }
 
 // NewGroups returns the driver.
-func NewGroups(connection *openstack.Connection) Groups { return Groups{neutron{connection}} }
+func NewGroups(connection *openstack.Connection) Groups { return Groups{newNeutron(connection)} }
 
 // Type returns the driver as the engine takes it.
 func (d Groups) Type() engine.ObjectType[GroupSpec, Group] {
@@ -52,12 +57,12 @@ func (d Groups) Type() engine.ObjectType[GroupSpec, Group] {
 }
 
 func observeGroup(wire wireGroup) *engine.Object[Group] {
-	live := Group{Project: wire.Project, wire: wire, GroupSpec: GroupSpec{
-		Name: wire.Name, Description: wire.Description, Stateless: wire.Stateful != nil && !*wire.Stateful,
+	live := Group{wire: wire, GroupSpec: GroupSpec{
+		Project: wire.Project, Name: wire.Name, Description: wire.Description, Stateless: wire.Stateful != nil && !*wire.Stateful,
 		Tags: slices.DeleteFunc(slices.Sorted(slices.Values(wire.Tags)), reserved),
 	}}
 	observation := engine.Observation{
-		ID: wire.ID, Version: wire.version(), PauseMark: paused(wire.Tags),
+		ID: wire.ID, Version: version(wire.Revision), PauseMark: paused(wire.Tags), Tools: wire.tools(),
 		Markers: markers(append([]string{wire.Description}, wire.Tags...), groupMark),
 	}
 	if _, observation.Incomplete = groupMark.cut(wire.Description); observation.Incomplete {
@@ -78,11 +83,16 @@ func (d Groups) Observe(ctx context.Context, query engine.Query[GroupSpec]) (*en
 	if err := CheckName(query.Spec.Name); err != nil {
 		return nil, fmt.Errorf("cannot look for that name: %w", err)
 	}
-	found, err := d.List(ctx, query.Spec.Name)
+	found, err := d.groupsOf(ctx, query.Spec.Project, query.Spec.Name, groupFields)
+	if err == nil && len(found) == 0 && query.Spec.Project == "" && query.Policy.IfExists == engine.IfExistsUse {
+		// An administrator sees every project's groups, and only those that are shared count.
+		found, err = d.findGroups(ctx, url.Values{"fields": groupFields}, query.Spec.Name)
+		found = slices.DeleteFunc(found, func(g wireGroup) bool { return !g.Shared })
+	}
 	if err != nil {
 		return nil, err
 	}
-	return chooseGroup(found, query)
+	return chooseGroup(observeAll(found, observeGroup), query)
 }
 
 func chooseGroup(found []*engine.Object[Group], query engine.Query[GroupSpec]) (*engine.Object[Group], error) {
@@ -106,16 +116,12 @@ func (d Groups) List(ctx context.Context, name string) ([]*engine.Object[Group],
 
 // Diff implements [engine.Driver].
 func (Groups) Diff(want GroupSpec, live Group, declared []string) []diff.Change {
-	var changes []diff.Change
-	if want.Name != live.Name {
-		change := diff.Changed("name", strconv.Quote(live.Name), strconv.Quote(want.Name))
-		change.Immutable = live.Name == defaultGroup
-		changes = append(changes, change)
+	changes := diffLabels(want.Name, live.Name, want.Description, live.Description)
+	if want.Name != live.Name && live.Name == defaultGroup {
+		changes[0].Immutable = true
 	}
-	if want.Description != live.Description {
-		change := diff.Changed("description", strconv.Quote(live.Description), strconv.Quote(want.Description))
-		change.Overwrites = live.Description != ""
-		changes = append(changes, change)
+	if want.Project != "" && want.Project != live.Project {
+		changes = append(changes, diff.Fixed("project_id", live.Project, want.Project))
 	}
 	if want.Stateless != live.Stateless {
 		changes = append(changes, diff.Changed("stateful", strconv.FormatBool(!live.Stateless), strconv.FormatBool(!want.Stateless)))
@@ -144,13 +150,13 @@ func diffTags(want GroupSpec, live Group, declared []string) (added, removed []s
 // Create implements [engine.Driver]. Neutron takes no tags with a new group, so the marker starts out as
 // its description. The reply is left empty so that the engine looks for duplicates made at the same time.
 func (d Groups) Create(ctx context.Context, want GroupSpec, marker engine.Marker) (engine.Reply[Group], error) {
-	edit := groupEdit{Name: &want.Name, Description: new(groupMark.tag(marker.String()))}
+	edit := groupEdit{Name: &want.Name, Project: want.Project, Description: new(groupMark.tag(marker.String()))}
 	if want.Stateless {
 		edit.Stateful = new(false)
 	}
 	err := d.connection.Do(ctx, openstack.Request{Method: http.MethodPost, Path: []string{groupsPath}, Member: groupMember, Body: edit})
 	if openstack.HasType(err, overQuota) {
-		err = retry.Blocked(fmt.Errorf("%w; a new group takes one of the project's groups and two of its rules", err))
+		err = retry.Blocked(fmt.Errorf("%w; a new group takes one of the project's groups, and its default rules count too", err))
 	}
 	return engine.Reply[Group]{}, err
 }
@@ -160,22 +166,34 @@ func (d Groups) Update(ctx context.Context, write engine.Write[GroupSpec, Group]
 	var reply engine.Reply[Group]
 	object, marker := write.Object, write.Marker.String()
 	tags, revision := object.Live.wire.Tags, object.Live.wire.Revision
+	script := newTagScript(tags)
 	if !slices.Contains(markers(tags, groupMark), marker) {
-		err := d.addTags(ctx, object.ID, groupMark.tag(marker))
+		script.add(groupMark.tag(marker))
+		err := d.writeTags(ctx, object.ID, script.take())
+		if errors.Is(err, errNoTags) && object.Incomplete {
+			err = cmp.Or(d.connection.Do(ctx, openstack.Request{Method: http.MethodDelete, Path: []string{groupsPath, object.ID}}), err)
+		}
 		if err != nil || !slices.Contains(object.Markers, marker) {
 			return reply, err
 		}
 		// Our own tag has moved the revision on.
 		revision = nil
 	}
+	if object.Incomplete && write.Spec.NoDefaultRules {
+		if err := d.deleteDefaultRules(ctx, object.ID); err != nil {
+			return reply, err
+		}
+		revision = nil
+	}
 
 	added, removed := diffTags(write.Spec, object.Live, write.Declared)
 	if object.Incomplete && len(added) > 0 {
 		// The description goes last, since it is what shows a later run that the create has not finished.
-		if err := d.addTags(ctx, object.ID, added...); err != nil {
+		script.add(added...)
+		if err := d.writeTags(ctx, object.ID, script.take()); err != nil {
 			return reply, err
 		}
-		added, revision = nil, nil
+		revision = nil
 	}
 	if edit := editFor(write.Spec, object); edit != (groupEdit{}) {
 		edited, err := d.edit(ctx, object.ID, edit, revision)
@@ -184,14 +202,25 @@ func (d Groups) Update(ctx context.Context, write engine.Write[GroupSpec, Group]
 		}
 		reply.Object = observeGroup(edited)
 	}
-	removed = append(groupMark.tagsOf(tags, isNot(marker)), removed...)
-	if len(added)+len(removed) == 0 {
-		return reply, nil
+	script.removeKey(groupMark, isNot(marker))
+	script.remove(removed...)
+	script.add(added...)
+	if writes := script.take(); len(writes) > 0 {
+		return engine.Reply[Group]{}, d.writeTags(ctx, object.ID, writes)
 	}
-	if err := d.removeTags(ctx, object.ID, removed...); err != nil {
-		return engine.Reply[Group]{}, err
+	return reply, nil
+}
+
+func (d Groups) deleteDefaultRules(ctx context.Context, id string) error {
+	defaults, err := d.DefaultRules(ctx, id)
+	if err != nil {
+		return err
 	}
-	return engine.Reply[Group]{}, d.addTags(ctx, object.ID, added...)
+	group, err := d.group(ctx, id, nil)
+	if group == nil {
+		return err
+	}
+	return d.deleteRules(ctx, id, slices.DeleteFunc(liveRules(*group), func(found LiveRule) bool { return !slices.Contains(defaults, found.Rule) }))
 }
 
 // editFor holds only what differs: the default group refuses its own name.
@@ -228,5 +257,7 @@ func (d Groups) Release(ctx context.Context, object *engine.Object[Group], marke
 			return engine.Reply[Group]{}, err
 		}
 	}
-	return engine.Reply[Group]{}, d.removeTags(ctx, object.ID, groupMark.tagsOf(wire.Tags, is(marker))...)
+	script := newTagScript(wire.Tags)
+	script.removeKey(groupMark, is(marker))
+	return engine.Reply[Group]{}, d.writeTags(ctx, object.ID, script.take())
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -45,12 +46,21 @@ func (d Groups) Advise(ctx context.Context, decision engine.Decision, _ GroupSpe
 		return nil, nil
 	}
 	harm, err := d.harmOfDelete(ctx, object)
-	if harm == "" {
+	if err != nil {
+		return nil, err
+	}
+	if harm != "" {
+		return []engine.Notice{{
+			Summary: "Security group cannot be destroyed as things stand", Detail: fmt.Sprintf("%s: %s.", object.Live.Name, harm), Refusal: true,
+		}}, nil
+	}
+	ports, err := d.ports(ctx, object.ID)
+	if len(ports) == 0 {
 		return nil, err
 	}
 	return []engine.Notice{{
-		Summary: "Security group cannot be destroyed as things stand",
-		Detail:  fmt.Sprintf("%s: %s.", object.Live.Name, harm),
+		Summary: "Security group is still in use",
+		Detail:  fmt.Sprintf("%s is on these ports:%sIts destroy waits for them to go, and times out if they stay.", object.Live.Name, Bullets(ports)),
 	}}, nil
 }
 
@@ -61,24 +71,23 @@ func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group]) 
 		return "Neutron keeps the default group for as long as the project exists; " + detach, nil
 	}
 	// A rule set is ours if it has the owner that the group has.
-	ours := func(marker string) bool {
-		return slices.ContainsFunc(object.Markers, func(own string) bool { return ownerOf(own) == ownerOf(marker) })
+	anothers := func(marker string) bool {
+		return !slices.ContainsFunc(object.Markers, func(own string) bool { return ownerOf(own) == ownerOf(marker) })
 	}
-	if others := slices.DeleteFunc(markers(object.Live.wire.Tags, rulesMark, unfinishedMark), ours); len(others) > 0 {
-		return fmt.Sprintf("its rules are owned by %q and would go with it; have that owner give them up, or %s", ownerOf(others[0]), detach), nil
+	for _, set := range readSets(object.Live.wire.Tags) {
+		if at := slices.IndexFunc(set.markers, anothers); at >= 0 {
+			return fmt.Sprintf("%s is owned by %q and would go with it; have that owner give it up, or %s",
+				describeSet(set.name, object.Live.Name), ownerOf(set.markers[at]), detach), nil
+		}
 	}
 
-	referrers, err := openstack.List(ctx, d.connection, rulesPath, url.Values{"remote_group_id": {object.ID}},
-		func(r wireRule) string { return r.ID })
+	referrers, err := d.referrers(ctx, object.Live.wire)
 	if err != nil {
 		return "", err
 	}
 	var outside []string
 	holders := map[string]*wireGroup{}
 	for _, rule := range referrers {
-		if rule.GroupID == object.ID {
-			continue
-		}
 		holder, read := holders[rule.GroupID]
 		if !read {
 			if holder, err = d.group(ctx, rule.GroupID, groupFields); err != nil {
@@ -89,14 +98,11 @@ func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group]) 
 		switch {
 		case holder == nil:
 			outside = append(outside, fmt.Sprintf("rule %s in group %s", rule.ID, rule.GroupID))
-		case !slices.ContainsFunc(markers(holder.Tags, rulesMark, unfinishedMark), ours):
+		case !isOnlyOurs(rule.meaning(), holder.Tags, anothers):
 			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s): %s", rule.ID, holder.Name, holder.ID, rule.meaning()))
 		case paused(holder.Tags):
 			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s), which carries %s: %s",
 				rule.ID, holder.Name, holder.ID, pauseMark, rule.meaning()))
-		case len(markers(holder.Tags, sharedMark)) > 0:
-			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s), where exclusive = false lets it be anyone's: %s",
-				rule.ID, holder.Name, holder.ID, rule.meaning()))
 		}
 	}
 	if len(outside) == 0 {
@@ -107,27 +113,39 @@ func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group]) 
 		Bullets(outside) + "Delete those rules first, or " + detach, nil
 }
 
-// describePorts names the ports that a group is on, as far as they can be seen.
-func (d Groups) describePorts(ctx context.Context, groupID string) string {
-	type port struct {
-		ID       string `json:"id"`
-		Name     string `json:"name"`
-		DeviceID string `json:"device_id"`
-	}
-	query := url.Values{"security_groups": {groupID}, "fields": {"id", "name", "device_id"}}
-	ports, err := openstack.List(ctx, d.connection, "ports", query, func(p port) string { return p.ID })
-	if err != nil || len(ports) == 0 {
-		return "ports that could not be listed, which may be another project's"
-	}
-	lines := make([]string, len(ports))
-	for i, p := range ports {
-		lines[i] = p.ID
-		if p.Name != "" {
-			lines[i] += fmt.Sprintf(" (%s)", p.Name)
-		}
-		if p.DeviceID != "" {
-			lines[i] += " of device " + p.DeviceID
+// isOnlyOurs reports whether one of our sets would delete a rule of the group with these tags, and no other owner's may hold it.
+func isOnlyOurs(rule Rule, tags []string, anothers func(marker string) bool) bool {
+	key, ours := holdKeyOf(rule.Key()), false
+	for _, set := range readSets(tags) {
+		switch {
+		case !slices.ContainsFunc(set.markers, anothers):
+			ours = ours || set.holds[key] || set.exclusive
+		case set.holds.has(key) || !set.recorded && !readNeighbours(tags, set.name).holds[key]:
+			return false
 		}
 	}
-	return "these ports:" + Bullets(lines) + "Take it off them first"
+	return ours
+}
+
+// referrers lists the rules of other groups whose remote is this one. Recent releases of Neutron cut a page before
+// they hide other projects' rules, and an empty page ends a listing, so the projects that can be seen are asked for too.
+func (d Groups) referrers(ctx context.Context, group wireGroup) ([]wireRule, error) {
+	ours, err := d.connection.Project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found := map[string]wireRule{}
+	for _, projects := range [][]string{nil, slices.Compact([]string{ours, group.Project})} {
+		query := url.Values{"remote_group_id": {group.ID}, "project_id": projects}
+		rules, err := openstack.List(ctx, d.connection, rulesPath, query, func(r wireRule) string { return r.ID })
+		if err != nil {
+			return nil, err
+		}
+		for _, rule := range rules {
+			if rule.GroupID != group.ID {
+				found[rule.ID] = rule
+			}
+		}
+	}
+	return slices.Collect(maps.Values(found)), nil
 }

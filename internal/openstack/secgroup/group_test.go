@@ -29,13 +29,13 @@ func TestAGroupChangesInPlaceAndKeepsOthersTags(t *testing.T) {
 	request := p.ourGroup(secgroup.GroupSpec{Name: "web", Description: "old", Tags: []string{"dropped.json", "v1.2 ?#%", "zürich"}})
 	id := request.Record.ID
 	p.Retag(id, nil, "theirs")
-	request.Spec = secgroup.GroupSpec{Name: "www", Stateless: true, Tags: []string{"new", "v1.2 ?#%", "équipe"}}
+	request.Spec = secgroup.GroupSpec{Name: "www", Stateless: true, Tags: []string{"a/b, c", "new", "v1.2 ?#%", "équipe"}}
 	if _, err := p.groups("us").Update(t.Context(), request); err != nil {
 		t.Fatal(err)
 	}
 	group := p.Group(id)
 	slices.Sort(group.Tags)
-	tags := []string{"new", "reconcile_owner=us." + request.Record.Claim, "theirs", "v1.2 ?#%", "équipe"}
+	tags := []string{"a/b, c", "new", "reconcile_owner=us." + request.Record.Claim, "theirs", "v1.2 ?#%", "équipe"}
 	if group.Name != "www" || group.Description != "" || group.Stateful || !slices.Equal(group.Tags, tags) {
 		t.Errorf("the group is %+v", group)
 	}
@@ -96,7 +96,7 @@ func TestAGroupIsNotDestroyedWhileOthersRulesNeedIt(t *testing.T) {
 
 	p.Retag(id, []string{"reconcile_rules_owner="}, "reconcile_rules_owner=them.abc")
 	_, err = p.groups("us").Destroy(t.Context(), request)
-	wantError(t, err, `its rules are owned by "them"`)
+	wantError(t, err, `the rule set of group web is owned by "them"`)
 	p.Retag(id, []string{"reconcile_rules_owner="})
 
 	if _, err = p.groups("us").Destroy(t.Context(), request); err != nil || len(p.GroupsNamed("web")) > 0 {
@@ -108,17 +108,12 @@ func TestADestroyWaitsForPortsAndThenNamesThem(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	request := p.ourGroup(secgroup.GroupSpec{Name: "web"})
-	var made map[string]struct {
-		ID string `json:"id"`
-	}
-	p.Do(http.MethodPost, "networks", map[string]any{"network": map[string]any{}}, &made)
-	port := map[string]any{"name": "web-1", "network_id": made["network"].ID, "security_groups": []string{request.Record.ID}}
-	p.Do(http.MethodPost, "ports", map[string]any{"port": port}, &made)
+	port := p.AttachPort(request.Record.ID, "web-1")
 
 	stateless := request
 	stateless.Spec.Stateless = true
 	_, err := p.groups("us").Update(t.Context(), stateless)
-	wantError(t, err, "stateful cannot change", made["port"].ID)
+	wantError(t, err, "stateful cannot change", port)
 
 	ctx, giveUp := context.WithCancel(t.Context())
 	defer giveUp()
@@ -127,11 +122,11 @@ func TestADestroyWaitsForPortsAndThenNamesThem(t *testing.T) {
 		return proxy.Hang(request, next)
 	})))
 	_, err = p.groups("us").Destroy(ctx, request)
-	wantError(t, err, made["port"].ID+" (web-1)")
+	wantError(t, err, port+" (web-1)")
 	remove()
 
 	p.Intercept(proxy.On(http.MethodDelete, "", proxy.At(2, proxy.Before(func(*proxy.Request) {
-		p.Do(http.MethodDelete, "ports/"+made["port"].ID, nil, nil)
+		p.Do(http.MethodDelete, "ports/"+port, nil, nil)
 	}))))
 	if _, err = p.groups("us").Destroy(t.Context(), request); err != nil || len(p.GroupsNamed("web")) > 0 {
 		t.Errorf("it was not deleted once the port had gone: %v", err)

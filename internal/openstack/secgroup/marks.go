@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"terraform-provider-reconcile/internal/engine"
@@ -16,14 +15,7 @@ type markKey string
 
 const (
 	groupMark markKey = engine.MarkerKey
-	rulesMark markKey = "reconcile_rules_owner"
-	// unfinishedMark stands in for rulesMark until a new set has got rid of the default rules, or has added its
-	// own if it is not exclusive. Only by it can a run tell what a dead run left from another, finished set.
-	unfinishedMark markKey = "reconcile_rules_unfinished"
-	// sharedMark repeats the marker of a set that is not exclusive. Neutron cannot mark a single rule, so
-	// it is how a group's delete learns that a rule which refers to it may be someone else's.
-	sharedMark markKey = "reconcile_rules_shared"
-	pauseMark  markKey = engine.PauseKey
+	pauseMark markKey = engine.PauseKey
 )
 
 func (k markKey) tag(marker string) string { return string(k) + "=" + marker }
@@ -60,10 +52,13 @@ func is(marker string) func(string) bool { return func(v string) bool { return v
 
 func isNot(marker string) func(string) bool { return func(v string) bool { return v != marker } }
 
+func always(string) bool { return true }
+
 func paused(tags []string) bool { return len(markers(tags, pauseMark)) > 0 }
 
 func reserved(tag string) bool {
-	return len(markers([]string{tag}, groupMark, rulesMark, unfinishedMark, sharedMark, pauseMark)) > 0
+	_, ofSet := setOfTag(tag, setKeys...)
+	return ofSet || len(markers([]string{tag}, groupMark, pauseMark)) > 0
 }
 
 // ownerOf returns whose a marker is, or its text if it is malformed.
@@ -85,7 +80,7 @@ func CheckText(text string) error {
 	return nil
 }
 
-// CheckName reports why a group cannot have a name.
+// CheckName reports why a group cannot be given a name, or looked for by it.
 func CheckName(name string) error {
 	if name == "" || name != strings.TrimSpace(name) {
 		return errors.New("it must not be empty, nor start or end with a space")
@@ -103,12 +98,8 @@ func CheckDescription(description string) error {
 
 // CheckTag reports why a group cannot be given a tag.
 func CheckTag(tag string) error {
-	switch {
-	case reserved(tag):
+	if reserved(tag) {
 		return fmt.Errorf("%q is one of the provider's own marks, which cannot be declared", tag)
-	case strings.ContainsAny(tag, ",/") || strings.ContainsFunc(tag, unicode.IsControl):
-		return fmt.Errorf("%q holds a comma, a slash or a control character, and Neutron cannot address such a tag", tag)
-	default:
-		return CheckName(tag)
 	}
+	return CheckText(tag)
 }

@@ -121,13 +121,12 @@ func (p *parser) remote() {
 	}
 	prefix, ok := parsePrefix(text)
 	if !ok {
-		p.refuse(fmt.Sprintf("%q is not an address or a prefix: write one such as 10.0.0.0/8, 192.0.2.7 or 2001:db8::/32, "+
-			"in full and with no leading zeros in IPv4", text), RemotePrefix)
+		p.refuse(notAPrefix(text), RemotePrefix)
 		return
 	}
 	if p.rule.prefix = prefix.Masked(); p.rule.prefix != prefix {
-		p.warn("Prefix has host bits", fmt.Sprintf("%s opens the whole of %s. Write that, or %s for the one address",
-			text, p.rule.prefix, prefix.Addr()), RemotePrefix)
+		title, message := hostBits(text, prefix)
+		p.warn(title, message, RemotePrefix)
 	}
 }
 
@@ -175,25 +174,34 @@ func (p *parser) protocol() (known bool) {
 	case !known:
 		p.refuse(fmt.Sprintf(`%q is not a protocol: write "any", a name such as "tcp", "udp" or "icmp", or a number from 0 to 255`, text), Protocol)
 	case p.rule.protocol == zero:
-		p.warn("Protocol 0 depends on the cloud", fmt.Sprintf("%q is IP protocol 0, which some clouds take for every protocol. "+
-			`If that is meant, write "any"`, text), Protocol)
+		title, message := protocolZero(text)
+		p.warn(title, message, Protocol)
 	case p.rule.protocol.needsIPv6() && !p.rule.ipv6:
 		p.refuse(fmt.Sprintf(`Neutron takes %s only under IPv6: set ethertype = "IPv6", or give an IPv6 prefix`, p.rule.protocol),
 			Protocol, Ethertype, RemotePrefix)
 	}
-	if p.rule.protocol.isICMP() {
-		p.rule.protocol = icmp
-		if p.rule.ipv6 {
-			p.rule.protocol = icmpv6
-		}
-	}
+	p.rule.protocol = p.rule.protocol.under(p.rule.ipv6)
 	return known
+}
+
+func notAPrefix(text string) string {
+	return fmt.Sprintf("%q is not an address or a prefix: write one such as 10.0.0.0/8, 192.0.2.7 or 2001:db8::/32, "+
+		"in full and with no leading zeros in IPv4", text)
+}
+
+func protocolZero(text string) (title, message string) {
+	return "Protocol 0 depends on the cloud",
+		fmt.Sprintf(`%q is IP protocol 0, which some clouds take for every protocol. If that is meant, write "any"`, text)
+}
+
+func hostBits(text string, prefix netip.Prefix) (title, message string) {
+	return "Prefix has host bits", fmt.Sprintf("%s opens the whole of %s. Write that, or %s for the one address", text, prefix.Masked(), prefix.Addr())
 }
 
 func (p *parser) typeAndCode() {
 	const advice = "is not an ICMP %s, which runs from 0 to 255: leave it unset for all of them"
-	p.rule.low = p.number(PortMin, 0, 255, fmt.Sprintf(advice, "type"))
-	p.rule.high = p.number(PortMax, 0, 255, fmt.Sprintf(advice, "code"))
+	p.rule.low = p.number(PortMin, 0, lastICMP, fmt.Sprintf(advice, "type"))
+	p.rule.high = p.number(PortMax, 0, lastICMP, fmt.Sprintf(advice, "code"))
 	if p.text[PortMin] == "" && p.text[PortMax] != "" {
 		p.refuse("for ICMP this is the code, which needs a type in port_range_min", PortMax, PortMin, Protocol)
 	}
@@ -265,12 +273,5 @@ func ParseID(text string) (string, error) {
 	return id, nil
 }
 
-// Openings lists how an ingress rule is open to everything only because a field is unset.
-func Openings(written Fields) (everyAddress, everyPort bool) {
-	rule, _ := Parse(written)
-	if rule.egress {
-		return false, false
-	}
-	return written.Blank(RemotePrefix, RemoteGroup, RemoteAddressGroup),
-		written.Blank(PortMin, PortMax) && (written.Blank(Protocol) || rule.protocol.hasPorts())
-}
+// HasPorts reports whether the rule's protocol has ports.
+func (r Rule) HasPorts() bool { return r.protocol.hasPorts() }

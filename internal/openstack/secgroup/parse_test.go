@@ -19,22 +19,22 @@ func fields(text string) (f secgroup.Fields) {
 func TestEverySpellingHasOneMeaning(t *testing.T) {
 	t.Parallel()
 	meanings := map[string][]string{
-		"ingress IPv4 any from 0.0.0.0/0": {"ingress", " Ingress ,ipv4,ANY,1,65535,0.0.0.0/0", "ingress,,all,,,1.2.3.4/0", "ingress, , , , , , , "},
-		"egress IPv6 any to ::/0":         {"egress,IPV6", "EGRESS,,,,,::/0", "egress,,,,,0:0:0:0:0:0:0:0/0"},
-		"ingress IPv4 tcp 443 from 10.0.0.0/24": {
+		"ingress any from 0.0.0.0/0": {"ingress", " Ingress ,ipv4,ANY,1,65535,0.0.0.0/0", "ingress,,all,,,1.2.3.4/0", "ingress, , , , , , , "},
+		"egress any to ::/0":         {"egress,IPV6", "EGRESS,,,,,::/0", "egress,,,,,0:0:0:0:0:0:0:0/0"},
+		"ingress tcp 443 from 10.0.0.0/24": {
 			"ingress,,tcp,443,443,10.0.0.0/24", "ingress,,TCP,443,,10.0.0.5/24", "ingress,,6,,443, 10.0.0.0 / 24 ",
 			"ingress,,06,443,,10.0.0.0/255.255.255.0",
 		},
-		"ingress IPv4 udp from 192.0.2.7/32": {"ingress,,udp,,,192.0.2.7", "ingress,,17,1,65535,192.0.2.7/32"},
-		"ingress IPv6 ipv6-icmp from 2001:db8::1/128": {
+		"ingress udp all from 192.0.2.7/32": {"ingress,,udp,,,192.0.2.7", "ingress,,17,1,65535,192.0.2.7/32"},
+		"ingress ipv6-icmp all from 2001:db8::1/128": {
 			"ingress,,icmp,,,2001:DB8::1", "ingress,,1,,,2001:0db8:0:0:0:0:0:1/128", "ingress,,icmpv6,,,2001:db8::0.0.0.1", "ingress,,58,,,2001:db8::1",
 		},
-		"ingress IPv4 icmp from 0.0.0.0/0":               {"ingress,,icmp"},
-		"ingress IPv4 icmp type 0 from 0.0.0.0/0":        {"ingress,,icmp,0"},
-		"ingress IPv4 icmp type 0 code 0 from 0.0.0.0/0": {"ingress,,1,0,0"},
-		"ingress IPv4 0 from 0.0.0.0/0":                  {"ingress,,0", "ingress,,hopopt", "ingress,,ip"},
-		"ingress IPv4 any from group " + someID:          {"ingress,,,,,," + someID, "ingress,,,,,, " + strings.ToUpper(someID)},
-		"ingress IPv4 any from address group " + someID:  {"ingress,,,,,,," + someID},
+		"ingress icmp all from 0.0.0.0/0":      {"ingress,,icmp"},
+		"ingress icmp 0 from 0.0.0.0/0":        {"ingress,,icmp,0"},
+		"ingress icmp 0/0 from 0.0.0.0/0":      {"ingress,,1,0,0"},
+		"ingress 0 from 0.0.0.0/0":             {"ingress,,0", "ingress,,hopopt", "ingress,,ip"},
+		"ingress any from group " + someID:     {"ingress,,,,,," + someID, "ingress,,,,,, " + strings.ToUpper(someID)},
+		"ingress any from addresses " + someID: {"ingress,,,,,,," + someID},
 	}
 	for meaning, spellings := range meanings {
 		first, _ := secgroup.Parse(fields(spellings[0]))

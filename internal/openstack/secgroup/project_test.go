@@ -66,7 +66,7 @@ func (s *set) apply(rules ...string) error {
 		if !problems.Valid() {
 			s.t.Fatalf("%q: %v", text, problems)
 		}
-		s.Spec.Rules = append(s.Spec.Rules, secgroup.NamedRule{Name: fmt.Sprint("r", i), Rule: rule})
+		s.Spec.Rules = append(s.Spec.Rules, secgroup.NamedRule{Name: fmt.Sprintf(`rules["r%d"]`, i), Rule: rule})
 	}
 	operation := s.sets().Update
 	if s.Record.ID == "" {

@@ -47,6 +47,31 @@ func parseProtocol(text string) (protocol, bool) {
 	return protocol(strconv.FormatUint(number, 10)), true
 }
 
+// IsNumber reports whether a protocol is written as its number.
+func IsNumber(protocol string) bool { return startsWithDigit(strings.TrimSpace(protocol)) }
+
+// number returns the protocol's number, as text.
+func (p protocol) number() string {
+	for number, name := range protocolNames {
+		if name == p {
+			return strconv.FormatUint(number, 10)
+		}
+	}
+	return string(p)
+}
+
+// under gives ICMP the version that the ethertype has.
+func (p protocol) under(isIPv6 bool) protocol {
+	switch {
+	case !p.isICMP():
+		return p
+	case isIPv6:
+		return icmpv6
+	default:
+		return icmp
+	}
+}
+
 func (p protocol) isICMP() bool { return p == icmp || p == icmpv6 }
 
 func (p protocol) needsIPv6() bool { return strings.HasPrefix(string(p), "ipv6-") }

@@ -20,15 +20,11 @@ type ruleQuota struct {
 }
 
 // quota returns nil where there is no limit, or the cloud does not show it.
-func (n neutron) quota(ctx context.Context) (*ruleQuota, error) {
-	project, err := n.connection.Project(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (n neutron) quota(ctx context.Context, project string) (*ruleQuota, error) {
 	var details struct {
 		Rules *ruleQuota `json:"security_group_rule"`
 	}
-	err = n.connection.Do(ctx, openstack.Request{Method: http.MethodGet, Path: []string{"quotas", project, "details"}, Member: "quota", Into: &details})
+	err := n.connection.Do(ctx, openstack.Request{Method: http.MethodGet, Path: []string{"quotas", project, "details"}, Member: "quota", Into: &details})
 	if openstack.Withheld(err) || err == nil && (details.Rules == nil || details.Rules.Limit < 0) {
 		return nil, nil
 	}
@@ -41,7 +37,7 @@ func (d RuleSets) deletionsForRoom(ctx context.Context, e edit) ([]LiveRule, err
 	if len(e.missing) == 0 {
 		return nil, nil
 	}
-	quota, err := d.quota(ctx)
+	quota, err := d.quota(ctx, e.live.project)
 	if err != nil || quota == nil {
 		return nil, err
 	}

@@ -143,7 +143,8 @@ func TestAnAmbiguousNameListsTheCandidates(t *testing.T) {
 
 func TestAnEmptyRuleSetCountsAsAbsent(t *testing.T) {
 	for _, ifExists := range []engine.IfExists{engine.IfExistsFail, engine.IfExistsUse, engine.IfExistsAdopt} {
-		object := observeRuleSet(wireGroup{})
+		object := observeRuleSet(wireGroup{}, RuleSetSpec{})
+		object.Live.empty = true
 		s := engine.Situation{
 			Intent: engine.IntentCreate, Policy: engine.Policy{IfExists: ifExists},
 			Object: &object.Observation, Changes: []diff.Change{diff.Removed("rule", "egress")},

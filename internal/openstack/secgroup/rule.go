@@ -18,6 +18,7 @@ const (
 	unset     = -1
 	firstPort = 1
 	lastPort  = 65535
+	lastICMP  = 255
 )
 
 // Rule is the canonical form of a rule: two rules allow the same traffic in the same way exactly when
@@ -74,39 +75,60 @@ func (r Rule) everyPort() bool { return r.low == firstPort && r.high == lastPort
 
 func (r Rule) everyAddress() bool { return r.prefix.Bits() == 0 }
 
-// isDefault reports whether this is one of the two rules that Neutron gives a new group.
-func (r Rule) isDefault() bool { return r.egress && r.protocol == anyProtocol && r.everyAddress() }
+// IsEchoReply reports whether the rule is ICMP type 0 with code 0, which other tools write for all of ICMP.
+func (r Rule) IsEchoReply() bool { return r.protocol.isICMP() && r.low == 0 && r.high == 0 }
 
-// String describes the rule: "ingress IPv4 tcp 443 from 10.0.0.0/8".
-func (r Rule) String() string {
-	f := r.Fields()
-	remote := f[RemotePrefix]
-	if r.group != "" {
-		remote = "group " + r.group
-	} else if r.addressGroup != "" {
-		remote = "address group " + r.addressGroup
+// String is the rule as a line: "ingress tcp 443 from 10.0.0.0/8".
+func (r Rule) String() string { return r.Line("") }
+
+// Line is [Rule.String] for a rule of the given group, which it calls "self".
+func (r Rule) Line(groupID string) string {
+	direction, remote := ingress, r.prefix.String()
+	if r.egress {
+		direction = egress
 	}
-	return f[Direction] + " " + f[Ethertype] + " " + r.traffic() + " " + r.preposition() + " " + remote
+	switch {
+	case r.group != "" && r.group == groupID:
+		remote = self
+	case r.group != "":
+		remote = "group " + r.group
+	case r.addressGroup != "":
+		remote = "addresses " + r.addressGroup
+	}
+	if r.ipv6 && !r.prefix.IsValid() {
+		direction += " ipv6"
+	}
+	return direction + " " + r.traffic() + " " + preposition(r.egress) + " " + remote
 }
+
+// Described adds a description to a line.
+func Described(line, description string) string {
+	if description = oneLine(description); description == "" {
+		return line
+	}
+	return line + " # " + description
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func (r Rule) traffic() string {
 	name, low, high := string(r.protocol), strconv.Itoa(r.low), strconv.Itoa(r.high)
 	switch {
-	case r.everyPort() || r.low == unset:
+	case r.everyPort() && !r.protocol.hasPorts():
 		return name
-	case r.protocol.isICMP() && r.high == unset:
-		return name + " type " + low
-	case r.protocol.isICMP():
-		return name + " type " + low + " code " + high
-	case r.low == r.high:
+	case r.everyPort() || r.low == unset:
+		return name + " " + everything
+	case r.protocol.isICMP() && r.high != unset:
+		return name + " " + low + "/" + high
+	case r.protocol.isICMP() || r.low == r.high:
 		return name + " " + low
 	default:
 		return name + " " + low + "-" + high
 	}
 }
 
-func (r Rule) preposition() string {
-	if r.egress {
+func preposition(isEgress bool) string {
+	if isEgress {
 		return "to"
 	}
 	return "from"
@@ -128,7 +150,11 @@ func (r Rule) Name(groupID string) string {
 	case r.everyAddress():
 		remote = "anywhere"
 	}
-	name := f[Direction] + " " + r.traffic() + " " + r.preposition() + " " + remote
+	traffic := strings.TrimSuffix(r.traffic(), everything)
+	if r.protocol.isICMP() && r.low != unset {
+		traffic = strings.NewReplacer(" ", " type ", "/", " code ").Replace(traffic)
+	}
+	name := f[Direction] + " " + traffic + " " + preposition(r.egress) + " " + remote
 	if r.ipv6 && r.prefix.Bits() <= 0 {
 		name += " ipv6"
 	}

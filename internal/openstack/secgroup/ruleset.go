@@ -1,14 +1,13 @@
 package secgroup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
 )
@@ -18,24 +17,49 @@ const MaxRules = 10_000
 
 // NamedRule is a wanted rule.
 type NamedRule struct {
+	// Name says where the configuration has the rule: `allow["web"]`.
 	Name        string
 	Rule        Rule
 	Description string
+	// Numbered says that the protocol is written as a number, which is all that some clouds take.
+	Numbered bool
 }
 
-// RuleSetSpec is the wanted rules of one group.
+// RuleSetSpec is the wanted rules of one set.
 type RuleSetSpec struct {
 	GroupID string
-	// Exclusive says that the group is to hold no other rule.
+	// Name tells the set from others on its group. One of them may have none.
+	Name string
+	// Exclusive says that the group is to have no rule that no set holds.
 	Exclusive bool
 	// Rules may give one rule several names. It is nil, as against empty, while the rules are not known.
 	Rules []NamedRule
+	// Adopts is what the plan says of rules that the set has found in place: true makes one the set's own,
+	// and false leaves it whose it was.
+	Adopts map[Rule]bool
 }
 
-func (s RuleSetSpec) String() string { return "the rule set of group " + s.GroupID }
+func (s RuleSetSpec) String() string { return describeSet(s.Name, s.GroupID) }
+
+func describeSet(name, group string) string {
+	if name == "" {
+		return "the rule set of group " + group
+	}
+	return fmt.Sprintf("the rule set %q of group %s", name, group)
+}
 
 // ImportID implements [engine.Spec].
-func (s RuleSetSpec) ImportID() string { return s.GroupID }
+func (s RuleSetSpec) ImportID() string { return strings.TrimSuffix(s.GroupID+"/"+s.Name, "/") }
+
+// ParseSetID reads "<group's UUID>" or "<group's UUID>/<set's name>".
+func ParseSetID(text string) (RuleSetSpec, error) {
+	group, name, named := strings.Cut(text, "/")
+	id, err := ParseID(group)
+	if err == nil && named {
+		err = CheckSetName(name)
+	}
+	return RuleSetSpec{GroupID: id, Name: name}, err
+}
 
 // Declares implements [engine.Spec].
 func (s RuleSetSpec) Declares() []string {
@@ -51,131 +75,84 @@ type LiveRule struct {
 	ID          string
 	Rule        Rule
 	Description string
+	// key is the Rule's.
+	key  string
+	wire wireRule
 }
 
-// RuleSet is every rule of a group. A race can leave several with one meaning.
+func (r LiveRule) hold() holdKey { return holdKeyOf(r.key) }
+
+// RuleSet is one set, and every rule of its group. A race can leave several rules with one meaning.
 type RuleSet struct {
-	GroupName string
-	Rules     []LiveRule
+	GroupID, GroupName, Name string
+	Rules                    []LiveRule
 	// GroupMarkers are the markers of the group itself.
 	GroupMarkers []string
-	tags         []string
-	// empty says that a set would take nothing that anyone made.
+
+	project string
+	tags    []string
+	own     setMarks
+	others  neighbours
+	// defaults is the rules that the group was made with. It is read only for a set that is not finished.
+	defaults []Rule
+	// empty says that the set would take nothing that anyone made.
 	empty bool
+	// guest says that the set is wanted with a name and not exclusive.
+	guest bool
 }
 
-func (s RuleSet) unfinished() bool { return len(markers(s.tags, unfinishedMark)) > 0 }
+// Exclusive reports whether the set is marked as exclusive. One that has no marker counts as such.
+func (s RuleSet) Exclusive() bool { return s.own.exclusive || !s.own.marked() }
 
-// markedExclusive reports whether the set has a marker, and whether that is an exclusive set's.
-func (s RuleSet) markedExclusive() (marked, exclusive bool) {
-	own := markers(s.tags, rulesMark, unfinishedMark)
-	shared := slices.ContainsFunc(markers(s.tags, sharedMark), func(marker string) bool { return slices.Contains(own, marker) })
-	return len(own) > 0, !shared
-}
+// Recorded reports whether the group's tags list all the rules that the set holds.
+func (s RuleSet) Recorded() bool { return s.own.recorded && s.own.marked() }
 
-// RuleSets drives the rule sets of groups. A set exists for as long as its group does, and its marker
-// is a tag on the group.
+// RuleSets drives the rule sets of groups. A set exists for as long as its group does, and its marks are
+// tags on the group.
 type RuleSets struct{ neutron }
 
-// NewRuleSets returns the driver.
-func NewRuleSets(connection *openstack.Connection) RuleSets { return RuleSets{neutron{connection}} }
+// NewRuleSets returns the driver. It learns of the cloud as it goes, so one should serve a whole run.
+func NewRuleSets(connection *openstack.Connection) RuleSets { return RuleSets{newNeutron(connection)} }
 
 // Type returns the driver as the engine takes it.
 func (d RuleSets) Type() engine.ObjectType[RuleSetSpec, RuleSet] {
 	return engine.ObjectType[RuleSetSpec, RuleSet]{Noun: "security group rule set", Driver: d}
 }
 
-func observeRuleSet(group wireGroup) *engine.Object[RuleSet] {
-	live := RuleSet{GroupName: group.Name, Rules: make([]LiveRule, len(group.Rules)), tags: group.Tags, empty: true}
-	live.GroupMarkers = observeGroup(group).Markers
-	observation := engine.Observation{
-		ID: group.ID, Version: group.version(), PauseMark: paused(group.Tags),
-		Markers: markers(group.Tags, rulesMark, unfinishedMark), Incomplete: live.unfinished(),
-		Parts: make([]string, len(group.Rules)),
-	}
+func liveRules(group wireGroup) []LiveRule {
+	rules := make([]LiveRule, len(group.Rules))
 	for i, wire := range group.Rules {
 		rule := wire.meaning()
-		live.Rules[i], observation.Parts[i] = LiveRule{ID: wire.ID, Rule: rule, Description: wire.Description}, rule.Key()
-		live.empty = live.empty && rule.isDefault()
+		rules[i] = LiveRule{ID: wire.ID, Rule: rule, Description: wire.Description, key: rule.Key(), wire: wire}
 	}
-	slices.Sort(observation.Parts)
+	return rules
+}
+
+func observeRuleSet(group wireGroup, spec RuleSetSpec) *engine.Object[RuleSet] {
+	spec.GroupID = group.ID
+	live := RuleSet{
+		GroupID: group.ID, GroupName: group.Name, Name: spec.Name, Rules: liveRules(group), GroupMarkers: observeGroup(group).Markers,
+		project: group.Project, tags: group.Tags, own: readSet(group.Tags, spec.Name), others: readNeighbours(group.Tags, spec.Name),
+	}
+	observation := engine.Observation{
+		ID: spec.ImportID(), Name: live.String(), Version: version(group.Revision),
+		PauseMark: paused(group.Tags), Markers: live.own.markers, Incomplete: live.own.unfinished,
+	}
+	if !live.own.marked() {
+		observation.Tools = group.tools()
+	}
 	if observation.Incomplete {
 		observation.Status = "its first apply has not finished"
 	}
-	return &engine.Object[RuleSet]{Observation: observation, Live: live}
-}
-
-// Observe implements [engine.Driver].
-func (d RuleSets) Observe(ctx context.Context, query engine.Query[RuleSetSpec]) (*engine.Object[RuleSet], error) {
-	group, err := d.group(ctx, query.Spec.GroupID, nil)
-	if group == nil {
-		return nil, err
-	}
-	object := observeRuleSet(*group)
-	object.Live.empty = object.Live.empty || !query.Spec.Exclusive
-	return object, nil
-}
-
-// Amend implements [engine.Amender]. A set that is unmarked and empty counts as absent, unless its group is another owner's.
-func (RuleSets) Amend(s engine.Situation, d engine.Decision, set *engine.Object[RuleSet]) engine.Decision {
-	if s.Intent == engine.IntentCreate && d.Ownership == engine.Unmarked && set.Live.empty && !s.Policy.Paused && !set.PauseMark {
-		if group, _ := s.Owners.OwnershipOf(&engine.Observation{Markers: set.Live.GroupMarkers}); group < engine.PreviousOwner {
-			d = d.With(engine.ActionCreate, "")
-		}
-	}
-	return withdrawFromRace(s, d, false)
-}
-
-// List returns the rule sets of the project's groups, or of those of one name.
-func (d RuleSets) List(ctx context.Context, groupName string) ([]*engine.Object[RuleSet], error) {
-	groups, err := d.groups(ctx, groupName, nil)
-	return observeAll(groups, observeRuleSet), err
-}
-
-// The fields of the changes that remove a rule.
-const (
-	declaredRule   = "rule"
-	undeclaredRule = "undeclared rule"
-)
-
-// Diff implements [engine.Driver].
-func (RuleSets) Diff(want RuleSetSpec, live RuleSet, declared []string) []diff.Change {
-	if want.Rules == nil {
-		return nil
-	}
-	var changes []diff.Change
-	marked, exclusive := live.markedExclusive()
-	if marked && exclusive != want.Exclusive {
-		changes = append(changes, diff.Change{Field: "exclusive", From: strconv.FormatBool(exclusive), To: strconv.FormatBool(want.Exclusive)})
-	}
-	for _, named := range missingRules(want, live) {
-		changes = append(changes, diff.Added(fmt.Sprintf("rules[%q]", named.Name), named.Rule.String()))
-	}
-	additions, unfinished := len(changes), live.unfinished()
-	// A finished set that differs is not a dead run's. Taking its marker would leave its rules with no owner.
-	for i := range changes {
-		changes[i].Overwrites = marked && !unfinished && !want.Exclusive
-	}
-
-	settled, ours := want.meanings(), setOf(declared)
+	// A plan does not show another set's rules, so one that is let go of after the plan is not this apply's to delete.
+	listed := spec.meanings()
 	for _, found := range live.Rules {
-		if settled[found.Rule] {
-			continue
+		if listed[found.Rule] || live.own.holds.has(found.hold()) || !live.others.holds.has(found.hold()) {
+			observation.Parts = append(observation.Parts, found.key)
 		}
-		settled[found.Rule] = true
-		change := diff.Removed(declaredRule, found.Rule.String())
-		if change.Part = found.Rule.Key(); !ours[change.Part] {
-			if !want.Exclusive {
-				continue
-			}
-			change.Field = undeclaredRule
-		}
-		change.Overwrites = !unfinished || !found.Rule.isDefault()
-		changes = append(changes, change)
 	}
-	// Neutron returns rules in no set order, and drift must read the same from one refresh to the next.
-	slices.SortFunc(changes[additions:], func(a, b diff.Change) int { return strings.Compare(a.From, b.From) })
-	return changes
+	slices.Sort(observation.Parts)
+	return &engine.Object[RuleSet]{Observation: observation, Live: live}
 }
 
 func (s RuleSetSpec) meanings() map[Rule]bool {
@@ -186,125 +163,73 @@ func (s RuleSetSpec) meanings() map[Rule]bool {
 	return meanings
 }
 
-// missingRules returns the wanted rules that the group lacks, each under the first of its names.
-func missingRules(want RuleSetSpec, live RuleSet) []NamedRule {
-	present := make(map[Rule]bool, len(live.Rules))
-	for _, found := range live.Rules {
-		present[found.Rule] = true
+// Observe implements [engine.Driver].
+func (d RuleSets) Observe(ctx context.Context, query engine.Query[RuleSetSpec]) (*engine.Object[RuleSet], error) {
+	group, err := d.groupWithRules(ctx, query.Spec.GroupID)
+	if group == nil {
+		return nil, err
 	}
-	var missing []NamedRule
-	for _, named := range want.Rules {
-		if !present[named.Rule] {
-			present[named.Rule] = true
-			missing = append(missing, named)
+	object := observeRuleSet(*group, query.Spec)
+	live := &object.Live
+	if live.own.marked() && !live.own.unfinished {
+		return object, nil
+	}
+	live.guest = query.Spec.Name != "" && !query.Spec.Exclusive
+	for _, wire := range stockRules {
+		live.defaults = append(live.defaults, wire.meaning())
+	}
+	if live.empty = !query.Spec.Exclusive || live.hasOnlyDefaults(); !live.empty {
+		if live.defaults, err = d.DefaultRules(ctx, group.ID); err != nil {
+			return nil, err
 		}
+		live.empty = live.hasOnlyDefaults()
 	}
-	return missing
+	return object, nil
 }
 
-func setOf(keys []string) map[string]bool {
-	set := make(map[string]bool, len(keys))
-	for _, key := range keys {
-		set[key] = true
-	}
-	return set
+// hasOnlyDefaults passes over the rules of other sets.
+func (s RuleSet) hasOnlyDefaults() bool {
+	return s.others.unrecorded || !slices.ContainsFunc(s.Rules, func(found LiveRule) bool {
+		return !slices.Contains(s.defaults, found.Rule) && !s.others.holds.has(found.hold())
+	})
 }
+
+// Amend implements [engine.Amender]. A set that is unmarked and empty counts as absent. On another owner's
+// group, that holds only for a named set that is not exclusive, since it takes nothing from that owner.
+func (RuleSets) Amend(s engine.Situation, d engine.Decision, set *engine.Object[RuleSet]) engine.Decision {
+	if s.Intent == engine.IntentCreate && d.Ownership == engine.Unmarked && set.Live.empty && !s.Policy.Paused && !set.PauseMark {
+		group, _ := s.Owners.OwnershipOf(&engine.Observation{Markers: set.Live.GroupMarkers})
+		if group < engine.PreviousOwner || set.Live.guest {
+			d = d.With(engine.ActionCreate, "")
+		}
+	}
+	return withdrawFromRace(s, d, false)
+}
+
+// List returns the sets of the project's groups, or of those of one name. A group's unnamed set is listed
+// if it is marked, or if the group has no set at all, or a rule that no set holds.
+func (d RuleSets) List(ctx context.Context, groupName string) ([]*engine.Object[RuleSet], error) {
+	groups, err := d.groups(ctx, groupName, nil)
+	var sets []*engine.Object[RuleSet]
+	for _, group := range groups {
+		unnamed := observeRuleSet(group, RuleSetSpec{})
+		named := unnamed.Live.others.sets
+		if unnamed.Live.own.marked() || len(named) == 0 || len(unnamed.Parts) > 0 {
+			sets = append(sets, unnamed)
+		}
+		for _, set := range named {
+			if CheckSetName(set.name) == nil {
+				sets = append(sets, observeRuleSet(group, RuleSetSpec{Name: set.name}))
+			}
+		}
+	}
+	return sets, err
+}
+
+// String names the set by its group's name.
+func (s RuleSet) String() string { return describeSet(s.Name, cmp.Or(s.GroupName, s.GroupID)) }
 
 // Create implements [engine.Driver]. A set is absent only when its group is.
 func (RuleSets) Create(context.Context, RuleSetSpec, engine.Marker) (engine.Reply[RuleSet], error) {
 	return engine.Reply[RuleSet]{}, errors.New("there is no such group in this project and region; check security_group_id")
-}
-
-// Update implements [engine.Driver].
-func (d RuleSets) Update(ctx context.Context, write engine.Write[RuleSetSpec, RuleSet]) (engine.Reply[RuleSet], error) {
-	return engine.Reply[RuleSet]{}, d.update(ctx, write)
-}
-
-func (d RuleSets) update(ctx context.Context, write engine.Write[RuleSetSpec, RuleSet]) error {
-	object, marker := write.Object, write.Marker.String()
-	tags, edit := object.Live.tags, newEdit(write)
-	if !slices.Contains(object.Markers, marker) {
-		// An edit that cannot fit must not even leave a marker.
-		if _, err := d.deletionsForRoom(ctx, edit); err != nil {
-			return err
-		}
-		key := rulesMark
-		if object.Incomplete || len(object.Markers) == 0 && (!write.Spec.Exclusive || slices.ContainsFunc(edit.unwanted, isDefault)) {
-			key = unfinishedMark
-		}
-		return d.addTags(ctx, object.ID, key.tag(marker))
-	}
-
-	if !write.Spec.Exclusive && !slices.Contains(markers(tags, sharedMark), marker) {
-		if err := d.addTags(ctx, object.ID, sharedMark.tag(marker)); err != nil {
-			return err
-		}
-	}
-	replaced := slices.Concat(rulesMark.tagsOf(tags, isNot(marker)), unfinishedMark.tagsOf(tags, isNot(marker)))
-	outdated := sharedMark.tagsOf(tags, func(value string) bool { return value != marker || write.Spec.Exclusive })
-	if err := d.removeTags(ctx, object.ID, slices.Concat(outdated, replaced)...); err != nil {
-		return err
-	}
-	// An unfinished set had its quota checked when it was marked.
-	if done, err := d.carryOut(ctx, edit, !object.Incomplete); !done || !object.Incomplete {
-		return err
-	}
-	if err := d.addTags(ctx, object.ID, rulesMark.tag(marker)); err != nil {
-		return err
-	}
-	return d.removeTags(ctx, object.ID, unfinishedMark.tagsOf(tags, is(marker))...)
-}
-
-func isDefault(found LiveRule) bool { return found.Rule.isDefault() }
-
-// Release implements [engine.Driver].
-func (d RuleSets) Release(ctx context.Context, object *engine.Object[RuleSet], marker string) (engine.Reply[RuleSet], error) {
-	tags := object.Live.tags
-	own := slices.Concat(sharedMark.tagsOf(tags, is(marker)), unfinishedMark.tagsOf(tags, is(marker)), rulesMark.tagsOf(tags, is(marker)))
-	return engine.Reply[RuleSet]{}, d.removeTags(ctx, object.ID, own...)
-}
-
-// Delete implements [engine.Driver]. It removes the set's rules and then its marker, and leaves the group.
-func (d RuleSets) Delete(ctx context.Context, write engine.Write[RuleSetSpec, RuleSet]) (engine.Reply[RuleSet], error) {
-	want, object := write.Spec, write.Object
-	ours := want.meanings()
-	doomed := slices.DeleteFunc(slices.Clone(object.Live.Rules), func(found LiveRule) bool { return !want.Exclusive && !ours[found.Rule] })
-	if err := d.deleteRules(ctx, doomed); err != nil {
-		return engine.Reply[RuleSet]{}, err
-	}
-	for _, marker := range object.Markers {
-		if reply, err := d.Release(ctx, object, marker); err != nil {
-			return reply, err
-		}
-	}
-	return engine.Reply[RuleSet]{Gone: true}, nil
-}
-
-// Advise implements [engine.Advisor]. It names the rules that an update deletes and no apply declared,
-// which the plan's attributes do not show when a set is made exclusive.
-func (RuleSets) Advise(_ context.Context, decision engine.Decision, want RuleSetSpec, object *engine.Object[RuleSet]) ([]engine.Notice, error) {
-	if decision.Reason == engine.ReasonExists && decision.Ownership == engine.SameOwner && !want.Exclusive {
-		return []engine.Notice{{
-			Summary: "A security group takes only one rule set",
-			Detail: fmt.Sprintf("Group %s (%s) has one already. That holds with exclusive = false too: merge these rules into its map.",
-				object.Live.GroupName, want.GroupID),
-		}}, nil
-	}
-	if decision.Action != engine.ActionUpdate {
-		return nil, nil
-	}
-	var undeclared []string
-	for _, change := range decision.Changes {
-		if change.Field == undeclaredRule {
-			undeclared = append(undeclared, change.From)
-		}
-	}
-	if len(undeclared) == 0 {
-		return nil, nil
-	}
-	return []engine.Notice{{
-		Summary: "Rules that were added outside Terraform will be deleted",
-		Detail: fmt.Sprintf("Group %s (%s) holds rules that its rule set does not list:%sAdd them to rules to keep them, or set exclusive = false.",
-			object.Live.GroupName, want.GroupID, Bullets(undeclared)),
-	}}, nil
 }

@@ -2,6 +2,7 @@ package secgroup_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -137,7 +138,7 @@ func TestASecondSetThatIsNotExclusiveLeavesTheFirstItsGroup(t *testing.T) {
 		p.ResetRequests()
 		wantError(t, second.apply(tcp(80)), string(engine.ReasonExists))
 		_, notices, err := p.sets().Preview(t.Context(), engine.IntentCreate, second.Request)
-		if writes := p.writes(); err != nil || len(notices) != 1 || writes != "" {
+		if writes := p.writes(); err != nil || !strings.Contains(fmt.Sprint(notices), "give this set a name") || writes != "" {
 			t.Errorf("the plan warns of %v (%v), and the apply wrote %q", notices, err, writes)
 		}
 	}
@@ -161,7 +162,8 @@ func TestASetThatIsNotExclusiveResumesFromAnyWrite(t *testing.T) {
 		s.mustApply(tcp(22))
 		s.wantPorts(-1, -1, 22)
 		marker := "=us." + s.Record.Claim
-		if tags := p.Group(s.id).Tags; !slices.Equal(slices.Sorted(slices.Values(tags)), []string{"reconcile_rules_owner" + marker, "reconcile_rules_shared" + marker}) {
+		want := []string{"reconcile_rules_held=" + meaningOf(tcp(22)).Key()[:8] + ".", "reconcile_rules_owner" + marker, "reconcile_rules_recorded", "reconcile_rules_shared" + marker}
+		if tags := p.Group(s.id).Tags; !slices.Equal(slices.Sorted(slices.Values(tags)), want) {
 			t.Errorf("cut at write %d, the set ends with the tags %q", n, tags)
 		}
 	}
@@ -170,17 +172,9 @@ func TestASetThatIsNotExclusiveResumesFromAnyWrite(t *testing.T) {
 func TestARuleCanNameAnAddressGroup(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	var made map[string]struct {
-		ID string `json:"id"`
-	}
-	p.Do(http.MethodPost, "address-groups", map[string]any{"address_group": map[string]any{"addresses": []string{"10.0.0.0/8"}}}, &made)
-	s, offices := p.newSet(p.CreateGroup("web")), made["address_group"].ID
+	s, offices := p.newSet(p.CreateGroup("web")), p.CreateAddressGroup(acctest.AddressGroup{Addresses: []string{"10.0.0.0/8"}})
 	s.mustApply("ingress,,tcp,22,,,," + offices)
-	var stored map[string][]struct {
-		AddressGroup string `json:"remote_address_group_id"`
-	}
-	p.Do(http.MethodGet, "security-group-rules?security_group_id="+s.id, nil, &stored)
-	if rules := stored["security_group_rules"]; len(rules) != 1 || rules[0].AddressGroup != offices {
+	if rules := p.Group(s.id).Rules; len(rules) != 1 || rules[0].AddressGroup != offices {
 		t.Errorf("Neutron has %+v", rules)
 	}
 	p.ResetRequests()

@@ -12,18 +12,19 @@ type wireGroup struct {
 	Description string     `json:"description"`
 	Stateful    *bool      `json:"stateful"`
 	Revision    *int       `json:"revision_number"`
+	Shared      bool       `json:"shared"`
 	Tags        []string   `json:"tags"`
 	Rules       []wireRule `json:"security_group_rules"`
 }
 
 // groupFields asks for a group without its rules, which are most of the cost of reading one.
-var groupFields = []string{"id", "project_id", "name", "description", "stateful", "revision_number", "tags"}
+var groupFields = []string{"id", "project_id", "name", "description", "stateful", "revision_number", "shared", "tags"}
 
-func (g wireGroup) version() string {
-	if g.Revision == nil {
+func version(revision *int) string {
+	if revision == nil {
 		return ""
 	}
-	return strconv.Itoa(*g.Revision)
+	return strconv.Itoa(*revision)
 }
 
 // groupEdit is the fields that a request sets.
@@ -31,12 +32,14 @@ type groupEdit struct {
 	Name        *string `json:"name,omitempty"`
 	Description *string `json:"description,omitempty"`
 	Stateful    *bool   `json:"stateful,omitempty"`
+	Project     string  `json:"project_id,omitempty"`
 }
 
 // wireRule is a rule in a request or a reply. gophercloud's own cannot tell ICMP type 0 from none.
 type wireRule struct {
 	ID           string `json:"id,omitempty"`
 	GroupID      string `json:"security_group_id"`
+	Project      string `json:"project_id,omitempty"`
 	Direction    string `json:"direction"`
 	Ethertype    string `json:"ethertype"`
 	Protocol     string `json:"protocol,omitempty"`
@@ -60,6 +63,10 @@ func (w wireRule) meaning() Rule {
 		f[PortMax] = strconv.Itoa(*w.PortMax)
 	}
 	rule, _ := Parse(f)
+	// Some clouds give every port as 0 to 65535.
+	if !rule.protocol.isICMP() && rule.low == 0 && rule.high == lastPort {
+		rule.low = firstPort
+	}
 	return rule
 }
 
@@ -69,7 +76,9 @@ func (n NamedRule) wire(groupID string) wireRule {
 		GroupID: groupID, Direction: f[Direction], Ethertype: f[Ethertype], Description: n.Description,
 		Prefix: f[RemotePrefix], RemoteGroup: r.group, AddressGroup: r.addressGroup,
 	}
-	if r.protocol != anyProtocol {
+	if n.Numbered {
+		w.Protocol = r.protocol.number()
+	} else if r.protocol != anyProtocol {
 		w.Protocol = string(r.protocol)
 	}
 	if r.everyPort() {

@@ -41,24 +41,42 @@ func TestTheExamplesMakeTheRulesThatTheyShow(t *testing.T) {
 	env := sandboxtest.New(t, sandboxtest.OpenStack)
 	neutron, w := acctest.NeutronOf(t, env), acctest.NewWorkspace(t, env)
 	of := func(name string) string { return example(t, "resources/"+rulesType+"/"+name) }
-	w.Write("rules.csv", of("csv/rules.csv"))
-	w.Write("rules.yaml", of("yaml/rules.yaml"))
-	w.Init(of("resource.tf"), of("csv/main.tf"), of("yaml/main.tf"), of("prefixes/main.tf"))
+	w.Write("rules.csv", example(t, "functions/parse_rules_csv/rules.csv"))
+	w.Write("function.tf", example(t, "functions/parse_rules_csv/function.tf"))
+	w.Write("main.tf", of("resource.tf"), of("objects/main.tf"), of("kubernetes/main.tf"), example(t, "resources/reconcile_address_group/resource.tf"))
+	w.Env = append(w.Env, "RECONCILE_STRICT=true")
+	w.Must("init")
 	if output := w.Apply(); strings.Contains(output, "Warning") {
 		t.Errorf("the examples draw a warning:\n%s", output)
 	}
-	web := neutron.GroupsNamed("web")[0]
-	wantRules(t, web, "egress IPv4", "egress IPv6", "ingress IPv4 "+web.ID, "ingress IPv4 icmp 8 10.0.0.0/8", "ingress IPv4 tcp 443 443 0.0.0.0/0")
-	wantRules(t, neutron.GroupsNamed("database")[0],
-		"egress IPv6 udp 53 53 2001:db8::53/128", "ingress IPv4 tcp 5432 5432 10.1.0.0/16", "ingress IPv4 tcp 9100 9187 10.2.0.7/32")
-	wantRules(t, neutron.GroupsNamed("cache")[0], "egress IPv4 10.0.0.0/8", "ingress IPv4 tcp 6379 6379 10.1.0.0/16")
-	wantRules(t, neutron.GroupsNamed("bastion")[0],
-		"ingress IPv4 tcp 22 22 192.0.2.0/24", "ingress IPv4 tcp 22 22 198.51.100.7/32", "ingress IPv6 tcp 22 22 2001:db8:1::/48")
+	named := func(name string) acctest.Group { return neutron.GroupsNamed(name)[0] }
+	wantRules(t, named("web"), "egress IPv4", "egress IPv6", "ingress IPv4 "+named("web").ID, "ingress IPv4 icmp 8 10.0.0.0/8",
+		"ingress IPv4 tcp 443 443 0.0.0.0/0", "ingress IPv4 tcp 80 80 0.0.0.0/0", "ingress IPv6 tcp 443 443 ::/0", "ingress IPv6 tcp 80 80 ::/0")
+	wantRules(t, named("database"), "egress IPv6 udp 53 53 2001:db8::53/128", "ingress IPv4 tcp 5432 5432 10.1.0.0/16",
+		"ingress IPv4 tcp 9100 9100 10.2.0.7/32", "ingress IPv4 tcp 9187 9187 10.2.0.7/32")
+	wantRules(t, named("cache"), "egress IPv4 10.0.0.0/8", "ingress IPv4 tcp 6379 6379 10.1.0.0/16")
+	offices := neutron.AddressGroupsNamed("offices")[0].ID
+	wantRules(t, named("bastion"), "ingress IPv4 tcp 22 22 "+offices, "ingress IPv6 tcp 22 22 "+offices)
+	wantText(t, strings.Join(named("k8s-workers").RuleLines(), ";"), "tcp 10250 10250 "+named("k8s-control-plane").ID, "tcp 30000 32767 "+named("k8s-balancer").ID)
 
-	w.Write("rules.csv", "\ufeff"+strings.NewReplacer("\n", "\r\n", "name,", "Name ,", ",tcp,", ", TCP ,").Replace(of("csv/rules.csv"))+",,,,,,\r\n")
+	// Another team's state shares the group.
+	team := acctest.NewWorkspace(t, env)
+	team.Init(of("shared/main.tf"))
+	team.Apply()
+	wantText(t, strings.Join(named("web").RuleLines(), ";"), "tcp 9100 9100 10.2.0.0/24")
+
+	w.Write("rules.csv", "\ufeffDatabase rules\r\n"+strings.NewReplacer("\n", "\r\n", "name,", "Name ,", ",tcp,", ", TCP ,").Replace(w.Read("rules.csv"))+",,,,,\r\n")
 	w.WantEmptyPlan()
-	w.Write("rules.yaml", strings.Replace(of("yaml/rules.yaml"), "remote_ip_prefix", "cidr", 1))
-	wantText(t, w.Fails("plan"), "rules.yaml has unknown fields: cidr")
+	w.Write("rules.csv", strings.Replace(w.Read("rules.csv"), "10.1.0.0/16", "", 1))
+	wantText(t, w.Fails("plan"), "line 3: the remote is blank")
+
+	w.Write("rules.csv", example(t, "functions/parse_rules_csv/rules.csv"))
+	wantText(t, w.Fails("destroy", "-auto-approve"), `the rule set "monitoring" of group web is owned by "monitoring"`)
+	team.Must("destroy", "-auto-approve")
+	w.Must("destroy", "-auto-approve")
+	if left := neutron.GroupsNamed("k8s-workers"); len(left)+len(neutron.AddressGroupsNamed("offices")) > 0 {
+		t.Errorf("%v or the address group is left", left)
+	}
 }
 
 func TestGroupsThatReferToEachOtherComeAndGo(t *testing.T) {
@@ -121,30 +139,43 @@ func TestGeneratedConfigurationOnlyAdopts(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.OpenStack)
 	neutron, w := acctest.NeutronOf(t, env), acctest.NewWorkspace(t, env)
-	ids := []string{neutron.CreateGroup("web"), neutron.GroupsNamed("default")[0].ID}
-	neutron.Retag(ids[0], nil, "team=web")
+	ids := []string{neutron.CreateGroup("web"), neutron.GroupsNamed("default")[0].ID, neutron.CreateGroup("")}
+	neutron.Retag(ids[0], nil, "team=web", "kubernetes.io/cluster, shared")
+	// The state that made this set is lost.
+	lost := acctest.NewDirect(t, acctest.SettingsFor(env, acctest.Owner), rulesType)
+	lost.Apply(lines(ids[0], "ingress tcp 9100 from 10.0.0.0/8", "egress any to ::/0"), named("monitoring")).OK(t)
+	imports := map[string][]string{
+		groupType: ids, rulesType: append([]string{ids[0] + "/monitoring"}, ids...),
+		addressesType: {neutron.CreateAddressGroup(acctest.AddressGroup{Description: "No name", Addresses: []string{"2001:db8::/32"}})},
+	}
+	env.ResetRequests()
 	neutron.AddRules(ids[0], acctest.TCP(22, "10.0.0.5/24"), acctest.TCP(22, "10.0.0.0/24"),
 		acctest.Rule{Direction: "ingress", Ethertype: "IPv6", Protocol: "1", Min: new(0), Description: `"quoted" ${text}`})
 
 	w.Init(`provider "reconcile" {}`)
 	if sandboxtest.IsOpenTofu() {
-		for i, id := range ids {
-			for _, kind := range []string{groupType, rulesType} {
+		for kind, ids := range imports {
+			for i, id := range ids {
 				w.Write(fmt.Sprintf("%s%d.tf", kind, i), fmt.Sprintf("import {\nto = %s.r%d\nid = %q\n}", kind, i, id))
 			}
 		}
 		w.Must("plan", "-generate-config-out=generated.tf")
 	} else {
-		for _, kind := range []string{groupType, rulesType} {
-			w.Write(kind+".tfquery.hcl", example(t, "list-resources/"+kind+"/list-resource.tfquery.hcl"))
+		for kind := range imports {
+			w.Write(kind+".tfquery.hcl", fmt.Sprintf("list %q \"all\" {\nprovider = reconcile\n}", kind))
 		}
-		w.Must("query", "-generate-config-out=generated.tf")
+		wantText(t, w.Must("query", "-generate-config-out=generated.tf"), `the rule set "monitoring" of group web`, "the rule set of group default")
 	}
-	wantText(t, w.Apply(), "4 imported, 0 added, 4 changed, 0 destroyed")
+	w.Env = append(w.Env, "RECONCILE_STRICT=true")
+	wantText(t, w.Apply(), "8 imported, 0 added, 8 changed, 0 destroyed")
 	w.WantEmptyPlan()
+	generated := w.Read("generated.tf")
+	if count := strings.Count(strings.Join(strings.Fields(generated), " "), "exclusive = false"); count != 1 {
+		t.Errorf("%d sets are shared, want 1:\n%s", count, generated)
+	}
 	for _, write := range env.Writes() {
-		if !strings.Contains(write.Path, "/tags/reconcile_") {
-			t.Errorf("the adoption wrote %s, from:\n%s", write, w.Read("generated.tf"))
+		if !strings.Contains(write.Path, "/tags/reconcile_") && !strings.HasSuffix(write.Path, imports[addressesType][0]) {
+			t.Errorf("the adoption wrote %s, from:\n%s", write, generated)
 		}
 	}
 }

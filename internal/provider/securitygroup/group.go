@@ -2,13 +2,15 @@ package securitygroup
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	listschema "github.com/hashicorp/terraform-plugin-framework/list/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
@@ -23,7 +25,8 @@ import (
 	"terraform-provider-reconcile/internal/retry"
 )
 
-type groupModel struct {
+// groupFields is what the resource and the data source have in common.
+type groupFields struct {
 	Name        types.String `tfsdk:"name"`
 	Description types.String `tfsdk:"description"`
 	Stateful    types.Bool   `tfsdk:"stateful"`
@@ -31,16 +34,21 @@ type groupModel struct {
 	ProjectID   types.String `tfsdk:"project_id"`
 }
 
+type groupModel struct {
+	groupFields
+	DeleteDefaultRules types.Bool `tfsdk:"delete_default_rules"`
+}
+
 func (f *family) group() *adapter.Resource[groupModel, secgroup.GroupSpec, secgroup.Group] {
 	return &adapter.Resource[groupModel, secgroup.GroupSpec, secgroup.Group]{
 		Name: "security_group",
-		Description: "An OpenStack security group. A new one has Neutron's two rules that allow all egress, until a " +
-			"`reconcile_security_group_rules` takes charge of its rules.",
+		Description: "An OpenStack security group. A new one has the cloud's default rules, which usually allow all egress, until " +
+			"an exclusive `reconcile_security_group_rules` or `delete_default_rules` deletes them.",
 		Attributes: map[string]schema.Attribute{
 			"name": schema.StringAttribute{
 				MarkdownDescription: "The group's name. A group of this name in the project counts as existing already. " +
 					"A change renames the group in place.",
-				Required: true, Validators: []validator.String{adapter.Check(secgroup.CheckName)},
+				Required: true, Validators: []validator.String{adapter.Check(secgroup.CheckText)},
 			},
 			"description": schema.StringAttribute{
 				MarkdownDescription: "Up to 255 characters. Defaults to none.",
@@ -53,15 +61,22 @@ func (f *family) group() *adapter.Resource[groupModel, secgroup.GroupSpec, secgr
 				Optional: true, Computed: true, Default: booldefault.StaticBool(true),
 			},
 			"tags": schema.SetAttribute{
-				MarkdownDescription: "Tags, without commas or slashes. Tags that others add are kept, and do not show here.",
+				MarkdownDescription: "Tags. Those that others add are kept, and do not show here.",
 				ElementType:         types.StringType, Optional: true,
 				Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(adapter.Check(secgroup.CheckTag))},
 			},
 			"project_id": schema.StringAttribute{
-				MarkdownDescription: "The project that the group is in.",
-				Computed:            true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseNonNullStateForUnknown()},
+				MarkdownDescription: "The project that the group is in. Defaults to the provider's. An administrator who manages " +
+					"another project's group sets it, so that a replacement is made there too.",
+				Optional: true, Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseNonNullStateForUnknown()},
+				Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
+			},
+			"delete_default_rules": schema.BoolAttribute{
+				MarkdownDescription: "Whether a new group loses the rules that the cloud gives it. It has no effect on a group that exists.",
+				Optional:            true,
 			},
 		},
+		Immutable: []string{"project_id"},
 		AssignsID: true,
 		Timeout:   10 * time.Minute,
 		Driver: func() engine.ObjectType[secgroup.GroupSpec, secgroup.Group] {
@@ -69,6 +84,7 @@ func (f *family) group() *adapter.Resource[groupModel, secgroup.GroupSpec, secgr
 		},
 		Spec:      groupSpec,
 		Model:     groupState,
+		Plan:      planGroup,
 		ParseID:   func(id string) (map[string]string, error) { return nil, checkID(id) },
 		MovesFrom: []string{"openstack_networking_secgroup_v2"},
 		Lister: listByName("Lists the project's security groups.", "Lists only the groups of this name.",
@@ -100,6 +116,7 @@ func listByName[L any](description, filter string, list func(context.Context, st
 func groupSpec(ctx context.Context, m groupModel) (secgroup.GroupSpec, diag.Diagnostics) {
 	spec := secgroup.GroupSpec{
 		Name: m.Name.ValueString(), Description: m.Description.ValueString(), Stateless: m.Stateful.Equal(types.BoolValue(false)),
+		Project: m.ProjectID.ValueString(), NoDefaultRules: m.DeleteDefaultRules.ValueBool(),
 	}
 	diags := m.Tags.ElementsAs(ctx, &spec.Tags, false)
 	slices.Sort(spec.Tags)
@@ -112,20 +129,35 @@ func groupState(ctx context.Context, view adapter.View[groupModel, secgroup.Grou
 	visible := slices.DeleteFunc(slices.Clone(live.Tags), func(tag string) bool {
 		return !view.Imported && !slices.Contains(prior.Tags, tag) && !slices.Contains(view.Declared, tag)
 	})
-	m := groupModelOf(live, visible)
+	m := groupModel{groupFieldsOf(live, visible), view.Prior.DeleteDefaultRules}
 	if len(visible) == 0 && view.Prior.Tags.IsNull() {
 		m.Tags = types.SetNull(types.StringType)
 	}
 	return m, diags
 }
 
-func groupModelOf(live secgroup.Group, tags []string) groupModel {
-	elements := make([]attr.Value, len(tags))
-	for i, tag := range tags {
-		elements[i] = types.StringValue(tag)
-	}
-	return groupModel{
+func groupFieldsOf(live secgroup.Group, tags []string) groupFields {
+	return groupFields{
 		Name: types.StringValue(live.Name), Description: types.StringValue(live.Description), Stateful: types.BoolValue(!live.Stateless),
-		Tags: types.SetValueMust(types.StringType, elements), ProjectID: types.StringValue(live.Project),
+		Tags: stringSet(tags), ProjectID: types.StringValue(live.Project),
 	}
+}
+
+func planGroup(_ context.Context, planning adapter.Planning[groupModel]) (groupModel, diag.Diagnostics) {
+	before := types.StringNull()
+	if planning.State != nil {
+		before = planning.State.Name
+	}
+	return planning.Plan, checkNewName(planning.Plan.Name, before)
+}
+
+// checkNewName lets an imported group keep a name that could not be given, such as none.
+func checkNewName(name, before types.String) (diags diag.Diagnostics) {
+	if name.IsUnknown() || name.Equal(before) {
+		return nil
+	}
+	if err := secgroup.CheckName(name.ValueString()); err != nil {
+		diags.AddAttributeError(path.Root("name"), "Invalid value for name", fmt.Sprintf("A group is found by its name, so %v.", err))
+	}
+	return diags
 }

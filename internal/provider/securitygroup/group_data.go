@@ -3,6 +3,7 @@ package securitygroup
 import (
 	"cmp"
 	"context"
+	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
@@ -17,44 +18,57 @@ import (
 )
 
 type groupDataModel struct {
-	groupModel
+	groupFields
 	ID         types.String `tfsdk:"id"`
 	Owner      types.String `tfsdk:"owner"`
 	RulesOwner types.String `tfsdk:"rules_owner"`
 	Rules      types.Map    `tfsdk:"rules"`
+	Allow      types.Map    `tfsdk:"allow"`
+}
+
+func output(description string) schema.StringAttribute {
+	return schema.StringAttribute{MarkdownDescription: description, Computed: true}
+}
+
+// lookupAttributes are those of both kinds of group.
+func lookupAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"id": schema.StringAttribute{
+			MarkdownDescription: "The group's UUID. Give this or `name`.", Optional: true, Computed: true,
+			Validators: []validator.String{adapter.Check(checkID), stringvalidator.ExactlyOneOf(path.MatchRoot("name"))},
+		},
+		"name": schema.StringAttribute{
+			MarkdownDescription: "The group's name, which only one group in the project may have.", Optional: true, Computed: true,
+			Validators: []validator.String{adapter.Check(secgroup.CheckName)},
+		},
+		"description": output("The group's description."),
+		"project_id":  output("The project that the group is in."),
+		"owner":       output("Whose the group is, or null if it is unmarked."),
+	}
 }
 
 func (f *family) groupDataSource() *adapter.DataSource[groupDataModel] {
-	output := func(description string) schema.StringAttribute {
-		return schema.StringAttribute{MarkdownDescription: description, Computed: true}
-	}
+	attributes := lookupAttributes()
+	maps.Copy(attributes, map[string]schema.Attribute{
+		"rules_owner": output("Whose the group's unnamed rule set is, or null if it is unmarked."),
+		"stateful":    schema.BoolAttribute{MarkdownDescription: "Whether replies to allowed traffic are allowed.", Computed: true},
+		"tags":        schema.SetAttribute{MarkdownDescription: "Every tag but the provider's own marks.", ElementType: types.StringType, Computed: true},
+		allowName: schema.MapAttribute{
+			MarkdownDescription: "The rules as lines, ready to paste into a rule set's `allow`, under the keys that an import gives them.",
+			ElementType:         types.StringType, Computed: true,
+		},
+		rulesName: schema.MapNestedAttribute{
+			MarkdownDescription: "The same rules as objects, in their canonical spelling.",
+			Computed:            true,
+			NestedObject:        schema.NestedAttributeObject{Attributes: adapter.Outputs(ruleAttributes, &diag.Diagnostics{})},
+		},
+	})
 	return &adapter.DataSource[groupDataModel]{
 		Name: "security_group", Noun: "security group",
 		Schema: schema.Schema{
-			MarkdownDescription: "Reads an OpenStack security group and all its rules, whoever owns them.",
-			Attributes: map[string]schema.Attribute{
-				"id": schema.StringAttribute{
-					MarkdownDescription: "The group's UUID. Give this or `name`.", Optional: true, Computed: true,
-					Validators: []validator.String{adapter.Check(checkID), stringvalidator.ExactlyOneOf(path.MatchRoot("name"))},
-				},
-				"name": schema.StringAttribute{
-					MarkdownDescription: "The group's name, which only one group in the project may have.", Optional: true, Computed: true,
-					Validators: []validator.String{adapter.Check(secgroup.CheckName)},
-				},
-				"description": output("The group's description."),
-				"project_id":  output("The project that the group is in."),
-				"owner":       output("Whose the group is, or null if it is unmarked."),
-				"rules_owner": output("Whose the group's rule set is, or null if it is unmarked."),
-				"stateful":    schema.BoolAttribute{MarkdownDescription: "Whether replies to allowed traffic are allowed.", Computed: true},
-				"tags": schema.SetAttribute{
-					MarkdownDescription: "Every tag but the provider's own marks.", ElementType: types.StringType, Computed: true,
-				},
-				"rules": schema.MapNestedAttribute{
-					MarkdownDescription: "The rules in their canonical spelling, under the names that an import gives them.",
-					Computed:            true,
-					NestedObject:        schema.NestedAttributeObject{Attributes: adapter.Outputs(ruleAttributes, &diag.Diagnostics{})},
-				},
-			},
+			MarkdownDescription: "Reads an OpenStack security group and all its rules, whoever owns them. A name that none of the project's " +
+				"groups has is looked for among those that are shared with it.",
+			Attributes: attributes,
 		},
 		Subject: func(config groupDataModel) string { return cmp.Or(config.Name.ValueString(), config.ID.ValueString()) },
 		Read:    f.readGroup,
@@ -67,17 +81,19 @@ func (f *family) readGroup(ctx context.Context, e *engine.Engine, config groupDa
 	if group == nil {
 		return config, cmp.Or(err, adapter.ErrNotFound)
 	}
-	sets := engine.Reconciler[secgroup.RuleSetSpec, secgroup.RuleSet]{Engine: e, Type: secgroup.NewRuleSets(f.connection).Type()}
+	sets := engine.Reconciler[secgroup.RuleSetSpec, secgroup.RuleSet]{Engine: e, Type: f.ruleSets().Type()}
 	set, err := sets.Find(ctx, secgroup.RuleSetSpec{GroupID: group.ID}, group.ID)
 	if set == nil {
 		return config, cmp.Or(err, adapter.ErrNotFound)
 	}
 
+	all := func(secgroup.LiveRule) bool { return true }
 	return groupDataModel{
-		groupModel: groupModelOf(group.Live, group.Live.Tags),
-		ID:         adapter.SameMeaning(sameID).Keep(config.ID, group.ID),
-		Owner:      adapter.OwnerValue(e.Owners().OwnershipOf(&group.Observation)),
-		RulesOwner: adapter.OwnerValue(e.Owners().OwnershipOf(&set.Observation)),
-		Rules:      refreshRules(types.MapNull(ruleType), set, func(secgroup.Rule) bool { return true }),
+		groupFields: groupFieldsOf(group.Live, group.Live.Tags),
+		ID:          adapter.SameMeaning(sameID).Keep(config.ID, group.ID),
+		Owner:       adapter.OwnerValue(e.Owners().OwnershipOf(&group.Observation)),
+		RulesOwner:  adapter.OwnerValue(e.Owners().OwnershipOf(&set.Observation)),
+		Rules:       refreshRules(types.MapNull(ruleType), set.Live, all),
+		Allow:       refreshLines(types.MapNull(types.StringType), set.Live, all),
 	}, nil
 }

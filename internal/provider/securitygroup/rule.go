@@ -17,7 +17,7 @@ const (
 )
 
 // ruleAttributes carry no validators, defaults or plan modifiers: the framework's cost for each would be
-// paid for every field of every rule. validateRuleSet and planRuleSet do that work in one pass.
+// paid for every field of every rule. validateRules and normalizeRules do that work in one pass.
 var ruleAttributes = func() map[string]schema.Attribute {
 	text := func(description string) schema.Attribute {
 		return schema.StringAttribute{MarkdownDescription: description, Optional: true, Computed: true}
@@ -135,3 +135,7 @@ func canonicalRule(meaning secgroup.Rule, description types.String) rule {
 }
 
 func isPort(field secgroup.Field) bool { return field == secgroup.PortMin || field == secgroup.PortMax }
+
+func rulesValue(elements map[string]attr.Value) types.Map {
+	return types.MapValueMust(ruleType, elements)
+}

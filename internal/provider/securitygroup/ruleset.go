@@ -1,14 +1,13 @@
 package securitygroup
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
@@ -21,18 +20,44 @@ import (
 	"terraform-provider-reconcile/internal/provider/adapter"
 )
 
+const (
+	allowName = "allow"
+	rulesName = "rules"
+)
+
 type ruleSetModel struct {
 	GroupID   types.String `tfsdk:"security_group_id"`
+	Name      types.String `tfsdk:"name"`
 	Exclusive types.Bool   `tfsdk:"exclusive"`
+	Allow     types.Map    `tfsdk:"allow"`
 	Rules     types.Map    `tfsdk:"rules"`
+	Existing  types.Map    `tfsdk:"existing_rules"`
 }
 
 func (m ruleSetModel) exclusive() bool { return !m.Exclusive.Equal(types.BoolValue(false)) }
 
+// groupID is a stand-in while the ID is not known, so that lines with "self" can still be compared.
+func (m ruleSetModel) groupID() string { return cmp.Or(canonicalID(m.GroupID.ValueString()), "self") }
+
+// form returns the argument that holds the rules. It is null after an import under ignore_changes = [rules].
+func (m ruleSetModel) form() (string, types.Map) {
+	if m.Rules.IsNull() {
+		return allowName, m.Allow
+	}
+	return rulesName, m.Rules
+}
+
 func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec, secgroup.RuleSet] {
+	lister := listByName("Lists the rule sets of the project's groups.", "Lists only those of the groups of this name.",
+		func(ctx context.Context, name string) ([]*engine.Object[secgroup.RuleSet], error) {
+			return f.ruleSets().List(ctx, name)
+		})
+	// An unmarked set on another owner's group counts as that owner's.
+	lister.Parent = func(set secgroup.RuleSet) []string { return set.GroupMarkers }
 	return &adapter.Resource[ruleSetModel, secgroup.RuleSetSpec, secgroup.RuleSet]{
-		Name:        "security_group_rules",
-		Description: "The rules of one OpenStack security group, compared by meaning and changed with the fewest writes.",
+		Name: "security_group_rules",
+		Description: "A set of rules in an OpenStack security group, compared by meaning and changed with the fewest writes. " +
+			"Sets with different names share a group.",
 		Attributes: map[string]schema.Attribute{
 			"security_group_id": schema.StringAttribute{
 				MarkdownDescription: "The group's UUID. The group may have been made by anything.",
@@ -40,37 +65,54 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 				Validators:          []validator.String{adapter.Check(checkID)},
 				PlanModifiers:       []planmodifier.String{adapter.SameMeaning(sameID)},
 			},
+			"name": schema.StringAttribute{
+				MarkdownDescription: "Tells this set from others on the group, whoever owns them: up to 32 lower-case letters, digits, " +
+					"hyphens and underscores. One set on a group may have none.",
+				Optional: true, Validators: []validator.String{adapter.Check(secgroup.CheckSetName)},
+			},
 			"exclusive": schema.BoolAttribute{
-				MarkdownDescription: "Whether the group is to hold only these rules, so that all others are deleted, Neutron's default " +
-					"egress rules included. With `false`, only rules that this resource has declared are ever deleted. Defaults to `true`.",
+				MarkdownDescription: "Whether to delete the group's rules that no set holds, Neutron's default egress rules included. " +
+					"With `false`, only rules that a set created or adopted are ever deleted. Defaults to `true`.",
 				Optional: true, Computed: true, Default: booldefault.StaticBool(true),
 			},
-			"rules": schema.MapNestedAttribute{
-				MarkdownDescription: fmt.Sprintf("Up to %d rules, under names that only Terraform knows. "+
+			allowName: schema.MapAttribute{
+				MarkdownDescription: fmt.Sprintf("Rules as lines, such as `ingress tcp 80,443 from 10.0.0.0/8`, under keys that only Terraform knows. "+
+					"They may stand for up to %d rules. Give this or `rules`.", secgroup.MaxRules),
+				ElementType: types.StringType, Optional: true,
+			},
+			rulesName: schema.MapNestedAttribute{
+				MarkdownDescription: fmt.Sprintf("Up to %d rules as objects, in place of `allow`. "+
 					"In any of a rule's strings, `\"\"` is the same as unset.", secgroup.MaxRules),
-				Required: true, PlanModifiers: []planmodifier.Map{plannedLater{}},
+				Optional: true, PlanModifiers: []planmodifier.Map{deferToNormalizeRules{}},
 				// Given the type, the framework does not build it again for every field of every rule.
 				NestedObject: schema.NestedAttributeObject{Attributes: ruleAttributes, CustomType: ruleType},
 			},
+			"existing_rules": schema.MapAttribute{
+				MarkdownDescription: "What becomes of the rules that the set finds in the group, by line: `deleted`; `listed`, which makes the rule " +
+					"the set's own; `shared`, for a listed rule that outlives the set; or `kept`, for one that is nobody's.",
+				ElementType: types.StringType, Computed: true,
+			},
 		},
-		Address: []string{"security_group_id"},
-		Timeout: 30 * time.Minute,
-		Driver: func() engine.ObjectType[secgroup.RuleSetSpec, secgroup.RuleSet] {
-			return secgroup.NewRuleSets(f.connection).Type()
-		},
-		Spec:     ruleSetSpec,
-		Model:    ruleSetState,
-		Validate: validateRuleSet,
-		Plan:     planRuleSet,
-		ParseID: func(text string) (map[string]string, error) {
-			id, err := secgroup.ParseID(text)
-			return map[string]string{"security_group_id": id}, err
-		},
-		Lister: withinGroups(listByName("Lists the rule set of each of the project's groups.", "Lists only those of the groups of this name.",
-			func(ctx context.Context, name string) ([]*engine.Object[secgroup.RuleSet], error) {
-				return secgroup.NewRuleSets(f.connection).List(ctx, name)
-			})),
+		Address:     []string{"security_group_id", "name"},
+		Relocatable: true,
+		Timeout:     30 * time.Minute,
+		Driver:      func() engine.ObjectType[secgroup.RuleSetSpec, secgroup.RuleSet] { return f.ruleSets().Type() },
+		Spec:        func(_ context.Context, m ruleSetModel) (secgroup.RuleSetSpec, diag.Diagnostics) { return m.spec(), nil },
+		Model:       ruleSetState,
+		Validate:    validateRuleSet,
+		Plan:        f.planRuleSet,
+		ParseID:     parseRuleSetID,
+		Lister:      lister,
 	}
+}
+
+func parseRuleSetID(text string) (map[string]string, error) {
+	spec, err := secgroup.ParseSetID(text)
+	address := map[string]string{"security_group_id": spec.GroupID}
+	if spec.Name != "" {
+		address["name"] = spec.Name
+	}
+	return address, err
 }
 
 // canonicalID is for IDs that have been validated.
@@ -81,81 +123,60 @@ func canonicalID(text string) string {
 
 func sameID(a, b string) bool { return canonicalID(a) == canonicalID(b) }
 
-func ruleSetSpec(_ context.Context, m ruleSetModel) (secgroup.RuleSetSpec, diag.Diagnostics) {
-	spec := secgroup.RuleSetSpec{GroupID: canonicalID(m.GroupID.ValueString()), Exclusive: m.exclusive()}
-	if m.Rules.IsNull() {
-		return spec, nil
-	}
-	rules := decodeRules(m.Rules)
-	spec.Rules = make([]secgroup.NamedRule, 0, len(rules))
-	for _, name := range slices.Sorted(maps.Keys(rules)) {
-		r := rules[name]
-		spec.Rules = append(spec.Rules, secgroup.NamedRule{Name: name, Rule: r.meaning(), Description: r.description.ValueString()})
-	}
-	return spec, nil
+// entry is one key of allow or rules.
+type entry struct {
+	key string
+	// rules is empty if the entry is not known, or is a line in state for a rule that no line can say.
+	rules       []secgroup.NamedRule
+	description types.String
 }
 
-func ruleSetState(_ context.Context, view adapter.View[ruleSetModel, secgroup.RuleSet]) (ruleSetModel, diag.Diagnostics) {
-	declared := make(map[string]bool, len(view.Declared))
-	for _, key := range view.Declared {
-		declared[key] = true
-	}
-	exclusive := view.Prior.exclusive()
-	return ruleSetModel{
-		GroupID:   adapter.SameMeaning(sameID).Keep(view.Prior.GroupID, view.Object.ID),
-		Exclusive: types.BoolValue(exclusive),
-		Rules:     refreshRules(view.Prior.Rules, view.Object, func(found secgroup.Rule) bool { return exclusive || declared[found.Key()] }),
-	}, nil
-}
-
-// refreshRules keeps the prior rules that the group still holds, with their names, spellings and
-// descriptions, and names the other rules that should show.
-func refreshRules(prior types.Map, set *engine.Object[secgroup.RuleSet], shows func(secgroup.Rule) bool) types.Map {
-	named := make(map[secgroup.Rule]bool, len(set.Live.Rules))
-	for _, found := range set.Live.Rules {
-		named[found.Rule] = false
-	}
-	elements, taken := prior.Elements(), map[string]bool{}
-	for name, r := range decodeRules(prior) {
-		taken[name] = true
-		meaning := r.meaning()
-		if _, live := named[meaning]; !live {
-			delete(elements, name)
-			continue
+// entries returns the rules in either form, in the order of their keys, and whether all of them are known.
+func (m ruleSetModel) entries() (entries []entry, known bool) {
+	argument, value := m.form()
+	elements, objects, groupID := value.Elements(), decodeRules(m.Rules), m.groupID()
+	known = !value.IsUnknown()
+	for _, key := range slices.Sorted(maps.Keys(elements)) {
+		e, name := entry{key: key}, fmt.Sprintf("%s[%q]", argument, key)
+		if r, ok := objects[key]; ok && r.allKnown() {
+			numbered := secgroup.IsNumber(r.written()[secgroup.Protocol])
+			e.rules = []secgroup.NamedRule{{Name: name, Rule: r.meaning(), Description: r.description.ValueString(), Numbered: numbered}}
+			e.description = r.description
+		} else if text, ok := knownString(elements[key]); ok {
+			line, _ := secgroup.ParseLine(text)
+			e.rules, e.description = line.Rules(name, groupID), types.StringValue(line.Description)
+		} else {
+			known = false
 		}
-		named[meaning] = true
-		if spelt, problems := secgroup.Parse(r.written()); spelt != meaning || !problems.Valid() {
-			elements[name] = canonicalRule(meaning, r.description).value()
+		entries = append(entries, e)
+	}
+	return entries, known
+}
+
+func meaningsOf(entries []entry) map[secgroup.Rule]bool {
+	meanings := make(map[secgroup.Rule]bool, len(entries))
+	for _, e := range entries {
+		for _, named := range e.rules {
+			meanings[named.Rule] = true
 		}
 	}
+	return meanings
+}
 
-	unnamed := slices.DeleteFunc(slices.Clone(set.Live.Rules), func(found secgroup.LiveRule) bool { return named[found.Rule] || !shows(found.Rule) })
-	slices.SortFunc(unnamed, func(a, b secgroup.LiveRule) int { return strings.Compare(a.ID, b.ID) })
-	for _, found := range unnamed {
-		if named[found.Rule] {
-			continue
+func (m ruleSetModel) spec() secgroup.RuleSetSpec {
+	spec := secgroup.RuleSetSpec{GroupID: m.groupID(), Name: m.Name.ValueString(), Exclusive: m.exclusive(), Adopts: map[secgroup.Rule]bool{}}
+	for rule, fate := range m.fates() {
+		if fate != deleted {
+			spec.Adopts[rule] = fate == listed
 		}
-		name := freeName(found.Rule.Name(set.ID), taken)
-		named[found.Rule], taken[name] = true, true
-		elements[name] = canonicalRule(found.Rule, types.StringValue(found.Description)).value()
 	}
-	return rulesValue(elements)
-}
-
-func freeName(stem string, taken map[string]bool) string {
-	name := stem
-	for n := 2; taken[name]; n++ {
-		name = fmt.Sprintf("%s_%d", stem, n)
+	if _, value := m.form(); value.IsNull() {
+		return spec
 	}
-	return name
-}
-
-func rulesValue(elements map[string]attr.Value) types.Map {
-	return types.MapValueMust(ruleType, elements)
-}
-
-// withinGroups makes an unmarked set on another owner's group count as that owner's.
-func withinGroups(lister *adapter.Lister[secgroup.RuleSet]) *adapter.Lister[secgroup.RuleSet] {
-	lister.Parent = func(set secgroup.RuleSet) []string { return set.GroupMarkers }
-	return lister
+	entries, _ := m.entries()
+	spec.Rules = make([]secgroup.NamedRule, 0, len(entries))
+	for _, e := range entries {
+		spec.Rules = append(spec.Rules, e.rules...)
+	}
+	return spec
 }

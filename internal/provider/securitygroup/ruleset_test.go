@@ -16,8 +16,9 @@ import (
 func TestMain(m *testing.M) { sandboxtest.Main(m) }
 
 const (
-	groupType = "reconcile_security_group"
-	rulesType = "reconcile_security_group_rules"
+	groupType     = "reconcile_security_group"
+	rulesType     = "reconcile_security_group_rules"
+	addressesType = "reconcile_address_group"
 )
 
 func ruleSet(groupID string, rules ...string) string {
@@ -35,13 +36,18 @@ type fixture struct {
 	env     *sandboxtest.Env
 	neutron acctest.Neutron
 	id      string
+	t       testing.TB
 }
 
 func newFixture(t testing.TB) fixture {
 	t.Helper()
-	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	return fixtureIn(t, sandboxtest.New(t, sandboxtest.OpenStack))
+}
+
+func fixtureIn(t testing.TB, env *sandboxtest.Env) fixture {
+	t.Helper()
 	neutron := acctest.NeutronOf(t, env)
-	return fixture{acctest.NewDirect(t, acctest.SettingsFor(env, acctest.Owner), rulesType), env, neutron, neutron.CreateGroup("web")}
+	return fixture{acctest.NewDirect(t, acctest.SettingsFor(env, acctest.Owner), rulesType), env, neutron, neutron.CreateGroup("web"), t}
 }
 
 func (f fixture) ruleWrites() []proxy.Entry {
@@ -74,10 +80,11 @@ func TestOneWarningNamesTheNewRulesThatAnUnsetFieldOpens(t *testing.T) {
 		`ports = { direction = "ingress", protocol = "udp", remote_ip_prefix = "10.0.0.0/8" }`,
 		`meant = { direction = "ingress", protocol = "any", remote_ip_prefix = "::/0" }`,
 		`out = { direction = "egress" }`,
+		`misspelt = { direction = "ingress", remote_ip_prefix = "192.0.2.0/24" }`,
 	}
 	warnings := f.Plan(ruleSet(f.id, rules...)).Warnings
-	wantText(t, warnings, "these: - addresses: every address - both: every address and every port - ports: every port If they")
-	if n := strings.Count(warnings, "New ingress rules are open"); n != 1 {
+	wantText(t, warnings, "these: - addresses: every address - both: every address and every protocol - misspelt: every protocol - out: every address and every protocol - ports: every port If they")
+	if n := strings.Count(warnings, "New rules are open"); n != 1 {
 		t.Errorf("there are %d warnings", n)
 	}
 	f.Apply(ruleSet(f.id, rules...)).OK(t)
@@ -126,7 +133,7 @@ func TestImportedRulesAreAdoptedUnderOtherNamesWithNoWrite(t *testing.T) {
 	f := newFixture(t)
 	f.neutron.AddRules(f.id, acctest.TCP(22, "10.0.0.0/8"), acctest.TCP(8080, ""))
 	f.Import(strings.ToUpper(f.id)).OK(t)
-	wantText(t, f.Attribute("rules"), "ingress_tcp_22_from_10_0_0_0_8", "ingress_tcp_8080_from_anywhere", "egress_any_to_anywhere_ipv6")
+	wantText(t, f.Attribute("allow"), "ingress_tcp_22_from_10_0_0_0_8", "ingress_tcp_8080_from_anywhere", "egress_any_to_anywhere_ipv6")
 
 	shared := []string{ruleSet(f.id, tcp("ssh", 22)), "exclusive = false"}
 	wantText(t, f.Apply(shared...).Did(t, acctest.Update).Warnings,
@@ -136,13 +143,12 @@ func TestImportedRulesAreAdoptedUnderOtherNamesWithNoWrite(t *testing.T) {
 		t.Errorf("the adoption wrote %v", writes)
 	}
 
-	// The attributes show only the switch, so a warning must name what it deletes.
 	exclusive := ruleSet(f.id, tcp("ssh", 22))
-	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "will be deleted", "ingress IPv4 tcp 8080 from 0.0.0.0/0")
+	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "will be deleted", "ingress tcp 8080 from 0.0.0.0/0")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8")
 
 	f.neutron.AddRules(f.id, acctest.TCP(23, ""))
-	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "ingress IPv4 tcp 23 from 0.0.0.0/0")
+	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "ingress tcp 23 from 0.0.0.0/0")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8")
 
 	// The attributes show this rule as removed, and it stays open.
@@ -166,7 +172,8 @@ func TestFiveHundredRulesTakeFewRequests(t *testing.T) {
 	group.Apply(`name = "large"`).OK(t)
 	id, rules := group.Attribute("id"), manyRules(500)
 	f.Apply(ruleSet(id, rules...)).OK(t)
-	if requests := f.env.Requests(); len(requests) > 20 {
+	// Each of the two plans also reads the operator's template once.
+	if requests := f.env.Requests(); len(requests) > 20+2 {
 		t.Errorf("the first apply took %d requests: %v", len(requests), requests)
 	}
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/openstack/secgroup"
 )
@@ -15,42 +16,102 @@ import (
 // mostProblems keeps a mistake that is repeated in thousands of rules readable, and quick to report.
 const mostProblems = 50
 
-func validateRuleSet(_ context.Context, config ruleSetModel) diag.Diagnostics {
-	var errs, warnings diag.Diagnostics
-	root := path.Root("rules")
-	if count := len(config.Rules.Elements()); count > secgroup.MaxRules {
-		errs.AddAttributeError(root, "Too many rules", fmt.Sprintf("There are %d rules, and a set takes up to %d. "+
-			"Spread them over several groups, or gather prefixes in an address group.", count, secgroup.MaxRules))
-		return errs
+type findings struct{ errs, warnings diag.Diagnostics }
+
+func (f *findings) fail(at path.Path, summary, detail string) {
+	if len(f.errs) < mostProblems {
+		f.errs.AddAttributeError(at, summary, detail)
 	}
-	report := func(name, field, warning, message string) {
-		at, detail := root.AtMapKey(name).AtName(field), fmt.Sprintf("rules[%q].%s: %s.", name, field, message)
-		if warning == "" && len(errs) < mostProblems {
-			errs.AddAttributeError(at, "Invalid rule", detail)
-		} else if warning != "" && len(warnings) < mostProblems {
-			warnings.AddAttributeWarning(at, warning, detail)
+}
+
+func (f *findings) warn(at path.Path, summary, detail string) {
+	if len(f.warnings) < mostProblems {
+		f.warnings.AddAttributeWarning(at, summary, detail)
+	}
+}
+
+func (f *findings) all() diag.Diagnostics { return slices.Concat(f.errs, f.warnings) }
+
+func validateRuleSet(_ context.Context, config ruleSetModel) diag.Diagnostics {
+	var diags diag.Diagnostics
+	switch {
+	case config.Allow.IsNull() && config.Rules.IsNull():
+		diags.AddError("Rule set has no rules", "Give allow or rules. For a set with none, write allow = {}.")
+	case !config.Allow.IsNull() && !config.Rules.IsNull() && !config.Allow.IsUnknown() && !config.Rules.IsUnknown():
+		diags.AddAttributeError(path.Root(allowName), "Rule set has both allow and rules", "Give one of them. A second set with a name can hold the other.")
+	}
+	return slices.Concat(diags, validateLines(config.Allow), validateRules(config.Rules))
+}
+
+func tooMany(argument string, count int) diag.Diagnostics {
+	return diag.Diagnostics{diag.NewAttributeErrorDiagnostic(path.Root(argument), "Too many rules", fmt.Sprintf(
+		"There are %d rules, and a set takes up to %d. Spread them over several groups, or gather prefixes in an address group.", count, secgroup.MaxRules))}
+}
+
+// validateLines counts what the lines stand for without expanding them.
+func validateLines(allow types.Map) diag.Diagnostics {
+	var f findings
+	elements, count := allow.Elements(), 0
+	for _, key := range slices.Sorted(maps.Keys(elements)) {
+		at := path.Root(allowName).AtMapKey(key)
+		if elements[key].IsNull() {
+			f.fail(at, "Invalid rule", nullEntry(allowName, key))
+		}
+		text, ok := knownString(elements[key])
+		if !ok {
+			continue
+		}
+		line, err := secgroup.ParseLine(text)
+		if count += line.Size(); err != nil {
+			f.fail(at, "Invalid rule", fmt.Sprintf("allow[%q]: %v.", key, err))
+		}
+		for _, problem := range line.Warnings {
+			f.warn(at, problem.Warning, fmt.Sprintf("allow[%q]: %s.", key, problem.Message))
+		}
+	}
+	if count > secgroup.MaxRules {
+		return tooMany(allowName, count)
+	}
+	return f.all()
+}
+
+func nullEntry(argument, key string) string {
+	return fmt.Sprintf("%s[%q] is null. To leave rules out, filter the map: { for name, rule in ... : name => rule if rule != null }.", argument, key)
+}
+
+func validateRules(value types.Map) diag.Diagnostics {
+	var f findings
+	root, elements := path.Root(rulesName), value.Elements()
+	if len(elements) > secgroup.MaxRules {
+		return tooMany(rulesName, len(elements))
+	}
+	report := func(key, field, warning, message string) {
+		at, detail := root.AtMapKey(key).AtName(field), fmt.Sprintf("rules[%q].%s: %s.", key, field, message)
+		if warning == "" {
+			f.fail(at, "Invalid rule", detail)
+		} else {
+			f.warn(at, warning, detail)
 		}
 	}
 
 	// OpenTofu crashes on a plan that holds a null rule.
-	for name, element := range config.Rules.Elements() {
-		if element.IsNull() && len(errs) < mostProblems {
-			errs.AddAttributeError(root.AtMapKey(name), "Invalid rule", fmt.Sprintf("rules[%q] is null. To leave rules out, "+
-				"filter the map: { for name, rule in ... : name => rule if rule != null }.", name))
+	for key, element := range elements {
+		if element.IsNull() {
+			f.fail(root.AtMapKey(key), "Invalid rule", nullEntry(rulesName, key))
 		}
 	}
-	rules := decodeRules(config.Rules)
-	for _, name := range slices.Sorted(maps.Keys(rules)) {
-		r := rules[name]
+	rules := decodeRules(value)
+	for _, key := range slices.Sorted(maps.Keys(rules)) {
+		r := rules[key]
 		_, problems := secgroup.Parse(r.written())
 		for _, problem := range problems {
 			if r.known(problem.Fields...) {
-				report(name, problem.Fields[0].String(), problem.Warning, problem.Message)
+				report(key, problem.Fields[0].String(), problem.Warning, problem.Message)
 			}
 		}
 		if err := secgroup.CheckText(r.description.ValueString()); err != nil {
-			report(name, descriptionName, "", err.Error())
+			report(key, descriptionName, "", err.Error())
 		}
 	}
-	return slices.Concat(errs, warnings)
+	return f.all()
 }

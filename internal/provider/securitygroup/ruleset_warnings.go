@@ -12,86 +12,156 @@ import (
 	"terraform-provider-reconcile/internal/openstack/secgroup"
 )
 
-// comparison finds what a plan's attributes would let a reader miss or misread.
-type comparison struct {
-	config, prior map[string]rule
-	// declared holds the keys of the rules that applies have declared, in order.
-	declared []string
-	// settled says that config has every rule, though their fields may be unknown.
-	settled                            bool
-	imported, exclusive, madeExclusive bool
-}
-
-func (c comparison) warnings() diag.Diagnostics {
-	priorNames := make(map[secgroup.Rule]string, len(c.prior))
-	for _, name := range slices.Sorted(maps.Keys(c.prior)) {
-		priorNames[c.prior[name].meaning()] = name
-	}
-	var open, redescribed, renamed []string
-	wanted, settled := make(map[secgroup.Rule]bool, len(c.config)), c.settled
-	for _, name := range slices.Sorted(maps.Keys(c.config)) {
-		r := c.config[name]
-		meaning := r.meaning()
-		priorName, exists := priorNames[meaning]
-		wanted[meaning], settled = true, settled && r.allKnown()
-		if !exists || !r.allKnown() {
-			if how := r.openings(); how != "" {
-				open = append(open, name+": "+how)
-			}
-			continue
-		}
-		if same, ok := c.prior[name]; ok && same.meaning() == meaning {
-			priorName = name
-		} else if _, stays := c.config[priorName]; !stays {
-			renamed = append(renamed, priorName+" becomes "+name)
-		}
-		before, now := c.prior[priorName].description.ValueString(), r.description.ValueString()
-		if !r.description.IsUnknown() && now != before && (now != "" || priorName == name && !c.imported) {
-			redescribed = append(redescribed, name)
-		}
-	}
-	var dropped []string
-	for meaning, name := range priorNames {
-		if wanted[meaning] || !settled || c.exclusive {
-			continue
-		}
-		if _, ours := slices.BinarySearch(c.declared, meaning.Key()); !ours {
-			dropped = append(dropped, name)
-		}
-	}
-	slices.Sort(dropped)
-
+// diagnostics says what a plan's attributes would let a reader miss or misread.
+func (p *ruleSetPlan) diagnostics() diag.Diagnostics {
 	var diags diag.Diagnostics
-	warn := func(summary, format string, names []string) {
-		if len(names) > 0 {
-			diags.AddAttributeWarning(path.Root("rules"), summary, strings.TrimSpace(fmt.Sprintf(format, secgroup.Bullets(names))))
+	argument, _ := p.Config.form()
+	warn := func(summary, format string, items []string) {
+		if len(items) > 0 {
+			diags.AddAttributeWarning(path.Root(argument), summary, strings.TrimSpace(fmt.Sprintf(format, secgroup.Bullets(items))))
 		}
 	}
-	warn("New ingress rules are open because a field is unset", "Terraform drops a misspelt field without a word, so check these:%s"+
-		`If they are meant to be open, say so: remote_ip_prefix = "0.0.0.0/0", protocol = "any", or ports 1 to 65535.`, open)
+	had := meaningsOf(p.prior)
+	const openAdvice = "Terraform drops a misspelt field without a word, so check these:%s" +
+		`If they are meant to be open, say so: remote_ip_prefix = "0.0.0.0/0", protocol = "any", or ports 1 to 65535. Lines in allow have no such defaults.`
+	if !p.Policy.Strict {
+		warn("New rules are open because a field is unset", openAdvice, p.openRules(had))
+	} else if open := p.openRules(nil); len(open) > 0 {
+		diags.AddAttributeError(path.Root(rulesName), "Rules are open because a field is unset", fmt.Sprintf(openAdvice, secgroup.Bullets(open)))
+	}
+	warn("ICMP type 0 with code 0 is only an echo reply", "The OpenStack provider takes 0 and 0 for all of ICMP. Here they allow nothing but replies "+
+		`to ping:%sFor all of ICMP, write "icmp all" in a line, or leave both ports of a rule unset.`, p.echoReplies(had))
+
+	renamed, redescribed := p.sameRules()
 	warn("Neutron cannot update a rule's description", "The new descriptions of these rules are kept in state only, "+
 		"since replacing a rule would interrupt its traffic:%s", redescribed)
 	warn("Rules are only renamed", "These rules keep their meaning, so no rule is written for them:%s", renamed)
-	warn("Rules only leave the state", "With exclusive = false these rules, which no apply declared, stay in the group, and no rule is written for them:%s", dropped)
-	if c.madeExclusive && !settled {
-		diags.AddAttributeWarning(path.Root("exclusive"), "Rules that are not listed will be deleted",
-			"The set becomes exclusive, and which rules that removes is not known until apply. To see them first, apply the other changes alone.")
+	if p.State == nil || !p.known {
+		return diags
+	}
+	warn("Rules only leave the state", "With exclusive = false these rules, which no set made, stay in the group, and no rule is written for them:%s", p.staying())
+	warn("Imported rules are shared, not adopted", "These rules are listed just as the import gave them, as ignore_changes would, so they stay "+
+		`when the set lets go of them:%sTo make them the set's own, set if_exists = "adopt".`, p.importedAndShared())
+	if before, _ := p.State.form(); before != argument && !p.Imported && p.listsRules() {
+		differences := p.differences(had)
+		warn("Rules change along with their form", "Beside the move to "+argument+", which writes nothing, the plan holds these changes:%s", differences)
+		if len(differences) == 0 {
+			diags.AddAttributeWarning(path.Root(argument), "Rules only change their form", "The move to "+argument+" keeps every rule, and writes none.")
+		}
 	}
 	return diags
 }
 
+// openRules lists the elements of rules that are open only because a field is unset, unless they are among had.
+func (p *ruleSetPlan) openRules(had map[secgroup.Rule]bool) []string {
+	var open []string
+	for key, r := range decodeRules(p.Config.Rules) {
+		if how := r.openings(); how != "" && (!r.allKnown() || !had[r.meaning()]) {
+			open = append(open, key+": "+how)
+		}
+	}
+	slices.Sort(open)
+	return open
+}
+
 // openings says how a configured rule is known to be open only because a field is unset.
 func (r rule) openings() string {
-	if !r.known(secgroup.Direction) {
-		return ""
-	}
+	written := r.written()
+	unset := func(fields ...secgroup.Field) bool { return r.known(fields...) && written.Blank(fields...) }
 	var ways []string
-	everyAddress, everyPort := secgroup.Openings(r.written())
-	if everyAddress && r.known(secgroup.RemotePrefix, secgroup.RemoteGroup, secgroup.RemoteAddressGroup) {
+	if unset(secgroup.RemotePrefix, secgroup.RemoteGroup, secgroup.RemoteAddressGroup) {
 		ways = append(ways, "every address")
 	}
-	if everyPort && r.known(secgroup.Protocol, secgroup.PortMin, secgroup.PortMax) {
+	if unset(secgroup.Protocol) {
+		ways = append(ways, "every protocol")
+	} else if unset(secgroup.PortMin, secgroup.PortMax) && r.meaning().HasPorts() {
 		ways = append(ways, "every port")
 	}
 	return strings.Join(ways, " and ")
+}
+
+func (p *ruleSetPlan) echoReplies(had map[secgroup.Rule]bool) []string {
+	var found []string
+	for _, e := range p.config {
+		for _, named := range e.rules {
+			if named.Rule.IsEchoReply() && !had[named.Rule] {
+				found = append(found, e.key+": "+named.Rule.Line(p.Plan.groupID()))
+			}
+		}
+	}
+	return found
+}
+
+// sameRules lists the entries whose rules are there already, under another key or with another description.
+func (p *ruleSetPlan) sameRules() (renamed, redescribed []string) {
+	keys := make(map[string]bool, len(p.config))
+	for _, e := range p.config {
+		keys[e.key] = true
+	}
+	holders := make(map[secgroup.Rule][]*entry, len(p.prior))
+	for i, e := range p.prior {
+		for _, named := range e.rules {
+			holders[named.Rule] = append(holders[named.Rule], &p.prior[i])
+		}
+	}
+	for _, e := range p.config {
+		for _, named := range e.rules {
+			before := holders[named.Rule]
+			if len(before) == 0 {
+				continue
+			}
+			prior := before[max(0, slices.IndexFunc(before, func(other *entry) bool { return other.key == e.key }))]
+			if !keys[prior.key] && !slices.ContainsFunc(prior.rules, func(old secgroup.NamedRule) bool { return !p.wanted[old.Rule] }) {
+				renamed, keys[prior.key] = append(renamed, prior.key+" becomes "+e.key), true
+			}
+			now := e.description.ValueString()
+			if !e.description.IsUnknown() && now != prior.description.ValueString() && (now != "" || prior.key == e.key && !p.Imported) {
+				redescribed = append(redescribed, e.key)
+			}
+		}
+	}
+	return renamed, slices.Compact(redescribed)
+}
+
+// staying lists the prior entries that the plan shows as removed, and whose rules an apply leaves in the group.
+func (p *ruleSetPlan) staying() []string {
+	var keys []string
+	for _, e := range p.prior {
+		if !p.Plan.exclusive() && slices.ContainsFunc(e.rules, func(named secgroup.NamedRule) bool {
+			if p.wanted[named.Rule] {
+				return false
+			}
+			_, declared := slices.BinarySearch(p.Declared, named.Rule.Key())
+			return p.fates[named.Rule] == kept && p.Imported || p.State.exclusive() && !p.Imported && !declared
+		}) {
+			keys = append(keys, e.key)
+		}
+	}
+	return keys
+}
+
+func (p *ruleSetPlan) importedAndShared() []string {
+	var lines []string
+	for rule, before := range p.State.fates() {
+		if before == listed && p.fates[rule] == shared {
+			lines = append(lines, rule.Line(p.Plan.groupID()))
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+func (p *ruleSetPlan) differences(had map[secgroup.Rule]bool) []string {
+	either := maps.Clone(had)
+	maps.Copy(either, p.wanted)
+	var lines []string
+	for rule := range either {
+		if !had[rule] {
+			lines = append(lines, "adds "+rule.Line(p.Plan.groupID()))
+		} else if !p.wanted[rule] {
+			lines = append(lines, "removes "+rule.Line(p.Plan.groupID()))
+		}
+	}
+	slices.Sort(lines)
+	return lines
 }

@@ -20,18 +20,18 @@ type spelling struct {
 func spellings(groupID string) []spelling {
 	var all []spelling
 	for meaning, texts := range map[string][]string{
-		"ingress IPv4 any from 0.0.0.0/0": {
+		"ingress any from 0.0.0.0/0": {
 			`direction="ingress"`,
 			`direction=" Ingress"; ethertype="ipv4"; protocol="any"; port_range_min=1; port_range_max=65535; remote_ip_prefix="0.0.0.0/0"`,
 			`direction="ingress"; ethertype=""; protocol=""; remote_ip_prefix=""; remote_group_id=""; description=""`,
 		},
-		"ingress IPv6 ipv6-icmp from ::/0": {
+		"ingress ipv6-icmp all from ::/0": {
 			`direction="ingress"; protocol="58"; remote_ip_prefix="::/0"`,
 			`direction="ingress"; ethertype="IPv6"; protocol="icmp"; remote_ip_prefix=""`,
 			`direction="ingress"; ethertype=""; protocol="ICMP"; remote_ip_prefix="0::/0"`,
 		},
-		"ingress IPv4 icmp type 0 from 0.0.0.0/0": {`direction="ingress"; protocol="icmp"; port_range_min=0; remote_ip_prefix=""`},
-		"ingress IPv4 tcp 443 from group " + groupID: {
+		"ingress icmp 0 from 0.0.0.0/0": {`direction="ingress"; protocol="icmp"; port_range_min=0; remote_ip_prefix=""`},
+		"ingress tcp 443 from group " + groupID: {
 			`direction="ingress"; protocol="TCP"; port_range_max=443; remote_group_id="` + strings.ToUpper(groupID) + `"`,
 			`direction="ingress"; ethertype=""; protocol=6; port_range_min=443; remote_ip_prefix=""; remote_group_id="` + groupID + `"`,
 		},
@@ -89,7 +89,7 @@ func TestAnyChangeOfSpellingOrMeaningPlansAndAppliesCleanly(t *testing.T) {
 
 	env.ResetRequests()
 	changed = append(changed, "whole=[{direction=\"ingress\"}][terraform_data.late.output]")
-	meanings["whole"] = "ingress IPv4 any from 0.0.0.0/0"
+	meanings["whole"] = "ingress any from 0.0.0.0/0"
 	w.Write("main.tf", config(changed), `resource "terraform_data" "late" { input = 0 }`)
 	w.Apply()
 	if writes := env.Writes(); len(writes) > 0 {

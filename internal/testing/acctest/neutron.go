@@ -34,6 +34,7 @@ func NeutronAdminOf(t testing.TB, env *sandboxtest.Env) Neutron {
 // Group is a security group in Neutron's own words.
 type Group struct {
 	ID          string   `json:"id"`
+	Project     string   `json:"project_id"`
 	Name        string   `json:"name"`
 	Description string   `json:"description"`
 	Stateful    bool     `json:"stateful"`
@@ -44,16 +45,17 @@ type Group struct {
 
 // Rule is a rule in Neutron's own words.
 type Rule struct {
-	ID          string `json:"id,omitempty"`
-	GroupID     string `json:"security_group_id"`
-	Direction   string `json:"direction"`
-	Ethertype   string `json:"ethertype,omitempty"`
-	Protocol    string `json:"protocol,omitempty"`
-	Min         *int   `json:"port_range_min"`
-	Max         *int   `json:"port_range_max"`
-	Prefix      string `json:"remote_ip_prefix,omitempty"`
-	RemoteGroup string `json:"remote_group_id,omitempty"`
-	Description string `json:"description"`
+	ID           string `json:"id,omitempty"`
+	GroupID      string `json:"security_group_id"`
+	Direction    string `json:"direction"`
+	Ethertype    string `json:"ethertype,omitempty"`
+	Protocol     string `json:"protocol,omitempty"`
+	Min          *int   `json:"port_range_min"`
+	Max          *int   `json:"port_range_max"`
+	Prefix       string `json:"remote_ip_prefix,omitempty"`
+	RemoteGroup  string `json:"remote_group_id,omitempty"`
+	AddressGroup string `json:"remote_address_group_id,omitempty"`
+	Description  string `json:"description"`
 }
 
 // TCP is an ingress rule for one port.
@@ -69,7 +71,7 @@ func (r Rule) String() string {
 			words = append(words, fmt.Sprint(*port))
 		}
 	}
-	return strings.Join(strings.Fields(strings.Join(append(words, r.Prefix, r.RemoteGroup), " ")), " ")
+	return strings.Join(strings.Fields(strings.Join(append(words, r.Prefix, r.RemoteGroup, r.AddressGroup), " ")), " ")
 }
 
 // RuleLines returns the group's rules as sorted text.
@@ -143,6 +145,18 @@ func (n Neutron) DeleteRules(rules ...Rule) {
 	for _, rule := range rules {
 		n.Do(http.MethodDelete, "security-group-rules/"+rule.ID, nil, nil)
 	}
+}
+
+// AttachPort puts a group on a new port, and returns the port's ID.
+func (n Neutron) AttachPort(groupID, name string) string {
+	n.t.Helper()
+	var made map[string]struct {
+		ID string `json:"id"`
+	}
+	n.Do(http.MethodPost, "networks", map[string]any{"network": map[string]any{}}, &made)
+	port := map[string]any{"name": name, "network_id": made["network"].ID, "security_groups": []string{groupID}}
+	n.Do(http.MethodPost, "ports", map[string]any{"port": port}, &made)
+	return made["port"].ID
 }
 
 // Retag removes the group's tags that start with one of the prefixes, and adds others.

@@ -95,32 +95,6 @@ resource "azurerm_private_dns_txt_record" "key" {
   }
 }
 
-resource "openstack_networking_secgroup_v2" "web" {
-  name        = "web"
-  description = "Front ends"
-}
-
-resource "openstack_networking_secgroup_v2" "db" {
-  name = "db"
-  tags = ["tier=data"]
-}
-
-resource "openstack_networking_secgroup_rule_v2" "web_from_db" {
-  security_group_id = openstack_networking_secgroup_v2.web.id
-  direction         = "ingress"
-  ethertype         = "IPv4"
-  protocol          = "tcp"
-  port_range_min    = 8080
-  port_range_max    = 8080
-  remote_group_id   = openstack_networking_secgroup_v2.db.id
-}
-
-resource "openstack_networking_secgroup_rule_v2" "db_from_web" {
-  security_group_id = openstack_networking_secgroup_v2.db.id
-  direction         = "ingress"
-  ethertype         = "IPv4"
-  protocol          = "tcp"
-  port_range_min    = 5432
-  port_range_max    = 5432
-  remote_group_id   = openstack_networking_secgroup_v2.web.id
+module "groups" {
+  source = "./groups"
 }

@@ -19,13 +19,7 @@ removed {
   lifecycle { destroy = false }
 }
 
-# One import takes all of a group's rules.
-import {
-  to = reconcile_security_group_rules.web
-  id = reconcile_security_group.web.id
-}
-
-import {
-  to = reconcile_security_group_rules.db
-  id = reconcile_security_group.db.id
+removed {
+  from = openstack_networking_secgroup_rule_v2.icmp
+  lifecycle { destroy = false }
 }

@@ -1,0 +1,7 @@
+data "reconcile_address_group" "offices" {
+  name = "offices"
+}
+
+output "ssh_from_offices" {
+  value = "ingress tcp 22 from addresses ${data.reconcile_address_group.offices.id}"
+}

@@ -1,0 +1,10 @@
+terraform {
+  required_providers {
+    reconcile = { source = "terraform.local/local/reconcile" }
+    openstack = { source = "terraform-provider-openstack/openstack" }
+  }
+}
+
+variable "on_destroy" {
+  type = string
+}

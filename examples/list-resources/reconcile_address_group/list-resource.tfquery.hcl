@@ -1,0 +1,7 @@
+list "reconcile_address_group" "unmarked" {
+  provider = reconcile
+
+  config {
+    ownership = "unmarked"
+  }
+}

@@ -1,0 +1,20 @@
+provider "reconcile" {
+  owner  = "monitoring"
+  strict = true
+}
+
+# Another team owns this group, and has a rule set of its own on it.
+data "reconcile_security_group" "web" {
+  name = "web"
+}
+
+resource "reconcile_security_group_rules" "monitoring" {
+  security_group_id = data.reconcile_security_group.web.id
+  name              = "monitoring"
+  exclusive         = false
+
+  allow = {
+    metrics = "ingress tcp 9100 from 10.2.0.0/24"
+    ping    = "ingress icmp 8 from 10.0.0.0/8"
+  }
+}

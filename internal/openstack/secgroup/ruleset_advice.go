@@ -1,0 +1,114 @@
+package secgroup
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+const wayOffPorts = `Take it off them first, or apply on_destroy = "detach" to leave the rules in place`
+
+// Advise implements [engine.Advisor].
+func (d RuleSets) Advise(ctx context.Context, decision engine.Decision, want RuleSetSpec, object *engine.Object[RuleSet]) ([]engine.Notice, error) {
+	if object == nil {
+		return nil, nil
+	}
+	live := object.Live
+	group := fmt.Sprintf("Group %s (%s)", live.GroupName, live.GroupID)
+	switch decision.Action {
+	case engine.ActionDelete:
+		return d.adviseOnPorts(ctx, want, live, group)
+	case engine.ActionRefuse:
+		return adviseOnName(decision, want, live, group), nil
+	case engine.ActionCreate, engine.ActionAdopt, engine.ActionUpdate:
+		return slices.Concat(adviseOnDeletions(decision, live, group), adviseOnNeighbours(decision, want, live, group)), nil
+	default:
+		return nil, nil
+	}
+}
+
+func (d RuleSets) adviseOnPorts(ctx context.Context, want RuleSetSpec, live RuleSet, group string) ([]engine.Notice, error) {
+	if !want.Exclusive || len(want.Rules) == 0 {
+		return nil, nil
+	}
+	ports, err := d.ports(ctx, live.GroupID)
+	if len(ports) == 0 {
+		return nil, err
+	}
+	return []engine.Notice{{
+		Summary: "Rules of a group that is in use will be deleted",
+		Detail: fmt.Sprintf("%s is on these ports:%sDestroying its rule set cuts their traffic. With strict = true the destroy waits for them "+
+			"to go, and deletes no rule if they stay. If this run does not remove them: %s.", group, Bullets(ports), wayOffPorts),
+	}}, nil
+}
+
+func adviseOnName(decision engine.Decision, want RuleSetSpec, live RuleSet, group string) []engine.Notice {
+	taken := decision.Reason == engine.ReasonExists || decision.Reason == engine.ReasonForeign && live.own.marked()
+	if !taken || want.Exclusive && !live.own.marked() {
+		return nil
+	}
+	return []engine.Notice{{
+		Summary: "Rule sets share a group under names of their own",
+		Detail:  fmt.Sprintf(`%s takes one set of each name. To add rules beside those of others, give this set a name that is its own, and exclusive = false.`, group),
+	}}
+}
+
+func adviseOnDeletions(decision engine.Decision, live RuleSet, group string) []engine.Notice {
+	var unlisted []string
+	onlyDefaults := true
+	for _, change := range decision.Changes {
+		if change.Part != "" && (change.Field != declaredRule || decision.Action == engine.ActionAdopt) {
+			unlisted, onlyDefaults = append(unlisted, change.From), onlyDefaults && change.Field == defaultRule
+		}
+	}
+	summary := "Rules that were added outside Terraform will be deleted"
+	switch {
+	case len(unlisted) == 0, onlyDefaults && len(live.GroupMarkers) > 0 && decision.Action == engine.ActionCreate:
+		return nil
+	case onlyDefaults:
+		summary = "A group's default rules will be deleted"
+	case decision.Action == engine.ActionAdopt:
+		summary = "Adopting a rule set will delete rules"
+	}
+	return []engine.Notice{{
+		Summary: summary,
+		Detail:  fmt.Sprintf("%s has rules that this set does not list:%sTo keep them, list them, or set exclusive = false.", group, Bullets(unlisted)),
+	}}
+}
+
+func adviseOnNeighbours(decision engine.Decision, want RuleSetSpec, live RuleSet, group string) []engine.Notice {
+	if want.Rules == nil {
+		return nil
+	}
+	var notices []engine.Notice
+	e := newEdit(want, live, nil, false)
+	marker := "planned"
+	if decision.Ownership == engine.Held {
+		marker = live.own.markers[0]
+	}
+	if _, err := e.tagSteps(marker, decision.Reason == engine.ReasonRestore); err != nil {
+		notices = append(notices, engine.Notice{Summary: "Security group has no room for the rule set's tags", Detail: "The " + err.Error() + ".", Refusal: true})
+	}
+	if want.Exclusive && live.others.unrecorded {
+		notices = append(notices, engine.Notice{
+			Summary: "An exclusive rule set cannot tell which rules are nobody's",
+			Detail: group + " also has a set with no name whose rules its tags do not list, so this set deletes only rules of its own. " +
+				"Set exclusive = false on this one.",
+		})
+	}
+	var staying []string
+	for _, change := range decision.Changes {
+		if change.Field == holdOnRule && change.From != "" && change.From != ruleThatIsGone {
+			staying = append(staying, change.From)
+		}
+	}
+	if len(staying) > 0 {
+		notices = append(notices, engine.Notice{
+			Summary: "Rules that leave the set stay in the group",
+			Detail:  fmt.Sprintf("%s keeps these rules, since another set holds them or no set made them:%s", group, Bullets(staying)),
+		})
+	}
+	return notices
+}

@@ -1,0 +1,270 @@
+package secgroup
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/retry"
+)
+
+// tagSteps is the writes to tags that go with an edit.
+type tagSteps struct {
+	// claim is the marker, which is written alone and then read back (see [withdrawFromRace]).
+	claim []tagWrite
+	// hold comes before any rule is made, release after the unwanted ones have gone, and finish last.
+	hold, release, finish []tagWrite
+}
+
+// tagSteps fails if the group has no room for the tags.
+func (e edit) tagSteps(marker string, restoring bool) (tagSteps, error) {
+	own := e.live.own
+	record := own.name != "" || !e.want.Exclusive && (own.recorded || e.want.Rules != nil)
+	steps, peak := e.script(marker, restoring, record)
+	if peak > MaxTags && record && !own.recorded && !own.unfinished && (own.marked() || restoring) {
+		// A set that has done without a record so far keeps working at its size.
+		steps, peak = e.script(marker, restoring, false)
+	}
+	if peak <= MaxTags {
+		return steps, nil
+	}
+	return steps, fmt.Errorf("group %s has %d tags, this change needs room for %d, and Neutron allows %d. A set takes up to three tags, "+
+		"and one more for every %d rules unless it is exclusive and has no name. Remove some tags, gather prefixes in a "+
+		"reconcile_address_group, make the change in smaller steps, or use a second group",
+		e.live.GroupName, len(e.live.tags), peak, MaxTags, RulesPerTag)
+}
+
+func (e edit) script(marker string, restoring, record bool) (steps tagSteps, peak int) {
+	own, s := e.live.own, newTagScript(e.live.tags)
+	owner, unfinished, exception := rulesMark.of(own.name), unfinishedMark.of(own.name), exceptionMark(own.name)
+	hasWork := record || len(e.missing)+len(e.unwanted) > 0
+	if !slices.Contains(own.markers, marker) {
+		if own.unfinished || !own.marked() && !restoring && hasWork {
+			s.add(unfinished.tag(marker))
+		} else {
+			s.add(owner.tag(marker))
+		}
+		steps.claim = s.take()
+	}
+
+	isException := e.want.Exclusive == (own.name != "")
+	if isException {
+		s.add(exception.tag(marker))
+	}
+	s.removeKey(exception, func(value string) bool { return value != marker || !isException })
+	s.removeKey(owner, isNot(marker))
+	s.removeKey(unfinished, isNot(marker))
+	if !record {
+		s.removeKey(recordedMark, always)
+	}
+	during, after := e.holds(record)
+	s.record(own.name, during)
+	if record && own.name == "" {
+		s.add(string(recordedMark))
+	}
+	steps.hold = s.take()
+
+	s.record(own.name, after)
+	steps.release = s.take()
+
+	s.add(owner.tag(marker))
+	s.remove(unfinished.tag(marker))
+	steps.finish = s.take()
+	return steps, s.peak
+}
+
+// holds returns what the tags list while rules are written, and afterwards.
+func (e edit) holds(record bool) (during, after holds) {
+	switch {
+	case e.want.Rules == nil:
+		after = e.live.own.holds
+	case record:
+		after = e.listed
+	default:
+		after = e.sparse()
+	}
+	during = maps.Clone(after)
+	during.merge(e.live.own.holds)
+	for _, found := range slices.Concat(e.unwanted, e.yielded) {
+		if record && e.own[found.hold()] {
+			during[found.hold()] = true
+		}
+	}
+	return during, after
+}
+
+// Update implements [engine.Driver].
+func (d RuleSets) Update(ctx context.Context, write engine.Write[RuleSetSpec, RuleSet]) (engine.Reply[RuleSet], error) {
+	e := edit{want: write.Spec, live: write.Object.Live}
+	if write.Spec.Rules != nil {
+		e = newEdit(write.Spec, write.Object.Live, write.Declared, write.Policy.IfExists == engine.IfExistsAdopt)
+		e.limitTo(write.Changes)
+	}
+	steps, err := e.tagSteps(write.Marker.String(), write.Reason == engine.ReasonRestore)
+	if err != nil {
+		// Another set that this run is destroying may free the room.
+		return engine.Reply[RuleSet]{}, retry.Blocked(err)
+	}
+	return engine.Reply[RuleSet]{}, d.carryOut(ctx, e, steps)
+}
+
+// carryOut creates and only then deletes, so that traffic which both the old and the new rules allow is never
+// cut. If it has to claim the set or to make room in the quota, it does only that.
+func (d RuleSets) carryOut(ctx context.Context, e edit, steps tagSteps) (err error) {
+	var early []LiveRule
+	// An edit that cannot fit must not even leave a marker. So an unfinished set has been checked.
+	if len(steps.claim) > 0 || !e.live.own.unfinished {
+		if early, err = d.deletionsForRoom(ctx, e); err != nil {
+			return err
+		}
+	}
+	if len(steps.claim) > 0 {
+		return d.writeTags(ctx, e.live.GroupID, steps.claim)
+	}
+	if err := d.writeTags(ctx, e.live.GroupID, steps.hold); err != nil {
+		return err
+	}
+	if len(early) == 0 {
+		if early, err = d.createMissing(ctx, e); err != nil {
+			return err
+		}
+	}
+	if len(early) > 0 {
+		_, err := d.deleteUnheld(ctx, e, early)
+		return err
+	}
+	if err := d.letGo(ctx, e, steps.release); err != nil {
+		return err
+	}
+	return d.writeTags(ctx, e.live.GroupID, steps.finish)
+}
+
+// letGo deletes the rules that only this set holds, and then gives up its holds. Of two sets that let go of
+// one rule at once, each may leave it to the other, so it looks at those again.
+func (d RuleSets) letGo(ctx context.Context, e edit, release []tagWrite) error {
+	held, err := d.deleteUnheld(ctx, e, slices.Concat(e.unwanted, e.yielded))
+	if err != nil {
+		return err
+	}
+	if err := d.writeTags(ctx, e.live.GroupID, release); err != nil {
+		return err
+	}
+	_, err = d.deleteUnheld(ctx, e, held)
+	return err
+}
+
+// deleteUnheld deletes those of the rules that no other set holds, and returns the rest. A delete cannot be
+// made conditional on tags, so it puts back a rule that a set took hold of meanwhile. A set that does so later
+// still finds the rule missing when it reads back.
+func (d RuleSets) deleteUnheld(ctx context.Context, e edit, rules []LiveRule) (held []LiveRule, err error) {
+	if len(rules) == 0 {
+		return nil, nil
+	}
+	free := rules
+	if len(e.live.others.sets) > 0 {
+		if held, free, err = d.handOver(ctx, e, rules); err != nil || len(free) == 0 {
+			return held, err
+		}
+	}
+	if err := d.deleteRules(ctx, e.live.GroupID, free); err != nil {
+		return nil, err
+	}
+	taken, _, err := d.handOver(ctx, e, free)
+	if err != nil {
+		return nil, err
+	}
+	return held, d.putBack(ctx, taken)
+}
+
+// handOver sorts rules by whether another set holds them now. Where none of the holders knows that a set made
+// a rule, it tells one of them, so that the rule goes with the last.
+func (d RuleSets) handOver(ctx context.Context, e edit, rules []LiveRule) (held, free []LiveRule, _ error) {
+	tags, err := d.tags(ctx, e.live.GroupID)
+	if err != nil {
+		return nil, nil, conflictIfGone(err)
+	}
+	others, heirs := readNeighbours(tags, e.live.Name), map[string]holds{}
+	for _, found := range rules {
+		key := found.hold()
+		if !others.holds.has(key) {
+			free = append(free, found)
+			continue
+		}
+		if held = append(held, found); e.own[key] && !others.holds[key] {
+			heir := others.holder(key)
+			if heirs[heir] == nil {
+				heirs[heir] = holds{}
+			}
+			heirs[heir][key] = true
+		}
+	}
+	script := newTagScript(tags)
+	for heir, inherited := range heirs {
+		for keys := range slices.Chunk(slices.Sorted(maps.Keys(inherited)), RulesPerTag) {
+			// Without room the rules stay for good, which is better than a destroy that cannot finish.
+			if len(script.tags) < MaxTags {
+				script.add(heldMark.of(heir).tag(inherited.encode(keys)))
+			}
+		}
+	}
+	return held, free, d.writeTags(ctx, e.live.GroupID, script.take())
+}
+
+// Release implements [engine.Driver].
+func (d RuleSets) Release(ctx context.Context, object *engine.Object[RuleSet], marker string) (engine.Reply[RuleSet], error) {
+	live, script := object.Live, newTagScript(object.Live.tags)
+	// Beside a rival's marker, the holds are the rival's.
+	if !slices.ContainsFunc(object.Markers, isNot(marker)) {
+		script.record(live.Name, nil)
+	}
+	script.unmark(live.Name, is(marker))
+	return engine.Reply[RuleSet]{}, d.writeTags(ctx, live.GroupID, script.take())
+}
+
+// unmark removes a set's markers last, so that a run which is cut short can be finished.
+func (s *tagScript) unmark(set string, match func(marker string) bool) {
+	s.removeKey(exceptionMark(set), match)
+	if set == "" && !slices.ContainsFunc(readSet(s.tags, set).markers, func(marker string) bool { return !match(marker) }) {
+		s.removeKey(recordedMark, always)
+	}
+	s.removeKey(unfinishedMark.of(set), match)
+	s.removeKey(rulesMark.of(set), match)
+}
+
+// removal is the edit of a destroy. An exclusive set's state lists all that the plan showed.
+func removal(want RuleSetSpec, live RuleSet, declared []string) edit {
+	e := edit{want: want, live: live, own: map[holdKey]bool{}}
+	relationOf, shown := live.Relations(want, declared), want.meanings()
+	for _, found := range live.Rules {
+		relation := relationOf(found)
+		if e.own[found.hold()] = relation == Own; relation == Own || want.Exclusive && relation == Unheld && shown[found.Rule] {
+			e.unwanted = append(e.unwanted, found)
+		}
+	}
+	return e
+}
+
+// Delete implements [engine.Driver]. It removes the set's rules and then its marks, and leaves the group.
+func (d RuleSets) Delete(ctx context.Context, write engine.Write[RuleSetSpec, RuleSet]) (engine.Reply[RuleSet], error) {
+	live := write.Object.Live
+	e := removal(write.Spec, live, write.Declared)
+	if write.Policy.Strict && write.Spec.Exclusive && len(e.unwanted) > 0 {
+		if ports, err := d.ports(ctx, live.GroupID); err != nil {
+			return engine.Reply[RuleSet]{}, err
+		} else if len(ports) > 0 {
+			// A server's ports outlive it for a while.
+			return engine.Reply[RuleSet]{}, retry.Transient(fmt.Errorf("no rule was deleted, since the group is still on these ports:%s%s",
+				Bullets(ports), wayOffPorts))
+		}
+	}
+	script := newTagScript(live.tags)
+	script.record(live.Name, nil)
+	if err := d.letGo(ctx, e, script.take()); err != nil {
+		return engine.Reply[RuleSet]{}, err
+	}
+	script.unmark(live.Name, always)
+	err := d.writeTags(ctx, live.GroupID, script.take())
+	return engine.Reply[RuleSet]{Gone: err == nil}, err
+}

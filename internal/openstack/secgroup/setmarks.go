@@ -1,0 +1,125 @@
+package secgroup
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The keys of a rule set's tags. A named set's have ":<name>" after them.
+const (
+	rulesMark markKey = "reconcile_rules_owner"
+	// unfinishedMark stands in for rulesMark until a new set's first apply is over. Only by it can a run tell
+	// what a dead run left from another state's finished set.
+	unfinishedMark markKey = "reconcile_rules_unfinished"
+	// sharedMark repeats the marker of an unnamed set that is not exclusive, and exclusiveMark that of a named set that is.
+	sharedMark    markKey = "reconcile_rules_shared"
+	exclusiveMark markKey = "reconcile_rules_exclusive"
+	heldMark      markKey = "reconcile_rules_held"
+	// recordedMark says that the unnamed set's tags list every rule that it holds, as a named set's always do.
+	recordedMark markKey = "reconcile_rules_recorded"
+)
+
+var setKeys = []markKey{rulesMark, unfinishedMark, sharedMark, exclusiveMark, heldMark, recordedMark}
+
+// of returns the key for a set of the given name.
+func (k markKey) of(set string) markKey {
+	if set == "" {
+		return k
+	}
+	return k + ":" + markKey(set)
+}
+
+// setOfTag returns the name of the set whose tag this is, if it has one of the keys.
+func setOfTag(tag string, keys ...markKey) (set string, ok bool) {
+	key, _, _ := strings.Cut(strings.ToLower(tag), "=")
+	key, set, _ = strings.Cut(strings.TrimSpace(key), ":")
+	return set, slices.Contains(keys, markKey(key))
+}
+
+const longestSetName = 32
+
+var setName = regexp.MustCompile(`^[a-z0-9]([a-z0-9_-]*[a-z0-9])?$`)
+
+// CheckSetName reports why a rule set cannot have a name.
+func CheckSetName(name string) error {
+	if len(name) > longestSetName || !setName.MatchString(name) {
+		return fmt.Errorf("%q is not a name of up to %d lower-case letters, digits, and inner hyphens and underscores", name, longestSetName)
+	}
+	return nil
+}
+
+// setMarks is what a group's tags say of one rule set.
+type setMarks struct {
+	name                  string
+	markers               []string
+	unfinished, exclusive bool
+	// recorded says that holds is complete. It is not for an unnamed set that is exclusive, which may be far
+	// larger than tags can list, or that an earlier release wrote. Such a set lists only the rules that
+	// another set would otherwise delete.
+	recorded bool
+	holds    holds
+}
+
+func (m setMarks) marked() bool { return len(m.markers) > 0 }
+
+func readSet(tags []string, name string) setMarks {
+	m := setMarks{
+		name: name, markers: markers(tags, rulesMark.of(name), unfinishedMark.of(name)), holds: holds{},
+		unfinished: len(markers(tags, unfinishedMark.of(name))) > 0, recorded: name != "" || len(markers(tags, recordedMark)) > 0,
+	}
+	repeats := slices.ContainsFunc(markers(tags, exceptionMark(name)), func(marker string) bool { return slices.Contains(m.markers, marker) })
+	m.exclusive = repeats == (name != "")
+	for _, value := range markers(tags, heldMark.of(name)) {
+		m.holds.merge(decodeHolds(value))
+	}
+	return m
+}
+
+// exceptionMark is the key that a set has if it is not as most are: named ones shared, and unnamed ones exclusive.
+func exceptionMark(set string) markKey {
+	if set == "" {
+		return sharedMark
+	}
+	return exclusiveMark.of(set)
+}
+
+// readSets returns the sets that have a marker, in the order of their names.
+func readSets(tags []string) []setMarks {
+	var names []string
+	for _, tag := range tags {
+		if name, ok := setOfTag(tag, rulesMark, unfinishedMark); ok {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	var sets []setMarks
+	for _, name := range slices.Compact(names) {
+		sets = append(sets, readSet(tags, name))
+	}
+	return sets
+}
+
+// neighbours is the other sets on a set's group.
+type neighbours struct {
+	sets []setMarks
+	// holds is all of theirs together.
+	holds holds
+	// unrecorded says that one of them may hold any rule that no tag lists.
+	unrecorded bool
+}
+
+func readNeighbours(tags []string, name string) neighbours {
+	n := neighbours{sets: slices.DeleteFunc(readSets(tags), func(set setMarks) bool { return set.name == name }), holds: holds{}}
+	for _, set := range n.sets {
+		n.holds.merge(set.holds)
+		n.unrecorded = n.unrecorded || !set.recorded
+	}
+	return n
+}
+
+// holder returns the name of the first set that holds a rule, which one of them must.
+func (n neighbours) holder(key holdKey) string {
+	return n.sets[slices.IndexFunc(n.sets, func(set setMarks) bool { return set.holds.has(key) })].name
+}

@@ -1,0 +1,101 @@
+package securitygroup_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+)
+
+func TestStrictDeletesNoRuleOfAGroupThatIsOnAPort(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	config := []string{lines(f.id, port(22)), `timeouts { delete = "2s" }`}
+	f.Apply(config...).OK(t)
+	portID := f.neutron.AttachPort(f.id, "web-1")
+	wantText(t, f.PlanDestroy().OK(t).Warnings, "Rules of a group that is in use will be deleted", portID+" (web-1)")
+
+	f.Settings = acctest.SettingsFor(f.env, acctest.Owner, strict)
+	f.env.ResetRequests()
+	if errs := f.Destroy().Errors; len(f.env.Writes()) > 0 || errs == "" {
+		t.Fatalf("the destroy wrote %v, and said %q", f.env.Writes(), errs)
+	}
+
+	f.Apply(config[0], `on_destroy = "detach"`).OK(t)
+	f.Destroy().OK(t)
+	f.wantPorts(t, 22)
+
+	f.Apply(config[0], `if_exists = "adopt"`).OK(t)
+	plan := f.PlanDestroy()
+	f.env.Intercept(proxy.On(http.MethodGet, "/ports", proxy.At(2, proxy.Before(func(*proxy.Request) {
+		f.wantPorts(t, 22)
+		f.neutron.Do(http.MethodDelete, "ports/"+portID, nil, nil)
+	}))))
+	f.ApplyPlan(t.Context(), plan).OK(t)
+	f.wantPorts(t)
+}
+
+func TestADestroyLeavesARuleThatItsPlanDidNotShow(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.Apply(lines(f.id, port(22))).OK(t)
+	f.neutron.AddRules(f.id, acctest.TCP(23, ""))
+	plan := f.PlanDestroy()
+	f.neutron.AddRules(f.id, acctest.TCP(24, ""))
+	f.ApplyPlan(t.Context(), plan).OK(t)
+	f.wantPorts(t, 24)
+}
+
+func TestARenamedSetIsWarnedOfAndMovedWritesNothing(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	id, w := acctest.NeutronOf(t, env).CreateGroup("web"), acctest.NewWorkspace(t, env)
+	w.Init(acctest.ResourceBlock(rulesType, "before", lines(id, port(22))))
+	w.Apply()
+	w.Write("main.tf", acctest.ResourceBlock(rulesType, "after", lines(id, port(22))))
+	plan := w.Must("plan")
+	if wantText(t, plan, "deleted and created again", "moved block"); strings.Contains(plan, "nothing else") {
+		t.Errorf("the plan promises too little harm:\n%s", plan)
+	}
+	env.ResetRequests()
+	w.Write("moved.tf", fmt.Sprintf("moved {\nfrom = %s.before\nto = %[1]s.after\n}", rulesType))
+	if w.Apply(); len(env.Writes()) > 0 {
+		t.Errorf("the move wrote %v", env.Writes())
+	}
+}
+
+func TestAGroupIDThatIsUnknownInThePlanReplacesTheSetOnlyIfItDiffers(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	neutron, w := acctest.NeutronOf(t, env), acctest.NewWorkspace(t, env)
+	web, api := neutron.CreateGroup("web"), neutron.CreateGroup("api")
+	config := func(name string, revision int) string {
+		return fmt.Sprintf(`resource "terraform_data" "first" { input = %d }
+data "reconcile_security_group" "this" {
+  name       = %q
+  depends_on = [terraform_data.first]
+}
+`, revision, name) + acctest.ResourceBlock(rulesType, "this", "security_group_id = data.reconcile_security_group.this.id", fmt.Sprintf("allow = { ssh = %q }", port(22)))
+	}
+	w.Init(config("web", 1))
+	w.Apply()
+	env.ResetRequests()
+	w.Write("main.tf", config("web", 2))
+	if wantText(t, w.Apply(), "may be replaced"); len(env.Writes()) > 0 {
+		t.Errorf("the group is the same, and the apply wrote %v", env.Writes())
+	}
+
+	w.Write("main.tf", config("api", 3))
+	w.Apply()
+	w.WantEmptyPlan()
+	wantRules(t, neutron.Group(api), "ingress IPv4 tcp 22 22 10.0.0.0/8")
+	if old := neutron.Group(web); len(old.Rules)+len(old.Tags) > 0 {
+		t.Errorf("the old group is left as %+v", old)
+	}
+	w.Write("main.tf", config("web", 3))
+	wantText(t, w.Must("plan"), "must be replaced")
+}
