@@ -57,7 +57,7 @@ step "Apply" "Creates the objects in examples/demo, and writes this state's owne
 expect 0 'successfully initialized' init
 expect 0 "will be created|Plan:|$progress" apply -auto-approve
 
-step "Meaning, not spelling" "The same objects in other words: 6 for tcp, no prefix for 0.0.0.0/0, other letter case, a final dot." \
+step "Meaning, not spelling" "The same objects in other words: 6 for tcp, a netmask for /8, other letter case, a final dot." \
 	"The plan is empty."
 expect 0 'No changes' plan -detailed-exitcode -var respelt=true
 

@@ -23,8 +23,5 @@ resource "reconcile_security_group" "web" {
 resource "reconcile_security_group_rules" "web" {
   security_group_id = reconcile_security_group.web.id
 
-  rules = {
-    for name, address in var.hosts :
-    name => { direction = "ingress", protocol = "tcp", port_range_min = 443, remote_ip_prefix = address }
-  }
+  allow = { for name, address in var.hosts : name => "ingress tcp 443 from ${address}" }
 }

@@ -65,7 +65,11 @@ func (w work) String() string { return w.name }
 func works() []work {
 	const file = "A zone, a link and a zone file of %d record sets, at 100 ms a request"
 	return []work{
-		{"openstack", "A group with %d rules", 500, proxy.OpenStack, toolbox.OpenStackProvider, startOpenStack, variant{}},
+		{"openstack", "A group with %d rules, as lines", 500, proxy.OpenStack, toolbox.OpenStackProvider, startOpenStack, variant{}},
+		{
+			"openstack-objects", "A group with %d rules, as objects", 500, proxy.OpenStack, toolbox.OpenStackProvider, startOpenStack,
+			variant{config: "openstack_objects", omitSides: []side{peer, floor}, omitSteps: []step{destroy}},
+		},
 		{"azure", "A zone, a link and %d record sets, at 100 ms a request", 200, proxy.Azure, toolbox.AzureRM, startAzure(false), variant{}},
 		// Terraform takes over ten minutes to destroy 2,000 of the peer's resources.
 		{"azure-file", file, 2000, proxy.Azure, toolbox.AzureRM, startWholeZone(false), variant{config: "azure_records", omitSteps: []step{destroy}}},

@@ -35,3 +35,9 @@ mock_resource "reconcile_address_group" {
     id = "00000000-0000-0000-0000-000000000003"
   }
 }
+
+mock_data "reconcile_address_group" {
+  defaults = {
+    id = "00000000-0000-0000-0000-000000000004"
+  }
+}
