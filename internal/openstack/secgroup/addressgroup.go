@@ -66,6 +66,8 @@ type AddressGroupSpec struct {
 	Name, Description string
 	// Addresses may repeat. It is nil, as against empty, while they are not known.
 	Addresses []netip.Prefix
+	// Project is the connection's unless it is set.
+	Project string
 }
 
 func (s AddressGroupSpec) String() string { return cmp.Or(s.Name, "the address group") }
@@ -79,8 +81,7 @@ func (AddressGroupSpec) Declares() []string { return nil }
 // AddressGroup is an address group as Neutron holds it, with the provider's marks left out of its description.
 type AddressGroup struct {
 	AddressGroupSpec
-	Project string
-	wire    wireAddressGroup
+	wire wireAddressGroup
 	// duplicated says that a search by name found other groups too.
 	duplicated bool
 }
@@ -108,8 +109,8 @@ func (d AddressGroups) Type() engine.ObjectType[AddressGroupSpec, AddressGroup] 
 }
 
 func observeAddressGroup(wire wireAddressGroup) *engine.Object[AddressGroup] {
-	live := AddressGroup{Project: wire.Project, wire: wire, AddressGroupSpec: AddressGroupSpec{
-		Name: wire.Name, Description: markWord.ReplaceAllString(wire.Description, ""), Addresses: []netip.Prefix{},
+	live := AddressGroup{wire: wire, AddressGroupSpec: AddressGroupSpec{
+		Project: wire.Project, Name: wire.Name, Description: markWord.ReplaceAllString(wire.Description, ""), Addresses: []netip.Prefix{},
 	}}
 	marks := markWord.FindAllString(wire.Description, -1)
 	observation := engine.Observation{
@@ -145,7 +146,7 @@ func (d AddressGroups) Observe(ctx context.Context, query engine.Query[AddressGr
 	if err := CheckName(query.Spec.Name); err != nil {
 		return nil, fmt.Errorf("cannot look for that name: %w", err)
 	}
-	found, err := d.List(ctx, query.Spec.Name)
+	found, err := d.listOf(ctx, query.Spec.Project, query.Spec.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -163,10 +164,16 @@ func (AddressGroups) Amend(s engine.Situation, d engine.Decision, group *engine.
 
 // List returns the project's address groups, or those of one name.
 func (d AddressGroups) List(ctx context.Context, name string) ([]*engine.Object[AddressGroup], error) {
-	project, err := d.connection.Project(ctx)
+	return d.listOf(ctx, "", name)
+}
+
+// listOf is List for any project. No project means the connection's.
+func (d AddressGroups) listOf(ctx context.Context, project, name string) ([]*engine.Object[AddressGroup], error) {
+	ours, err := d.connection.Project(ctx)
 	if err != nil {
 		return nil, err
 	}
+	project = cmp.Or(project, ours)
 	query := url.Values{"project_id": {project}}
 	if name != "" {
 		query.Set("name", name)
@@ -185,6 +192,7 @@ const addressesField = "addresses"
 // Diff implements [engine.Driver].
 func (AddressGroups) Diff(want AddressGroupSpec, live AddressGroup, _ []string) []diff.Change {
 	changes := diffLabels(want.Name, live.Name, want.Description, live.Description)
+	changes = append(changes, diffProject(want.Project, live.Project)...)
 	if want.Addresses == nil {
 		return changes
 	}
@@ -213,6 +221,13 @@ func diffLabels(wantName, name, wantDescription, description string) []diff.Chan
 	return changes
 }
 
+func diffProject(want, live string) []diff.Change {
+	if want == "" || want == live {
+		return nil
+	}
+	return []diff.Change{diff.Fixed("project_id", live, want)}
+}
+
 // without returns the prefixes that are not among others, once each and in order.
 func without(prefixes, others []netip.Prefix) []string {
 	skip := make(map[netip.Prefix]bool, len(others))
@@ -238,7 +253,10 @@ func withMark(description, mark string) string {
 
 // Create implements [engine.Driver]. The reply is left empty so that the engine looks for duplicates made at the same time.
 func (d AddressGroups) Create(ctx context.Context, want AddressGroupSpec, marker engine.Marker) (engine.Reply[AddressGroup], error) {
-	wire := wireAddressGroup{Name: want.Name, Description: withMark(want.Description, newGroupMark.tag(marker.String())), Addresses: without(want.Addresses, nil)}
+	wire := wireAddressGroup{
+		Project: want.Project, Name: want.Name, Addresses: without(want.Addresses, nil),
+		Description: withMark(want.Description, newGroupMark.tag(marker.String())),
+	}
 	err := d.connection.Do(ctx, openstack.Request{Method: http.MethodPost, Path: []string{addressGroupsPath}, Member: addressGroupMember, Body: wire})
 	return engine.Reply[AddressGroup]{}, err
 }

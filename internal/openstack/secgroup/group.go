@@ -120,9 +120,7 @@ func (Groups) Diff(want GroupSpec, live Group, declared []string) []diff.Change 
 	if want.Name != live.Name && live.Name == defaultGroup {
 		changes[0].Immutable = true
 	}
-	if want.Project != "" && want.Project != live.Project {
-		changes = append(changes, diff.Fixed("project_id", live.Project, want.Project))
-	}
+	changes = append(changes, diffProject(want.Project, live.Project)...)
 	if want.Stateless != live.Stateless {
 		changes = append(changes, diff.Changed("stateful", strconv.FormatBool(!live.Stateless), strconv.FormatBool(!want.Stateless)))
 	}

@@ -84,6 +84,10 @@ func (s *tagScript) record(set string, wanted holds) {
 			short = append(short, tag)
 		}
 	}
+	for _, text := range heirMark.of(set).tagsOf(s.tags, always) {
+		value, _ := heirMark.of(set).cut(text)
+		outdated = append(outdated, holdTag{text, decodeHolds(value)})
+	}
 	if len(written) < len(wanted) {
 		for _, tag := range short {
 			maps.DeleteFunc(written, func(key holdKey, _ bool) bool { return tag.has(key) })
@@ -107,6 +111,23 @@ func (s *tagScript) record(set string, wanted holds) {
 			written[key] = wanted[key]
 		}
 		removeReplaced()
+	}
+}
+
+// disinherit removes the tags that leave nothing to a set but rules that are gone.
+func (s *tagScript) disinherit(gone []LiveRule) {
+	for _, text := range slices.Clone(s.tags) {
+		if _, ok := setOfTag(text, heirMark); !ok {
+			continue
+		}
+		_, value, _ := strings.Cut(text, "=")
+		left := decodeHolds(value)
+		for _, found := range gone {
+			delete(left, found.hold())
+		}
+		if len(left) == 0 {
+			s.remove(text)
+		}
 	}
 }
 

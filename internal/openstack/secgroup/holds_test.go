@@ -13,8 +13,9 @@ func TestTheTagsOfASetAreAStoredFormat(t *testing.T) {
 	got := readSet([]string{
 		"reconcile_rules_owner:web=us.abc", "reconcile_rules_held:web=AAAAAAAABBBBBBBB.CCCCCCCC", "reconcile_rules_held:web=.BBBBBBBB",
 		"reconcile_rules_held:other=DDDDDDDD.", "reconcile_rules_held=EEEEEEEE.",
+		"reconcile_rules_held:web=.FFFFFFFF", "reconcile_rules_heir:web=FFFFFFFFGGGGGGGG.",
 	}, "web")
-	if want := (holds{"AAAAAAAA": true, "BBBBBBBB": true, "CCCCCCCC": false}); !maps.Equal(got.holds, want) || got.exclusive || !got.marked() {
+	if want := (holds{"AAAAAAAA": true, "BBBBBBBB": true, "CCCCCCCC": false, "FFFFFFFF": true}); !maps.Equal(got.holds, want) || got.exclusive || !got.marked() {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -40,6 +40,8 @@ func (d RuleSets) createMissing(ctx context.Context, e edit) ([]LiveRule, error)
 				return nil, cmp.Or(shortage, retry.Blocked(err))
 			}
 			return early, nil
+		} else if openstack.HasType(err, ruleExists) {
+			return nil, cmp.Or(d.disown(ctx, e), err)
 		} else if err != nil {
 			return nil, err
 		}

@@ -132,7 +132,7 @@ func observeRuleSet(group wireGroup, spec RuleSetSpec) *engine.Object[RuleSet] {
 	spec.GroupID = group.ID
 	live := RuleSet{
 		GroupID: group.ID, GroupName: group.Name, Name: spec.Name, Rules: liveRules(group), GroupMarkers: observeGroup(group).Markers,
-		project: group.Project, tags: group.Tags, own: readSet(group.Tags, spec.Name), others: readNeighbours(group.Tags, spec.Name),
+		project: group.Project, tags: group.Tags, own: readOwnSet(group.Tags, spec.Name), others: readNeighbours(group.Tags, spec.Name),
 	}
 	observation := engine.Observation{
 		ID: spec.ImportID(), Name: live.String(), Version: version(group.Revision),

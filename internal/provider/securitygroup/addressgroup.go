@@ -13,9 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	resourceschema "github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -55,11 +53,9 @@ func (f *family) addressGroup() *adapter.Resource[addressGroupModel, secgroup.Ad
 				MarkdownDescription: fmt.Sprintf("Up to %d addresses and prefixes, of either IP version. Any others are removed.", secgroup.MaxAddresses),
 				ElementType:         types.StringType, Required: true,
 			},
-			"project_id": resourceschema.StringAttribute{
-				MarkdownDescription: "The project that the group is in.",
-				Computed:            true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseNonNullStateForUnknown()},
-			},
+			"project_id": projectAttribute,
 		},
+		Immutable: []string{"project_id"},
 		AssignsID: true,
 		Timeout:   10 * time.Minute,
 		Driver:    f.addressGroups,
@@ -68,7 +64,7 @@ func (f *family) addressGroup() *adapter.Resource[addressGroupModel, secgroup.Ad
 			return addressGroupState(view.Prior, view.Object.Live), nil
 		},
 		Validate: validateAddressGroup,
-		Plan:     planAddressGroup,
+		Plan:     f.planAddressGroup,
 		ParseID:  func(id string) (map[string]string, error) { return nil, checkID(id) },
 		Lister: listByName("Lists the project's address groups.", "Lists only the address groups of this name.",
 			func(ctx context.Context, name string) ([]*engine.Object[secgroup.AddressGroup], error) {
@@ -90,7 +86,7 @@ func (m addressGroupModel) spellings() map[netip.Prefix][]string {
 }
 
 func addressGroupSpec(_ context.Context, m addressGroupModel) (secgroup.AddressGroupSpec, diag.Diagnostics) {
-	spec := secgroup.AddressGroupSpec{Name: m.Name.ValueString(), Description: m.Description.ValueString()}
+	spec := secgroup.AddressGroupSpec{Name: m.Name.ValueString(), Description: m.Description.ValueString(), Project: m.ProjectID.ValueString()}
 	if !m.Addresses.IsNull() {
 		spec.Addresses = slices.AppendSeq([]netip.Prefix{}, maps.Keys(m.spellings()))
 	}
@@ -138,11 +134,14 @@ func validateAddressGroup(_ context.Context, config addressGroupModel) diag.Diag
 	return f.all()
 }
 
-func planAddressGroup(ctx context.Context, planning adapter.Planning[addressGroupModel]) (addressGroupModel, diag.Diagnostics) {
+func (f *family) planAddressGroup(ctx context.Context, planning adapter.Planning[addressGroupModel]) (addressGroupModel, diag.Diagnostics) {
 	plan, state := planning.Plan, planning.State
 	diags := validateAddressGroup(ctx, planning.Config).Errors()
 	if state == nil {
 		return plan, append(diags, checkNewName(plan.Name, types.StringNull())...)
+	}
+	if planning.Imported {
+		diags.Append(f.warnOfProject(ctx, planning.Config.ProjectID, state.ProjectID)...)
 	}
 	asBefore := plan
 	asBefore.Addresses = state.Addresses

@@ -136,6 +136,7 @@ func groupOfAnotherProject(t *testing.T, f fixture) {
 	admin, project := fixtureIn(t, f.env.AsAdmin(t)), f.env.OpenStack.ProjectID
 	group, config := admin.resource(groupType), fmt.Sprintf("name = \"web\"\nproject_id = %q", project)
 	group.Import(f.id).OK(t)
+	wantText(t, group.Plan(`name = "web"`).Warnings, "is in another project", fmt.Sprintf("set project_id = %q", project))
 	group.Apply(config).Did(t, acctest.Update)
 	group.Plan(`name = "web"`).Did(t, acctest.NoOp)
 	group.Destroy().OK(t)
@@ -148,6 +149,13 @@ func groupOfAnotherProject(t *testing.T, f fixture) {
 	admin.Apply(lines(id, port(22))).OK(t)
 	f.neutron.DeleteRules(f.neutron.Group(id).Rules...)
 	group.Plan(`name = "web"`, fmt.Sprintf("project_id = %q", admin.env.OpenStack.ProjectID)).Did(t, acctest.Replace)
+
+	addresses, config := admin.resource(addressesType), fmt.Sprintf("%s\nproject_id = %q", offices("192.0.2.7"), project)
+	addresses.Apply(config).OK(t)
+	addresses.Plan(config).Did(t, acctest.NoOp)
+	if made := f.neutron.AddressGroupsNamed("offices"); len(made) != 1 {
+		t.Errorf("the project has the address groups %v", made)
+	}
 }
 
 func sharedGroup(t *testing.T, f fixture) {

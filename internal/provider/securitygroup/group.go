@@ -7,15 +7,12 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	listschema "github.com/hashicorp/terraform-plugin-framework/list/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -65,12 +62,7 @@ func (f *family) group() *adapter.Resource[groupModel, secgroup.GroupSpec, secgr
 				ElementType:         types.StringType, Optional: true,
 				Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(adapter.Check(secgroup.CheckTag))},
 			},
-			"project_id": schema.StringAttribute{
-				MarkdownDescription: "The project that the group is in. Defaults to the provider's. An administrator who manages " +
-					"another project's group sets it, so that a replacement is made there too.",
-				Optional: true, Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseNonNullStateForUnknown()},
-				Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
-			},
+			"project_id": projectAttribute,
 			"delete_default_rules": schema.BoolAttribute{
 				MarkdownDescription: "Whether a new group loses the rules that the cloud gives it. It has no effect on a group that exists.",
 				Optional:            true,
@@ -84,7 +76,7 @@ func (f *family) group() *adapter.Resource[groupModel, secgroup.GroupSpec, secgr
 		},
 		Spec:      groupSpec,
 		Model:     groupState,
-		Plan:      planGroup,
+		Plan:      f.planGroup,
 		ParseID:   func(id string) (map[string]string, error) { return nil, checkID(id) },
 		MovesFrom: []string{"openstack_networking_secgroup_v2"},
 		Lister: listByName("Lists the project's security groups.", "Lists only the groups of this name.",
@@ -143,12 +135,16 @@ func groupFieldsOf(live secgroup.Group, tags []string) groupFields {
 	}
 }
 
-func planGroup(_ context.Context, planning adapter.Planning[groupModel]) (groupModel, diag.Diagnostics) {
-	before := types.StringNull()
-	if planning.State != nil {
-		before = planning.State.Name
+func (f *family) planGroup(ctx context.Context, planning adapter.Planning[groupModel]) (groupModel, diag.Diagnostics) {
+	plan, state := planning.Plan, planning.State
+	if state == nil {
+		return plan, checkNewName(plan.Name, types.StringNull())
 	}
-	return planning.Plan, checkNewName(planning.Plan.Name, before)
+	diags := checkNewName(plan.Name, state.Name)
+	if planning.Imported {
+		diags.Append(f.warnOfProject(ctx, planning.Config.ProjectID, state.ProjectID)...)
+	}
+	return plan, diags
 }
 
 // checkNewName lets an imported group keep a name that could not be given, such as none.

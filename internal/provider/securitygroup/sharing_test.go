@@ -197,6 +197,18 @@ func TestALostStateComesBackByImportOrAdoption(t *testing.T) {
 	f.wantNoTags(t)
 }
 
+func TestTheInventoryFindsANamedSetOnAnothersGroup(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.neutron.Retag(f.id, nil, "reconcile_owner=network.abc")
+	f.team("a").apply(t, 22)
+	f.team("b").apply(t, 22)
+	w := acctest.NewWorkspace(t, f.env)
+	w.Init(fmt.Sprintf("data \"reconcile_inventory\" \"a\" {\nowner = \"a\"\nknown_ids = [%q]\n}", f.id),
+		`output "orphans" { value = join(", ", [for o in data.reconcile_inventory.a.orphans : "${o.type} ${o.id}"]) }`)
+	wantText(t, w.Must("plan"), `orphans = "`+rulesType+" "+f.id+`/a"`)
+}
+
 func TestASetWhoseTagsAreStrippedStillKnowsItsRules(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
@@ -308,6 +320,29 @@ func TestARuleThatTwoTeamsLetGoOfAtOnceIsDeleted(t *testing.T) {
 	f.wantNoTags(t)
 }
 
+func TestARuleThatIsLeftToATeamAsItLetsGoIsDeleted(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	platform, a := f.platform(), f.team("a")
+	platform.apply(t, 22)
+	a.apply(t, 22)
+	f.env.Intercept(proxy.On(http.MethodPut, "reconcile_rules_heir:a", proxy.First(1, proxy.Before(func(*proxy.Request) { a.apply(t) }))))
+	platform.apply(t)
+	f.wantPorts(t)
+	a.plan().Did(t, acctest.NoOp)
+}
+
+func TestARuleThatAnExclusiveSetMakesFirstIsNotATeamsToDelete(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	platform, a := f.platform(), f.team("a")
+	platform.apply(t)
+	f.env.Intercept(proxy.On(http.MethodPut, "reconcile_rules_held:a", proxy.First(1, proxy.Before(func(*proxy.Request) { platform.apply(t, 22) }))))
+	a.apply(t, 22, 80)
+	a.Destroy().OK(t)
+	f.wantPorts(t, 22)
+}
+
 func TestTeamsThatApplyAtOnceEndWithTheRulesThatTheyList(t *testing.T) {
 	t.Parallel()
 	soak, _ := strconv.Atoi(os.Getenv("SOAK_FACTOR"))
@@ -330,11 +365,7 @@ func TestTeamsThatApplyAtOnceEndWithTheRulesThatTheyList(t *testing.T) {
 			}
 			atOnce(t, teams, plans)
 			slices.Sort(all)
-			if all = slices.Compact(all); exclusive {
-				// Its hold on a rule that another set has just come to list waits for its next apply.
-				teams[0].apply(t, lists[0]...)
-			}
-			f.wantPorts(t, all...)
+			f.wantPorts(t, slices.Compact(all)...)
 		}
 		plans := make([]acctest.Plan, len(teams))
 		for i, m := range teams {
