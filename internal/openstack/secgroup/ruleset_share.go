@@ -20,44 +20,85 @@ func (d RuleSets) letGo(ctx context.Context, e edit, release []tagWrite) error {
 	return err
 }
 
-// deleteUnheld deletes those of the rules that no other set holds, and returns the rest. A delete cannot be
-// made conditional on tags, so it puts back a rule that a set took hold of meanwhile. A set that does so later
-// still finds the rule missing when it reads back.
+// letGoOfInherited follows the letGo of a destroy, which has no read-back to show a rule that was left to the set meanwhile.
+func (d RuleSets) letGoOfInherited(ctx context.Context, e edit) error {
+	if len(e.live.others.sets) == 0 {
+		return nil
+	}
+	tags, err := d.tags(ctx, e.live.GroupID)
+	if err != nil {
+		return conflictIfGone(err)
+	}
+	inherited, script := readSet(tags, e.live.Name).inherited, newTagScript(tags)
+	e.own, e.unwanted = inherited, slices.DeleteFunc(slices.Clone(e.live.Rules), func(found LiveRule) bool { return !inherited[found.hold()] })
+	script.removeKey(heirMark.of(e.live.Name), always)
+	return d.letGo(ctx, e, script.take())
+}
+
+// deleteUnheld deletes those of the rules that no other set holds, and returns the rest.
 func (d RuleSets) deleteUnheld(ctx context.Context, e edit, rules []LiveRule) (held []LiveRule, err error) {
 	if len(rules) == 0 {
 		return nil, nil
 	}
 	free := rules
 	if len(e.live.others.sets) > 0 {
-		if held, free, err = d.handOver(ctx, e, rules, false); err != nil || len(free) == 0 {
+		if held, free, err = d.handOver(ctx, e, rules); err != nil || len(free) == 0 {
 			return held, err
 		}
 	}
 	if err := d.deleteRules(ctx, e.live.GroupID, free); err != nil {
 		return nil, err
 	}
-	taken, _, err := d.handOver(ctx, e, free, true)
-	if err != nil {
-		return nil, err
-	}
-	return held, d.putBack(ctx, taken)
+	return held, d.restoreTaken(ctx, e, free)
 }
 
 // handOver sorts rules by whether another set holds them now. Where none of the holders knows that a set made
-// a rule, it tells one of them, so that the rule goes with the last.
-func (d RuleSets) handOver(ctx context.Context, e edit, rules []LiveRule, deleted bool) (held, free []LiveRule, _ error) {
+// a rule, it tells one of them, so that the rule goes with the last. That one may just have let go, so it looks again.
+func (d RuleSets) handOver(ctx context.Context, e edit, rules []LiveRule) (held, free []LiveRule, _ error) {
+	var told []string
+	for {
+		tags, err := d.tags(ctx, e.live.GroupID)
+		if err != nil {
+			return nil, nil, conflictIfGone(err)
+		}
+		// A read may lag behind a write.
+		script := newTagScript(append(slices.DeleteFunc(tags, func(tag string) bool { return slices.Contains(told, tag) }), told...))
+		others := readNeighbours(script.tags, e.live.Name)
+		held, free = others.split(rules)
+		script.bequeath(others, held, func(key holdKey) bool { return e.own[key] && !others.holds[key] })
+		writes := script.take()
+		if err := d.writeTags(ctx, e.live.GroupID, writes); err != nil || len(writes) == 0 {
+			return held, free, err
+		}
+		for _, write := range writes {
+			told = append(told, write.tag)
+		}
+	}
+}
+
+// restoreTaken puts back the deleted rules that a set took hold of meanwhile, since a delete cannot be made
+// conditional on tags. A set that does so later still finds the rule missing when it reads back.
+func (d RuleSets) restoreTaken(ctx context.Context, e edit, deleted []LiveRule) error {
 	tags, err := d.tags(ctx, e.live.GroupID)
 	if err != nil {
-		return nil, nil, conflictIfGone(err)
+		return conflictIfGone(err)
 	}
-	others, heirs := readNeighbours(tags, e.live.Name), map[string]holds{}
+	others, script := readNeighbours(tags, e.live.Name), newTagScript(tags)
+	taken, gone := others.split(deleted)
+	script.disinherit(gone)
+	// Even a holder that is about to make the rule is told, or it would disown the one that is put back.
+	script.bequeath(others, taken, func(key holdKey) bool { return e.own[key] })
+	if err := d.writeTags(ctx, e.live.GroupID, script.take()); err != nil {
+		return err
+	}
+	return d.putBack(ctx, taken)
+}
+
+// bequeath leaves each of the chosen rules to one of its holders.
+func (s *tagScript) bequeath(others neighbours, rules []LiveRule, chosen func(holdKey) bool) {
+	heirs := map[string]holds{}
 	for _, found := range rules {
-		key := found.hold()
-		if !others.holds.has(key) {
-			free = append(free, found)
-			continue
-		}
-		if held = append(held, found); e.own[key] && !others.holds[key] {
+		if key := found.hold(); chosen(key) {
 			heir := others.holder(key)
 			if heirs[heir] == nil {
 				heirs[heir] = holds{}
@@ -65,34 +106,30 @@ func (d RuleSets) handOver(ctx context.Context, e edit, rules []LiveRule, delete
 			heirs[heir][key] = true
 		}
 	}
-	script := newTagScript(tags)
-	if deleted {
-		script.disinherit(free)
-	}
 	for heir, inherited := range heirs {
 		for keys := range slices.Chunk(slices.Sorted(maps.Keys(inherited)), RulesPerTag) {
 			// Without room the rules stay for good, which is better than a destroy that cannot finish.
-			if len(script.tags) < MaxTags {
-				script.add(heirMark.of(heir).tag(inherited.encode(keys)))
+			if len(s.tags) < MaxTags {
+				s.add(heirMark.of(heir).tag(inherited.encode(keys)))
 			}
 		}
 	}
-	return held, free, d.writeTags(ctx, e.live.GroupID, script.take())
 }
 
 // disown follows a create that was refused because one of its rules exists. A set that lists no holds may have made
 // that rule, and would lose it when this one lets go. The next attempt claims those that are still missing again.
+// A claim from before the rule was seen missing stays, since that set finds it when it reads back, and so does a bequest.
 func (d RuleSets) disown(ctx context.Context, e edit) error {
 	tags, err := d.tags(ctx, e.live.GroupID)
 	if err != nil || !readNeighbours(tags, e.live.Name).unrecorded {
 		return conflictIfGone(err)
 	}
-	held, script := readOwnSet(tags, e.live.Name).holds, newTagScript(tags)
+	own, script := readOwnSet(tags, e.live.Name), newTagScript(tags)
 	for _, named := range e.missing {
-		if key := holdKeyOf(named.Rule.Key()); held.has(key) {
-			held[key] = false
+		if key := holdKeyOf(named.Rule.Key()); own.holds.has(key) {
+			own.holds[key] = own.inherited[key] || e.live.own.holds[key]
 		}
 	}
-	script.record(e.live.Name, held)
+	script.record(e.live.Name, own.holds)
 	return d.writeTags(ctx, e.live.GroupID, script.take())
 }

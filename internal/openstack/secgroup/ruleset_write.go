@@ -193,6 +193,9 @@ func (d RuleSets) Delete(ctx context.Context, write engine.Write[RuleSetSpec, Ru
 	if err := d.letGo(ctx, e, script.take()); err != nil {
 		return engine.Reply[RuleSet]{}, err
 	}
+	if err := d.letGoOfInherited(ctx, e); err != nil {
+		return engine.Reply[RuleSet]{}, err
+	}
 	script.unmark(live.Name, always)
 	err := d.writeTags(ctx, live.GroupID, script.take())
 	return engine.Reply[RuleSet]{Gone: err == nil}, err

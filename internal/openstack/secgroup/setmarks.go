@@ -143,3 +143,15 @@ func readNeighbours(tags []string, name string) neighbours {
 func (n neighbours) holder(key holdKey) string {
 	return n.sets[slices.IndexFunc(n.sets, func(set setMarks) bool { return set.holds.has(key) })].name
 }
+
+// split sorts rules by whether one of the sets holds them.
+func (n neighbours) split(rules []LiveRule) (held, free []LiveRule) {
+	for _, found := range rules {
+		if n.holds.has(found.hold()) {
+			held = append(held, found)
+		} else {
+			free = append(free, found)
+		}
+	}
+	return held, free
+}

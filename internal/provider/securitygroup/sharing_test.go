@@ -332,6 +332,43 @@ func TestARuleThatIsLeftToATeamAsItLetsGoIsDeleted(t *testing.T) {
 	a.plan().Did(t, acctest.NoOp)
 }
 
+func TestARuleThatIsLeftToATeamDuringItsDestroyIsDeleted(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	platform, a := f.platform(), f.team("a")
+	platform.apply(t, 22)
+	a.apply(t, 22)
+	f.env.Intercept(proxy.On(http.MethodDelete, "reconcile_rules_held:a", proxy.First(1, proxy.Before(func(*proxy.Request) { platform.Destroy().OK(t) }))))
+	a.Destroy().OK(t)
+	f.wantPorts(t)
+	f.wantNoTags(t)
+}
+
+func TestARuleThatIsPutBackAsATeamMakesItIsTheTeamsToDelete(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	platform, a := f.platform(), f.team("a")
+	platform.apply(t, 22)
+	a.apply(t)
+	// The team finds the rule deleted, and its create is held until the platform has put the rule back.
+	var team sync.WaitGroup
+	creating, putBack := make(chan struct{}), make(chan struct{})
+	f.env.Intercept(proxy.On(http.MethodPost, "security-group-rules", proxy.First(1, proxy.Before(func(*proxy.Request) {
+		close(creating)
+		<-putBack
+	}))))
+	f.env.Intercept(proxy.On(http.MethodDelete, "security-group-rules", proxy.First(1, proxy.After(func(*proxy.Request, *proxy.Response) {
+		team.Go(func() { a.apply(t, 22) })
+		<-creating
+	}))))
+	platform.apply(t)
+	f.wantPorts(t, 22)
+	close(putBack)
+	team.Wait()
+	a.Destroy().OK(t)
+	f.wantPorts(t)
+}
+
 func TestARuleThatAnExclusiveSetMakesFirstIsNotATeamsToDelete(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
