@@ -12,6 +12,8 @@ import (
 type field struct {
 	text   string
 	quoted bool
+	// cut says that a comment with text in it starts right after the word.
+	cut bool
 }
 
 // entry is one directive or record, or else a comment that has a line to itself.
@@ -52,7 +54,8 @@ func entries(text string) iter.Seq2[entry, error] {
 				return
 			}
 			if len(current.fields) == 0 {
-				current.comment = strings.TrimSpace(line)
+				// An export's comment decides how it is read, so its spaces may be of any kind.
+				current.comment = strings.Join(strings.Fields(line), " ")
 			}
 			if depth == 0 && !yield(current, nil) {
 				return
@@ -88,7 +91,8 @@ func scan(line string, depth int, fields []field) ([]field, int, error) {
 			if end > len(line) {
 				return nil, 0, errors.New("the line ends with a backslash: use parentheses to go on to the next")
 			}
-			fields, line = append(fields, field{text: line[:end]}), line[end-1:]
+			comment, touches := strings.CutPrefix(line[end:], ";")
+			fields, line = append(fields, field{text: line[:end], cut: touches && strings.TrimSpace(comment) != ""}), line[end-1:]
 		}
 		line = line[1:]
 	}

@@ -18,8 +18,8 @@ const noTTL = -1
 var (
 	ttlPattern = regexp.MustCompile(`^(?i:\d+[SMHDW]?)+$`)
 	ttlUnits   = map[byte]int64{'S': 1, 'M': 60, 'H': 3600, 'D': 86400, 'W': 604800}
-	// Windows writes this on the records that it scavenges.
-	agePattern = regexp.MustCompile(`^(?i)\[AGE:\d+]$`)
+	// Windows writes this on the records that it scavenges: AGE in a file, and Aging in what dnscmd prints.
+	agePattern = regexp.MustCompile(`^(?i)\[(AGE|AGING):\d+]$`)
 )
 
 // header is what stands between a record's name and its value.

@@ -115,6 +115,10 @@ func plainText(fields []field, exported bool) (string, error) {
 		if !f.quoted && len(fields) > 1 {
 			return "", errUnquoted
 		}
+		if f.cut && strings.Contains(f.text, "=") {
+			// DKIM and DMARC put a semicolon between their tags.
+			return "", errors.New("all after the semicolon would be lost as a comment: put the text in quotation marks")
+		}
 		if exported {
 			text = append(text, strings.ReplaceAll(f.text, `\"`, `"`)...)
 			continue

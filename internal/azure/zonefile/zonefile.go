@@ -34,6 +34,8 @@ func (s RecordSet) Key() string { return s.Name + "/" + string(s.Type) }
 
 var (
 	newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// No record is one word.
+	pathPattern = regexp.MustCompile(`^[\w./\\:~-]{1,255}$`)
 	// Azure writes targets and texts into its exports as it holds them.
 	exportComment = regexp.MustCompile(`(?i)^;\s*Exported zone file from Azure`)
 	// dig and kdig report a transfer, and its failure, in comments alone.
@@ -78,6 +80,9 @@ func (r *reader) readAll(text string) error {
 	}
 	if strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")) == "" {
 		return errors.New("line 1: the file is empty; if it is meant to hold no records, put a comment in it")
+	}
+	if pathPattern.MatchString(text) {
+		return fmt.Errorf("line 1: this is one word and no record; if it is a file's name, give the file's text, as in file(%q)", text)
 	}
 	for entry, err := range entries(newlines.Replace(text)) {
 		if err == nil {

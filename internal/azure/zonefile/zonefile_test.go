@@ -112,8 +112,7 @@ func TestARecordWithoutATTLGetsTheOneThatBINDWouldGiveIt(t *testing.T) {
 }
 
 func TestAzuresExportEscapesOnlyQuotationMarks(t *testing.T) {
-	expect(t, `; Kept in git since March.
-; Exported zone file from Azure DNS
+	expect(t, "; Kept in git since March.\n;\u00a0Exported  zone\u00a0file from Azure DNS"+`
 share 300 IN TXT "C:\data\new \\host\100 \"x\""
 a.corp.internal 300 IN A 10.0.0.1
 `, set("share/TXT", 300, `C:\data\new \\host\100 "x"`), set("a.corp.internal/A", 300, "10.0.0.1"))
@@ -122,7 +121,7 @@ a.corp.internal 300 IN A 10.0.0.1
 func TestWhatWindowsAndDigAddIsPassedOver(t *testing.T) {
 	const soa = "corp.internal. 3600 IN SOA dc1.corp.internal. hostmaster.corp.internal. 1 900 600 86400 3600\n"
 	pc := set("pc7/A", 1200, "10.0.0.7", "10.0.0.8")
-	expect(t, "pc7 [AGE:3700000] 1200 A 10.0.0.7\r\n\t[AGE:3700001]\t1200\tA\t10.0.0.8\r\n", pc)
+	expect(t, "pc7 [AGE:3700000] 1200 A 10.0.0.7\r\n\t[Aging:3700001]\t1200\tA\t10.0.0.8\r\n", pc)
 	expect(t, ";; communications error to 10.0.0.2#53: timed out\n; <<>> DiG 9.18 <<>> axfr corp.internal\n"+soa+
 		"pc7.corp.internal. 1200 IN A 10.0.0.7\npc7.corp.internal. 1200 IN A 10.0.0.8\n"+soa+
 		"transfer-key. 0 ANY TSIG hmac-sha256. 1700000000 300 32 c2lnbmF0dXJl 4711 NOERROR 0\n;; XFR size: 4 records\n", pc)
@@ -167,38 +166,39 @@ var faults = map[string]string{
 	"; <<>> DiG 9.18 <<>> axfr corp.internal\n; Transfer failed.":    "failed or was cut short",
 	"; <<>> DiG 9.18 <<>> axfr corp.internal\n@ SOA x. y. 1 2 3 4 5": "failed or was cut short",
 	";; communications error to 10.0.0.2#53: timed out":              "failed or was cut short",
-	"$WHAT 1":                         "not a directive",
-	"$TTL":                            "one value",
-	"$TTL soon":                       "soon",
-	"a A 10.0.0.256":                  "10.0.0.256",
-	"a A 10.0.0.1 10.0.0.2":           "10.0.0.2",
-	"a A":                             "no value",
-	"a TXT":                           "no value",
-	"a":                               "incomplete",
-	"a 300 IN":                        "incomplete",
-	"  www IN A 10.0.0.1":             `"www" is not a TTL`,
-	"a TXT “two words”":               "curly",
-	"$TTL w":                          "not a TTL",
-	"a CH A 10.0.0.1":                 "only IN",
-	"a 3000000000 A 10.0.0.1":         "TTL is over",
-	`a CAA 0 issue "ca.example"`:      `"CAA" is not a record type`,
-	"child NS ns1.example.net.":       `"NS" is not a record type`,
-	"child SOA x. y. 1 2 3 4 5":       "SOA is that of child.corp.internal",
-	"a.example.net. A 10.0.0.1":       "outside the zone",
-	"a.corp.internal A 10.0.0.1":      `write "a"`,
-	"a CNAME api.corp.internal":       "no final dot",
-	"@ CNAME a":                       "apex",
-	"first CNAME a":                   "cannot share its name",
-	`a TXT "open`:                     "quotation mark",
-	"a TXT ( \"open\"\nb A 10.0.0.1":  "never closed",
-	"a A 10.0.0.1 )":                  "never opened",
-	`a TXT "\255"`:                    "not UTF-8",
-	`a TXT "\999"`:                    "not an escape",
-	"$GENERATE 1-21 a A 10.0.0.$":     "at most 20 records",
-	"$GENERATE 1-30000 a$ A 10.0.0.1": "at most 25000 record sets",
-	`a TXT "` + strings.Repeat("x", 4097) + `"`:      "at most 4096 bytes",
-	strings.Repeat("a", 64) + " A 10.0.0.1":          "line 3",
-	"a MX 10 mail\\032server.example.net. ; a space": "not a value of type MX",
+	"_dmarc TXT v=DMARC1; p=reject":                                  "lost as a comment",
+	"$WHAT 1":                                                        "not a directive",
+	"$TTL":                                                           "one value",
+	"$TTL soon":                                                      "soon",
+	"a A 10.0.0.256":                                                 "10.0.0.256",
+	"a A 10.0.0.1 10.0.0.2":                                          "10.0.0.2",
+	"a A":                                                            "no value",
+	"a TXT":                                                          "no value",
+	"a":                                                              "incomplete",
+	"a 300 IN":                                                       "incomplete",
+	"  www IN A 10.0.0.1":                                            `"www" is not a TTL`,
+	"a TXT “two words”":                                              "curly",
+	"$TTL w":                                                         "not a TTL",
+	"a CH A 10.0.0.1":                                                "only IN",
+	"a 3000000000 A 10.0.0.1":                                        "TTL is over",
+	`a CAA 0 issue "ca.example"`:                                     `"CAA" is not a record type`,
+	"child NS ns1.example.net.":                                      `"NS" is not a record type`,
+	"child SOA x. y. 1 2 3 4 5":                                      "SOA is that of child.corp.internal",
+	"a.example.net. A 10.0.0.1":                                      "outside the zone",
+	"a.corp.internal A 10.0.0.1":                                     `write "a"`,
+	"a CNAME api.corp.internal":                                      "no final dot",
+	"@ CNAME a":                                                      "apex",
+	"first CNAME a":                                                  "cannot share its name",
+	`a TXT "open`:                                                    "quotation mark",
+	"a TXT ( \"open\"\nb A 10.0.0.1":                                 "never closed",
+	"a A 10.0.0.1 )":                                                 "never opened",
+	`a TXT "\255"`:                                                   "not UTF-8",
+	`a TXT "\999"`:                                                   "not an escape",
+	"$GENERATE 1-21 a A 10.0.0.$":                                    "at most 20 records",
+	"$GENERATE 1-30000 a$ A 10.0.0.1":                                "at most 25000 record sets",
+	`a TXT "` + strings.Repeat("x", 4097) + `"`:                      "at most 4096 bytes",
+	strings.Repeat("a", 64) + " A 10.0.0.1":                          "line 3",
+	"a MX 10 mail\\032server.example.net. ; a space":                 "not a value of type MX",
 }
 
 func TestWhatCannotBeTakenIsRefusedByItsLine(t *testing.T) {
@@ -218,6 +218,12 @@ func TestAnEmptyOrOversizedFileIsRefused(t *testing.T) {
 	expect(t, comment)
 	if _, err := zonefile.Parse(comment+" ", zone); err == nil || !strings.Contains(err.Error(), "16 MiB") {
 		t.Errorf("got %v, want the limit", err)
+	}
+}
+
+func TestAFilesNameInPlaceOfItsTextIsPointedOut(t *testing.T) {
+	if _, err := zonefile.Parse("./zones/corp.zone", zone); err == nil || !strings.Contains(err.Error(), `file("./zones/corp.zone")`) {
+		t.Errorf("got %v", err)
 	}
 }
 
