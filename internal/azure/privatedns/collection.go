@@ -114,6 +114,9 @@ type CollectionState struct {
 	Managed, Ready, Pending bool
 }
 
+// NotListed follows the key in the line of drift for a record set that the file lacks.
+const NotListed = "not listed"
+
 // DriftKey returns the record set that a line of drift is about.
 func DriftKey(line string) string {
 	key, _, _ := strings.Cut(line, ": ")

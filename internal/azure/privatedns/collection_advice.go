@@ -47,6 +47,8 @@ func (p *CollectionPlan) conflictOf(m *member) conflict {
 		c.way = `For what is nobody's, set if_exists = "adopt" to take it over, or ` + use + "."
 		if p.Intent == engine.IntentCreate {
 			c.way += " To see the differences in the plan first, import the zone:\n\n" + importCollection(CollectionID{Zone: p.ID.Zone})
+		} else {
+			c.way += " If it was this resource's, someone has rewritten it without its marker: take it out of the file to leave it to them."
 		}
 	case d.Ownership == engine.SameOwner:
 		c.way = `For what is this owner's, run with RECONCILE_RESUME=true if a run that died left it, or set if_exists = "adopt" to take it from another resource.`
@@ -139,7 +141,7 @@ func (p *CollectionPlan) Refusal() *engine.RefusedError {
 	case p.Unlisted == UnlistedDelete && p.otherDeleter != "" && p.Intent != engine.IntentDestroy && !p.Policy.Paused:
 		return refuse(reasonConflict, "Another resource deletes the zone's unlisted record sets",
 			`Only one resource can have unlisted = "delete" in zone %s, and %s has. Set "report" or "keep" on one of them. `+
-				"If the other is in no state any more, go on with it here:\n\n%s",
+				"If this is the other under a new name, add a moved block. If the other is in no state any more, go on with it here:\n\n%s",
 			zone, p.collections[p.otherDeleter].holder, importCollection(CollectionID{zone, p.otherDeleter}))
 	case len(p.sets)+counts[0]-counts[2] >= MaxRecordSets:
 		return refuse(reasonConflict, "The record sets do not fit in the zone",
@@ -213,8 +215,8 @@ func (p *CollectionPlan) TakeoverNotice() []engine.Notice {
 	}
 	return []engine.Notice{{
 		Summary: "Record sets are taken over from an earlier run",
-		Detail: fmt.Sprintf("Zone %s has record sets that %s holds, and this resource goes on with them. That is expected after an apply that did not finish, "+
-			"or a renamed resource. If another state uses the same owner, give each its own.", p.ID.Zone, p.takenOver.holder),
+		Detail: fmt.Sprintf("Zone %s has record sets that %s holds, and this resource goes on with them. That is expected after an apply that did not finish. "+
+			"If another state uses the same owner, give each its own.", p.ID.Zone, p.takenOver.holder),
 	}}
 }
 

@@ -96,7 +96,7 @@ func (p *CollectionPlan) unlistedLine(key string) string {
 	if live.ID.Type == TXT {
 		values = fmt.Sprintf("%q", live.Records)
 	}
-	line := fmt.Sprintf("%s: not listed, is %d %s", key, live.TTL, values)
+	line := fmt.Sprintf("%s: %s, is %d %s", key, NotListed, live.TTL, values)
 	if p.otherAdopter != "" && len(p.sets[key].Markers) == 0 {
 		line += ", and may have been adopted by " + p.collections[p.otherAdopter].holder
 	}

@@ -112,9 +112,15 @@ func (c *Collection) FailPlan(diags *diag.Diagnostics, notice engine.Notice) {
 	c.session.fail(diags, adding(notice, wayPastPlan))
 }
 
-// Foretell reports a refusal in a plan.
-func (c *Collection) Foretell(diags *diag.Diagnostics, notice engine.Notice) {
-	c.session.warn(diags, refusal(notice).ahead())
+// Ahead words a refusal for a plan.
+func (*Collection) Ahead(notice engine.Notice) engine.Notice { return refusal(notice).ahead() }
+
+// Foresee is Warn for the plan of a resource that is to stay.
+func (c *Collection) Foresee(diags *diag.Diagnostics, notice engine.Notice) {
+	if notice.Refusal && c.session.strict {
+		notice = adding(notice, wayPastPlan)
+	}
+	c.session.warn(diags, notice)
 }
 
 // Failure words the error of a create, an update or a destroy.
@@ -149,10 +155,23 @@ func (c *Collection) words(name string) wording {
 }
 
 // Preview returns the context for a plan's look at the backend, or false if this plan only repeats an earlier one.
-func (c *Collection) Preview(ctx context.Context) (context.Context, context.CancelFunc, bool) {
-	ctx, cancel := context.WithTimeout(ctx, longestPreview)
-	return ctx, cancel, c.Engine() != nil && !c.session.holdings.applying.Load()
+// timeout is that of the operation, to which the look leaves most.
+func (c *Collection) Preview(ctx context.Context, id string, timeout time.Duration) (context.Context, context.CancelFunc, bool) {
+	limit := min(longestPreview, timeout/3)
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	return ctx, func() {
+		if ctx.Err() != nil && c.session != nil {
+			c.session.lost.Store(c.wholeKey(id), c.session.lost.Load(c.wholeKey(id))+limit)
+		}
+		cancel()
+	}, c.Engine() != nil && !c.Applying()
 }
+
+// LostTime returns, once, how much of an operation's timeout its previews have spent on a backend that did not answer.
+func (c *Collection) LostTime(id string) time.Duration { return c.session.lost.Take(c.wholeKey(id)) }
+
+// Applying reports whether the command has turned out to be an apply, whose plans hear of no destroy.
+func (c *Collection) Applying() bool { return c.session.holdings.applying.Load() }
 
 // BeginApply is called before a create, an update or a destroy.
 func (c *Collection) BeginApply() {

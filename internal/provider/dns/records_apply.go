@@ -133,7 +133,11 @@ func (r *records) fulfil(plan *recordsModel, seen privatedns.CollectionState) re
 
 func (r *records) apply(ctx context.Context, model recordsModel, request privatedns.CollectionRequest, diags *diag.Diagnostics) (*privatedns.CollectionPlan, error) {
 	r.BeginApply()
-	done, err := r.family.service.ApplyCollection(ctx, r.Engine(), request, model.timeout(ctx, request.Intent, diags))
+	allowed, lost := model.timeout(ctx, request.Intent, diags), r.LostTime(request.ID.Zone.ImportID())
+	done, err := r.family.service.ApplyCollection(ctx, r.Engine(), request, func(least time.Duration) time.Duration {
+		// The lost time may be that of several resources in the zone.
+		return max(allowed(least)-lost, allowed(least)/3)
+	})
 	if err == nil {
 		for _, id := range done.Deletes() {
 			r.Deleted(ctx, id.ImportID(), diags)

@@ -34,6 +34,34 @@ func takenWithinState(id privatedns.CollectionID) engine.Notice {
 	}
 }
 
+const wayToHandOver = "If the resource was renamed, add a moved block. Otherwise, to hand them over without a gap, " +
+	`set if_exists = "adopt" on the one that takes them, and first apply it alone, with -target.`
+
+func handOverWithGap(zone privatedns.ZoneID, keys []string) engine.Notice {
+	return engine.Notice{
+		Summary: "Record sets may be deleted and created again",
+		Detail: fmt.Sprintf("One resource of this plan deletes record sets that another takes, and Terraform runs the two in either order. "+
+			"In zone %s, they include:%s\n%s", zone, privatedns.Bullets(keys), wayToHandOver),
+	}
+}
+
+// awaitsDelete foretells a refusal if the file lists what is in its way, since that can be taken over instead.
+func awaitsDelete(plan *privatedns.CollectionPlan, inTheWay []privatedns.RecordSetID) engine.Notice {
+	notice := engine.Notice{Summary: "Record sets wait for another resource's delete"}
+	keys := make([]string, len(inTheWay))
+	for i, id := range inTheWay {
+		keys[i] = id.Key()
+		_, listed := plan.Want[id.Key()]
+		notice.Refusal = notice.Refusal || listed
+	}
+	notice.Detail = fmt.Sprintf("Another resource of this plan deletes these, in zone %s:%s\nUnless Terraform starts that in time, "+
+		"this resource is refused, and the names are missing until the next apply.", plan.ID.Zone, privatedns.Bullets(keys))
+	if notice.Refusal {
+		notice.Detail += " " + wayToHandOver
+	}
+	return notice
+}
+
 // declare fails the plan if another resource of the state has one of the record sets too.
 func (r *records) declare(plan recordsModel, held []string, diags *diag.Diagnostics) {
 	policy, _ := r.Policy(&plan.Lifecycle)
@@ -41,19 +69,25 @@ func (r *records) declare(plan recordsModel, held []string, diags *diag.Diagnost
 	for _, key := range held {
 		isHeld[key] = true
 	}
-	var shared, lost []string
+	var shared, lost, moving []string
 	for key := range plan.RecordSets.Elements() {
 		if !isHeld[key] && policy.IfExists == engine.IfExistsUse {
 			continue
 		}
 		name, kind, _ := strings.Cut(key, "/")
-		if others := r.Keeps(plan.ZoneID.ValueString()+"/"+kind+"/"+name, !isHeld[key]); others.Keep || others.Create {
+		switch others := r.Keeps(plan.ZoneID.ValueString()+"/"+kind+"/"+name, !isHeld[key]); {
+		case others.Keep || others.Create:
 			shared = append(shared, key)
-		} else if others.Delete && isHeld[key] {
+		case others.Delete && isHeld[key]:
 			lost = append(lost, key)
+		case others.Delete:
+			moving = append(moving, key)
 		}
 	}
 	zone, _ := zoneOf(plan.ZoneID)
+	if slices.Sort(moving); len(moving) > 0 {
+		r.Warn(diags, handOverWithGap(zone, moving))
+	}
 	if slices.Sort(shared); len(shared) > 0 {
 		r.FailPlan(diags, engine.Notice{
 			Summary: "Record sets are in two resources of this state",
@@ -75,13 +109,19 @@ func (r *records) declarePlan(request privatedns.CollectionRequest, plan *privat
 	if request.ID.Name == "" && plan.TakesOver() && r.TakesWhole(plan.ID.ImportID()).Keep {
 		r.FailPlan(diags, takenWithinState(plan.ID))
 	}
-	var kept, used []string
+	var kept, used, moving []string
 	for _, id := range plan.Deletes() {
-		if others := r.Deletes(id.ImportID()); others.Keep {
+		switch others := r.Deletes(id.ImportID()); {
+		case others.Keep:
 			kept = append(kept, id.Key())
-		} else if others.Use {
+		case others.Use:
 			used = append(used, id.Key())
+		case others.Create:
+			moving = append(moving, id.Key())
 		}
+	}
+	if len(moving) > 0 {
+		r.Warn(diags, handOverWithGap(plan.ID.Zone, moving))
 	}
 	if len(kept) > 0 {
 		r.FailPlan(diags, engine.Notice{

@@ -8,8 +8,10 @@ import (
 	"strconv"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
@@ -124,4 +126,13 @@ func TestRecordsReachAnyFileAfterAnyCut(t *testing.T) {
 			c.wantNoMark()
 		})
 	}
+}
+
+func TestAPlanGivesUpOnASlowZoneWithinItsOperationsTimeout(t *testing.T) {
+	c := newCorp(t)
+	c.Azure.Sim.Set(azuresim.Switches{Latency: 5 * time.Second})
+	records := c.records(acctest.Owner)
+	plan := records.Plan(hosts(1).String(), "timeouts {\ncreate = \"3s\"\n}")
+	acctest.WantText(t, plan.Warnings, "Could not check record sets")
+	acctest.WantText(t, records.ApplyPlan(t.Context(), plan).Errors, "Timed out")
 }

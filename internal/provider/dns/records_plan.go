@@ -132,7 +132,7 @@ func (r *records) planCreate(ctx context.Context, plan *recordsModel, replaced r
 func (r *records) planUpdate(ctx context.Context, plan *recordsModel, state recordsModel, kept recordsPrivate, diags *diag.Diagnostics) {
 	sameZone := plan.ZoneID.Equal(state.ZoneID)
 	if sameZone && !kept.Pending && plan.Unlisted.Equal(state.Unlisted) && plan.MaxDeletes.Equal(state.MaxDeletes) &&
-		r.SameArguments(&plan.Lifecycle, &state.Lifecycle) && plan.RecordSets.Equal(state.RecordSets) && !r.emptied(ctx, state, kept) {
+		r.SameArguments(&plan.Lifecycle, &state.Lifecycle) && plan.RecordSets.Equal(state.RecordSets) && !r.emptied(ctx, state, kept, diags) {
 		*plan = state
 		r.declare(state, kept.Held, diags)
 		r.warnOfDrift(ctx, state, diags)
@@ -170,13 +170,13 @@ func (r *records) planUpdate(ctx context.Context, plan *recordsModel, state reco
 
 // emptied reports whether the zone has lost the record sets since the last refresh. An apply that has replaced the
 // zone asks for this plan again with the same zone_id, and would skip the update if it were empty.
-func (r *records) emptied(ctx context.Context, state recordsModel, kept recordsPrivate) bool {
+func (r *records) emptied(ctx context.Context, state recordsModel, kept recordsPrivate, diags *diag.Diagnostics) bool {
 	if r.Engine() == nil || r.WasRead(state.ID.ValueString()) || len(kept.Held) == 0 || state.Paused.ValueBool() {
 		return false
 	}
 	zone, _ := zoneOf(state.ZoneID)
 	name, kind, _ := strings.Cut(kept.Held[0], "/")
-	ctx, cancel, _ := r.Preview(ctx)
+	ctx, cancel, _ := r.Preview(ctx, zone.ImportID(), state.timeout(ctx, engine.IntentKeep, diags)(0))
 	defer cancel()
 	sample := privatedns.RecordSetSpec{RecordSetID: privatedns.RecordSetID{Zone: zone, Type: privatedns.Type(kind), Name: name}}
 	set, err := engine.Reconciler[privatedns.RecordSetSpec, privatedns.RecordSet]{Engine: r.Engine(), Type: r.family.service.RecordSets()}.Find(ctx, sample, "")
@@ -206,14 +206,16 @@ func (r *records) want(request *privatedns.CollectionRequest, plan recordsModel,
 }
 
 func (r *records) warnOfDrift(ctx context.Context, state recordsModel, diags *diag.Diagnostics) {
-	if drift := driftLines(ctx, state); len(drift) > 0 {
-		zone, _ := zoneOf(state.ZoneID)
-		r.Warn(diags, engine.Notice{
-			Summary: "The zone differs from its zone file",
-			Detail: fmt.Sprintf("In zone %s, these are left alone, and are all in drift:%s\n"+`For what is not listed, add it to the file with if_exists = "adopt", `+
-				`or set unlisted to "keep" or "delete".`, zone, privatedns.Bullets(drift)),
-		})
+	drift := driftLines(ctx, state)
+	if len(drift) == 0 {
+		return
 	}
+	zone, _ := zoneOf(state.ZoneID)
+	detail := fmt.Sprintf("In zone %s, these are left alone, and are all in drift:%s", zone, privatedns.Bullets(drift))
+	if slices.ContainsFunc(drift, func(line string) bool { return strings.Contains(line, ": "+privatedns.NotListed) }) {
+		detail += "\n" + `For what is not listed, add it to the file with if_exists = "adopt", or set unlisted to "keep" or "delete".`
+	}
+	r.Warn(diags, engine.Notice{Summary: "The zone differs from its zone file", Detail: detail})
 }
 
 // look warns of what a create or an update would meet.
@@ -259,7 +261,7 @@ func (r *records) planDestroy(ctx context.Context, state recordsModel, kept reco
 
 // preview reports what the apply would do. It returns the error of a look that failed.
 func (r *records) preview(ctx context.Context, request privatedns.CollectionRequest, allowed func(time.Duration) time.Duration, diags *diag.Diagnostics) error {
-	limited, cancel, due := r.Preview(ctx)
+	limited, cancel, due := r.Preview(ctx, request.ID.Zone.ImportID(), allowed(0))
 	defer cancel()
 	if !due || diags.HasError() {
 		return nil
@@ -277,26 +279,38 @@ func (r *records) preview(ctx context.Context, request privatedns.CollectionRequ
 	if r.declarePlan(request, plan, diags); diags.HasError() {
 		return nil
 	}
-	stays := func(id privatedns.RecordSetID) bool {
-		return !r.IsDeleted(ctx, id.ImportID(), request.Intent != engine.IntentCreate)
-	}
-	switch refusal := plan.Refusal(); {
-	case refusal == nil:
-	case refusal.Decision.Reason == privatedns.ReasonTooManyDeletes:
-		r.FailPlan(diags, *refusal.Decision.Notice)
+	if r.reportRefusal(ctx, plan, diags) {
 		return nil
-	case len(plan.OwnConflicts()) == 0 || slices.ContainsFunc(plan.OwnConflicts(), stays):
-		r.Foretell(diags, *refusal.Decision.Notice)
-		return nil
-	default:
-		r.Warn(diags, engine.Notice{
-			Summary: "Record sets will be deleted and created again",
-			Detail: "Another resource of this plan deletes record sets whose names this one then takes, in zone " + request.ID.Zone.String() +
-				`. If it was renamed, add a moved block. Otherwise, to hand them over without a gap, set if_exists = "adopt", ` +
-				"and destroy = false in a removed block for a resource that goes.",
-		})
 	}
 	r.Warn(diags, plan.Advice()...)
 	r.Warn(diags, privatedns.TimeNotice(plan.Writes(), plan.LeastTime(), allowed(plan.LeastTime()), request.Intent == engine.IntentDestroy)...)
 	return nil
+}
+
+// reportRefusal reports whether the plan has nothing more to say.
+func (r *records) reportRefusal(ctx context.Context, plan *privatedns.CollectionPlan, diags *diag.Diagnostics) bool {
+	refusal := plan.Refusal()
+	if refusal == nil {
+		return false
+	}
+	notice, own := *refusal.Decision.Notice, plan.OwnConflicts()
+	if refusal.Decision.Reason == privatedns.ReasonTooManyDeletes {
+		r.FailPlan(diags, notice)
+		return true
+	}
+	stays := len(own) == 0 || slices.ContainsFunc(own, func(id privatedns.RecordSetID) bool {
+		return !r.IsDeleted(ctx, id.ImportID(), plan.Intent != engine.IntentCreate)
+	})
+	switch {
+	case r.Applying():
+		// An error here would stop this resource, and not the destroy that it waits for.
+	case !stays:
+		r.Foresee(diags, awaitsDelete(plan, own))
+		return false
+	case plan.Intent == engine.IntentDestroy:
+		r.Warn(diags, r.Ahead(notice))
+	default:
+		r.Foresee(diags, r.Ahead(notice))
+	}
+	return true
 }

@@ -2,9 +2,12 @@ package dns_test
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
+	"time"
 
 	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 func singleBlock(name string, lines ...string) string {
@@ -102,4 +105,51 @@ func TestATaintedFileKeepsWhatItHasAdopted(t *testing.T) {
 	c.wrote("PUT SOA/@", "DELETE A/host2")
 	w.Must("destroy", "-auto-approve")
 	c.has(sets{})
+}
+
+func TestAFileThatIsRenamedWithoutMovedIsNeverLeftDeleted(t *testing.T) {
+	c := newCorp(t)
+	w := c.workspace(recordsBlock("old", hosts(2).String()))
+	w.Apply()
+	w.Write("main.tf", recordsBlock("new", hosts(2).String()))
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "wait for another resource's delete", "moved block")
+	c.has(hosts(2))
+
+	w.Write("main.tf", recordsBlock("new", hosts(2).String(), adopt))
+	acctest.WantText(t, w.Must("plan"), "may be deleted and created again", "host1/A", "moved block")
+}
+
+func TestALineMovesBetweenFilesWithoutAGapAsThePlanAdvises(t *testing.T) {
+	c := newCorp(t)
+	other := sets{"other/A": "300 10.0.0.4"}
+	w := c.workspace(recordsBlock("first", hosts(2).String()), recordsBlock("second", other.String()))
+	w.Apply()
+	w.Write("main.tf", recordsBlock("first", hosts(1).String()), recordsBlock("second", other.with(sets{"host1/A": "300 10.0.0.4"}).String(), adopt))
+	acctest.WantText(t, w.Must("plan"), "may be deleted and created again", "host1/A", "-target")
+	c.ResetRequests()
+	w.Must("apply", "-auto-approve", "-target="+recordsType+".second")
+	w.Apply()
+	c.wrote("PUT A/host1")
+}
+
+func TestANewFilesCNAMEFollowsTheDestroyOfTheResourceInItsWay(t *testing.T) {
+	c := newCorp(t)
+	w := c.workspace(singleBlock("host0"))
+	w.Apply()
+	// The destroy is still under way when the apply plans the file again.
+	c.Intercept(proxy.On(http.MethodDelete, "", proxy.Before(func(*proxy.Request) { time.Sleep(time.Second) })))
+	alias := sets{"host0/CNAME": "300 a.example"}
+	w.Write("main.tf", recordsBlock("all", alias.String()))
+	acctest.WantText(t, w.Apply(), "wait for another resource's delete")
+	c.has(alias)
+}
+
+func TestAConflictUnderStrictLeavesAWayToDestroy(t *testing.T) {
+	c := newCorp(t, marked("host1", ""))
+	w := c.workspace(recordsBlock("all", hosts(1).String()))
+	w.Apply()
+	w.Write("main.tf", recordsBlock("all", hosts(2).String()))
+	acctest.WantText(t, w.Fails("destroy", "-auto-approve"), "host1/A", "-refresh=false")
+	w.Must("destroy", "-auto-approve", "-refresh=false")
+	c.has(sets{"host1/A": "300 10.0.0.4"})
 }

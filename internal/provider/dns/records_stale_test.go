@@ -52,3 +52,14 @@ func TestAnImportAdoptsOnlyWhatItsPlanSaw(t *testing.T) {
 	records.Apply(hosts(2).String()).Did(t, acctest.Update)
 	c.has(hosts(2))
 }
+
+func TestARecordSetThatAScriptHasRewrittenIsNamedAndCanBeLeftToIt(t *testing.T) {
+	c := newCorp(t)
+	records := c.records(acctest.Owner)
+	records.Apply(hosts(2).String()).Did(t, acctest.Create)
+	c.plant(sets{"host1/A": edited}, "")
+	acctest.WantText(t, records.Plan(hosts(2).String()).Errors, "host1/A", "rewritten it without its marker", "take it out of the file")
+	records.Apply(hosts(1).String()).Did(t, acctest.Update)
+	acctest.WantText(t, records.Plan(hosts(1).String()).Warnings, "host1/A: not listed", "add it to the file")
+	c.has(hosts(1).with(sets{"host1/A": edited}))
+}
