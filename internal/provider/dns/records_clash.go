@@ -35,7 +35,8 @@ func takenWithinState(id privatedns.CollectionID) engine.Notice {
 }
 
 const wayToHandOver = "If the resource was renamed, add a moved block. Otherwise, to hand them over without a gap, " +
-	`set if_exists = "adopt" on the one that takes them, and first apply it alone, with -target.`
+	`set if_exists = "adopt" on the one that takes them, and drop the other with a removed block that has destroy = false. ` +
+	"If the other is a zone file that stays, first apply the one that takes them alone, with -target."
 
 func handOverWithGap(zone privatedns.ZoneID, keys []string) engine.Notice {
 	return engine.Notice{
