@@ -110,6 +110,17 @@ func (o once) Patch(t types.PatchType) *rest.Request { return o.Interface.Patch(
 
 var namespaces = Kind{Resource: schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}, Name: "Namespace"}
 
+// Namespace returns a namespace, or nil if it is absent or may not be read.
+func (c *Client) Namespace(ctx context.Context, name string) (*Object, error) {
+	return remember(ctx, &c.fixed, "namespace "+name, func() (*Object, error) {
+		namespace, err := c.Get(ctx, namespaces.Named("", name))
+		if apierrors.IsForbidden(err) {
+			return nil, nil
+		}
+		return namespace, err
+	})
+}
+
 // Scoper is the part of a [Client] that a driver embeds, to tell the engine which cluster it is connected to.
 type Scoper interface {
 	engine.Scoper

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -65,7 +66,8 @@ func explain(err error, ref Ref) error {
 		return retry.Conflict(err)
 	case apierrors.IsResourceExpired(err):
 		return retry.Transient(err)
-	case apierrors.IsForbidden(err):
+	case apierrors.IsForbidden(err) && !strings.Contains(err.Error(), " denied "):
+		// An admission webhook or policy answers 403 too, and says that it denied the request.
 		return fmt.Errorf("%w. The Kubernetes authentication guide lists the permissions that each resource needs", err)
 	default:
 		return err

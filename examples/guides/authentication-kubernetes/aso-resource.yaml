@@ -7,3 +7,7 @@ rules:
   - apiGroups: [network.azure.com]
     resources: [privatednszones]
     verbs: [get, list, watch, create, patch, delete]
+  # Without this, the provider cannot see the namespace's reconcile policy.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get]

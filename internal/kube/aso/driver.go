@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -22,24 +23,29 @@ type (
 	reply  = engine.Reply[Live]
 )
 
-type driver struct{ client *kube.Client }
+type driver struct {
+	kube.Scoper
+	client *kube.Client
+}
 
 var _ interface {
 	engine.Scoper
 	engine.Aliaser
+	engine.Watcher[Live]
+	engine.Advisor[Spec, Live]
 	engine.Amender[Live]
 } = driver{}
 
 // Type returns the driver for a cluster.
 func Type(client *kube.Client) engine.ObjectType[Spec, Live] {
-	return engine.ObjectType[Spec, Live]{Noun: "ASO object", Driver: driver{client}}
+	return engine.ObjectType[Spec, Live]{Noun: "ASO object", Driver: driver{client, client}}
 }
 
 // List returns the objects of a kind, in one namespace or in all.
 func List(client *kube.Client, groupKind schema.GroupKind, namespace string, repeat retry.Func) ([]*engine.Object[Live], error) {
 	var kind kube.Kind
 	if err := repeat(func(ctx context.Context) (err error) {
-		kind, err = driver{client}.resolve(ctx, groupKind.WithVersion(""))
+		kind, err = driver{client, client}.resolve(ctx, groupKind.WithVersion(""))
 		return err
 	}); err != nil {
 		return nil, err
@@ -73,10 +79,6 @@ func (d driver) resolve(ctx context.Context, gvk schema.GroupVersionKind) (kube.
 	return kind, &kube.MissingCRDError{Kind: kind}
 }
 
-func (d driver) Scope(ctx context.Context) (string, error) { return d.client.Scope(ctx) }
-
-func (d driver) ScopeAlias() string { return d.client.ScopeAlias() }
-
 func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object, error) {
 	want := query.Spec
 	kind, err := d.resolve(ctx, want.Kind.WithVersion(want.Manifest.Version))
@@ -87,13 +89,56 @@ func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object,
 	if found == nil || err != nil {
 		return nil, err
 	}
-	return observe(found)
+	return d.observe(ctx, found)
+}
+
+// observe adds the policy that an object inherits.
+func (d driver) observe(ctx context.Context, found *kube.Object) (*object, error) {
+	observed, err := observe(found)
+	if err != nil || observed.Live.ownPolicy() != "" {
+		return observed, err
+	}
+	observed.Live.namespacePolicy, err = d.namespacePolicy(ctx, found.GetNamespace())
+	return observed, err
+}
+
+func (d driver) namespacePolicy(ctx context.Context, name string) (string, error) {
+	namespace, err := d.client.Namespace(ctx, name)
+	if namespace == nil {
+		return "", err
+	}
+	return namespace.GetAnnotations()[policyAnnotation], nil
+}
+
+func (d driver) Changed(ctx context.Context, found *object) <-chan struct{} {
+	kind, err := d.resolve(ctx, found.Live.Object.GroupVersionKind())
+	// A wait on a report that is doubted ends by the clock.
+	if err != nil || found.Phase == engine.Ready || found.Phase == engine.Failed {
+		return nil
+	}
+	return d.client.Changed(ctx, kind, found.Live.Object)
+}
+
+func (driver) Advise(_ context.Context, decision engine.Decision, _ Spec, found *object) ([]engine.Notice, error) {
+	if decision.Action != engine.ActionDelete || !found.Live.abandoned() {
+		return nil, nil
+	}
+	return []engine.Notice{{
+		Summary: "Deleting an ASO object that never became ready leaves Azure as it is",
+		Detail: fmt.Sprintf("The operator gave up on %s, so whatever has its name in Azure may be someone else's by now. "+
+			`If the failed create left something there, delete that yourself, or take it over with if_exists = "adopt".`, found.Live.address),
+	}}, nil
 }
 
 func (driver) Diff(want Spec, live Live, declared []string) []diff.Change {
-	_, changes := want.over(live, declared)
+	merged, changes := want.over(live, declared)
+	if live.claimed() && lockedPart(merged) != lockedPart(live.Object) {
+		for i, change := range changes {
+			changes[i].Immutable = change.Field == "spec.azureName" || change.Field == "spec.owner.name"
+		}
+	}
 	if live.policyDrifted() {
-		changes = append(changes, diff.Changed("reconcile_policy", live.Policy(), policySkip))
+		changes = append(changes, diff.Changed("reconcile_policy", cmp.Or(live.ownPolicy(), policyInherited), policySkip))
 	}
 	return changes
 }
@@ -113,8 +158,17 @@ func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (re
 
 func (d driver) Update(ctx context.Context, write engine.Write[Spec, Live]) (reply, error) {
 	live := write.Object.Live
-	if write.Reason == engine.ReasonPaused {
+	if write.Reason == engine.ReasonPaused || write.Reason == reasonStop && !live.neverProvisioned() {
 		return d.pauseOperator(ctx, write.Object)
+	}
+	managing := policyManage
+	if write.Reason == reasonManage {
+		// A namespace that keeps Azure resources from being deleted does so for ours too.
+		if inherited, err := d.namespacePolicy(ctx, live.Object.GetNamespace()); err != nil {
+			return reply{}, err
+		} else if inherited == policyDetach {
+			managing = policyDetach
+		}
 	}
 	return d.patch(ctx, live, func(edited *kube.Object) {
 		merged, _ := write.Spec.over(live, write.Declared)
@@ -127,20 +181,18 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Live]) (rep
 		policy := live.unpausedPolicy()
 		switch {
 		case write.Reason == reasonManage:
-			policy = policyManage
+			policy = managing
 			keepTags(edited, live.status)
 		case write.Reason == reasonMarkObserved:
 			kube.SetAnnotation(edited, observeAnnotation, observeUsed)
-		case needsObserving(live, edited):
+		case write.Reason == reasonStop || needsObserving(live, edited):
 			// Nothing is known of the Azure resource that the object now stands for.
 			policy = policySkip
 			if live.neverProvisioned() {
 				kube.SetAnnotation(edited, observeAnnotation, observeNew)
 			}
 		}
-		if policy != live.Policy() {
-			kube.SetAnnotation(edited, policyAnnotation, policy)
-		}
+		kube.SetAnnotation(edited, policyAnnotation, policy)
 		if policy != policySkip {
 			kube.SetAnnotation(edited, observeAnnotation, "")
 		}
@@ -174,7 +226,7 @@ func keepTags(edited *kube.Object, azure status) {
 func (d driver) pauseOperator(ctx context.Context, found *object) (reply, error) {
 	return d.patch(ctx, found.Live, func(edited *kube.Object) {
 		if !found.Live.observeOnly() {
-			kube.SetAnnotation(edited, pausedAnnotation, found.Live.unpausedPolicy())
+			kube.SetAnnotation(edited, pausedAnnotation, cmp.Or(found.Live.unpausedPolicy(), policyInherited))
 		}
 		kube.SetAnnotation(edited, policyAnnotation, policySkip)
 	})
@@ -195,9 +247,20 @@ func (d driver) Release(ctx context.Context, found *object, marker string) (repl
 
 func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Live]) (reply, error) {
 	found := write.Object
-	if found.Live.policyDrifted() {
+	disowned := found.Live.abandoned() || write.Reason == reasonOtherName && found.Live.ownPolicy() != policySkip
+	if found.Live.policyDrifted() || disowned && found.Phase != engine.Terminating {
 		// The Azure resource would go with the object. The engine calls again for the delete itself.
-		return d.patch(ctx, found.Live, func(edited *kube.Object) { kube.SetAnnotation(edited, policyAnnotation, policySkip) })
+		return d.patch(ctx, found.Live, func(edited *kube.Object) {
+			kube.SetAnnotation(edited, policyAnnotation, policySkip)
+			kube.SetAnnotation(edited, observeAnnotation, cmp.Or(found.Live.annotation(observeAnnotation), observeNew))
+		})
+	}
+	if found.Live.azure.paused && found.Live.annotation(pausedAnnotation) != "" && found.Phase != engine.Terminating {
+		// A run was killed while it had the operator stopped. Under skip the Azure resource would be left behind.
+		return d.patch(ctx, found.Live, func(edited *kube.Object) {
+			kube.SetAnnotation(edited, policyAnnotation, found.Live.unpausedPolicy())
+			kube.SetAnnotation(edited, pausedAnnotation, "")
+		})
 	}
 	kind, err := d.resolve(ctx, found.Live.Object.GroupVersionKind())
 	if err != nil {
@@ -211,7 +274,7 @@ func (d driver) patch(ctx context.Context, live Live, edit func(*kube.Object)) (
 	if err != nil {
 		return reply{}, err
 	}
-	return answer(d.client.Patch(ctx, kind, live.Object, edit))
+	return kube.Answer(func(written *kube.Object) (*object, error) { return d.observe(ctx, written) })(d.client.Patch(ctx, kind, live.Object, edit))
 }
 
 var answer = kube.Answer(observe)

@@ -3,6 +3,7 @@ package aso
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
@@ -20,6 +21,8 @@ const (
 	reasonManage       engine.Reason = "the operator is to manage the Azure resource"
 	reasonMarkObserved engine.Reason = "a resource uses the observe-only object"
 	reasonOldAnswer    engine.Reason = "the operator's word that there is no Azure resource may be old"
+	reasonOtherName    engine.Reason = "the operator lets no update change the Azure name or the owner"
+	reasonUnchecked    engine.Reason = "the operator cannot say whether the resource exists"
 )
 
 type externalState int
@@ -38,6 +41,8 @@ type external struct {
 	state externalState
 	// name names it within a sentence.
 	name string
+	// unchecked says that the operator calls the object ready without having looked for the resource.
+	unchecked bool
 	// markers and tools are the marks on a resource that was found, as in [engine.Observation].
 	markers, tools []string
 	// neverProvisioned says that the object came from Create, has never managed a resource that exists and is
@@ -63,8 +68,12 @@ func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine
 	azure := found.Live.azure
 	used := d.Ownership != engine.Held && s.Policy.IfExists == engine.IfExistsUse
 	if azure.paused && !s.Policy.Paused && s.Intent != engine.IntentDestroy && !used {
-		s.Changes, s.Progress = append(slices.Clone(s.Changes), diff.Changed("operator", "paused", "running")), nil
-		d = engine.Decide(s)
+		unpausing := s
+		unpausing.Changes, unpausing.Progress = append(slices.Clone(s.Changes), diff.Changed("operator", "paused", "running")), nil
+		d = engine.Decide(unpausing)
+	}
+	if amended, ok := amendRetry(s, d, found.Live); ok {
+		return amended
 	}
 	asWanted := d.Action == engine.ActionNothing && d.Reason == ""
 	switch {
@@ -83,7 +92,17 @@ func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine
 		if azure.state == externalAbsent {
 			return d.With(engine.ActionDelete, reasonOldAnswer)
 		}
+		if slices.ContainsFunc(s.Changes, func(c diff.Change) bool { return c.Immutable }) {
+			return d.With(engine.ActionDelete, reasonOtherName)
+		}
 		return d.With(engine.ActionAdopt, engine.ReasonLeftover)
+	case d.Reason == engine.ReasonImmutable:
+		d.Notice = &engine.Notice{
+			Summary: "ASO object cannot be pointed at another Azure resource",
+			Detail: fmt.Sprintf("The operator lets no update change the Azure name or the owner of %s:\n  - %s\n"+
+				"Keep the old value, or apply with -replace, which deletes the old Azure resource if the operator manages it.",
+				found.Live.address, strings.Join(diff.Describe(d.Changes), "\n  - ")),
+		}
 	case azure.state == externalAbsent && asWanted:
 		d = d.With(engine.ActionUpdate, reasonManage)
 		d.Changes = []diff.Change{diff.Added(azure.name, "created")}
@@ -98,6 +117,13 @@ func decideFound(s engine.Situation, d engine.Decision, live Live) engine.Decisi
 	azure := live.azure
 	ownership, owner := s.Owners.OwnershipOf(&engine.Observation{Markers: azure.markers, Tools: azure.tools})
 	switch used := s.Policy.IfExists == engine.IfExistsUse; {
+	case azure.unchecked && s.Policy.IfExists != engine.IfExistsAdopt && (!used || azure.neverProvisioned):
+		d = d.With(engine.ActionRefuse, reasonUnchecked)
+		d.Notice = &engine.Notice{
+			Summary: "ASO object stands for a resource that cannot be checked",
+			Detail: fmt.Sprintf("The operator cannot say whether the Entra object behind %s exists until it manages it. Set if_exists = \"adopt\" to let it "+
+				"create the object, or take over one of the same display name, as spec.operatorSpec.creationMode allows.", live.address),
+		}
 	case !used && ownership >= engine.Foreign:
 		d = d.With(engine.ActionRefuse, ReasonExternalForeign)
 		d.Notice = refusal(live, "another owner's resource", fmt.Sprintf("is owned by %q", owner),

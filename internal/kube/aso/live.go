@@ -3,12 +3,12 @@ package aso
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"terraform-provider-reconcile/internal/azuretag"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 )
@@ -17,10 +17,14 @@ const (
 	operatorPrefix       = "serviceoperator.azure.com/"
 	policyAnnotation     = operatorPrefix + "reconcile-policy"
 	credentialAnnotation = operatorPrefix + "credential-from"
+	claimAnnotation      = operatorPrefix + "resource-id"
 
-	// The operator takes any policy that it does not know, or none, as manage.
+	// An object without a policy takes its namespace's, and then the operator's default, which is usually manage.
 	policyManage = "manage"
 	policySkip   = "skip"
+	policyDetach = "detach-on-delete"
+	// policyInherited stands for no policy in pausedAnnotation.
+	policyInherited = "inherited"
 
 	// pausedAnnotation holds the policy from before a pause, as capzPausedAnnotation does for Cluster API Azure.
 	pausedAnnotation     = kube.Prefix + "policy-before-pause"
@@ -29,14 +33,12 @@ const (
 	// resource uses what the operator found.
 	observeAnnotation       = kube.Prefix + "probe"
 	observeNew, observeUsed = "true", "used"
-	// fieldsAnnotation lists the fields that were set. A create that fails leaves no state to list them
+	// fieldsAnnotation lists the fields that were set. A create that is killed leaves no state to list them
 	// in, and taking one out again may be the cure.
 	fieldsAnnotation = kube.Prefix + "fields"
 
-	capzTagPrefix = "sigs.k8s.io_cluster-api-provider-azure_cluster_"
+	entraGroup = "entra.azure.com"
 )
-
-var endpointCreator = regexp.MustCompile(`(?i)^created by private endpoint (\S+)`)
 
 // Live is a live object.
 type Live struct {
@@ -44,6 +46,8 @@ type Live struct {
 	status  status
 	address Address
 	azure   external
+	// namespacePolicy is read only for an object that has none of its own.
+	namespacePolicy string
 }
 
 type status struct {
@@ -93,13 +97,15 @@ func (l Live) external(ready *kube.Condition) external {
 	azure := external{name: strings.TrimSpace("Azure resource " + l.status.id), neverProvisioned: l.neverProvisioned(), policyDrifted: l.policyDrifted()}
 	switch {
 	case l.unpausedPolicy() != policySkip:
-		azure.state, azure.paused = externalManaged, l.Policy() == policySkip
+		azure.state, azure.paused = externalManaged, l.ownPolicy() == policySkip
 	case ready.True():
 		azure.state = externalFound
+		entraID, _, _ := unstructured.NestedString(l.Object.Object, "status", "entraID")
+		azure.unchecked = l.Object.GroupVersionKind().Group == entraGroup && entraID == ""
 		for _, key := range slices.Sorted(maps.Keys(l.status.tags)) {
 			if value := l.status.tags[key]; strings.EqualFold(key, engine.MarkerKey) {
 				azure.markers = append(azure.markers, value)
-			} else if tool := toolOf(key, value); tool != "" {
+			} else if tool, ok := azuretag.Tool(key, value); ok {
 				azure.tools = append(azure.tools, tool)
 			}
 		}
@@ -113,18 +119,8 @@ func (l Live) external(ready *kube.Condition) external {
 
 // isMark reports whether an Azure tag says whose its resource is.
 func isMark(key, value string) bool {
-	return strings.EqualFold(key, engine.MarkerKey) || toolOf(key, value) != ""
-}
-
-// toolOf names the other tool whose mark an Azure tag is, if any.
-func toolOf(key, value string) string {
-	if cluster, found := strings.CutPrefix(key, capzTagPrefix); found && value == "owned" {
-		return "capz:" + cluster
-	}
-	if found := endpointCreator.FindStringSubmatch(value); found != nil && strings.EqualFold(key, "creator") {
-		return "private-endpoint:" + found[1]
-	}
-	return ""
+	_, tool := azuretag.Tool(key, value)
+	return tool || strings.EqualFold(key, engine.MarkerKey)
 }
 
 func (l Live) neverProvisioned() bool {
@@ -147,24 +143,39 @@ func (l Live) troubled() bool {
 func (l Live) observeOnly() bool { return l.annotation(observeAnnotation) != "" }
 
 // policyDrifted reports whether someone has taken an observe-only object off skip.
-func (l Live) policyDrifted() bool { return l.observeOnly() && l.Policy() != policySkip }
+func (l Live) policyDrifted() bool { return l.observeOnly() && l.ownPolicy() != policySkip }
 
 func (l Live) annotation(key string) string { return l.Object.GetAnnotations()[key] }
 
-// Policy is the reconcile policy in force.
-func (l Live) Policy() string { return cmp.Or(l.annotation(policyAnnotation), policyManage) }
+// Policy is the reconcile policy in force, unless the operator has a default of its own.
+func (l Live) Policy() string { return cmp.Or(l.ownPolicy(), l.namespacePolicy, policyManage) }
 
+// ownPolicy is empty where the object inherits its policy.
+func (l Live) ownPolicy() string { return l.annotation(policyAnnotation) }
+
+// unpausedPolicy is the ownPolicy that the object is to have while no pause holds.
 func (l Live) unpausedPolicy() string {
 	if l.observeOnly() {
 		return policySkip
 	}
-	if l.Policy() != policySkip {
-		return l.Policy()
+	if l.ownPolicy() != policySkip {
+		return l.ownPolicy()
 	}
 	if before, paused := l.Object.GetAnnotations()[capzPausedAnnotation]; paused {
-		return cmp.Or(before, policyManage)
+		return before
+	}
+	if l.annotation(pausedAnnotation) == policyInherited {
+		return ""
 	}
 	return cmp.Or(l.annotation(pausedAnnotation), policySkip)
+}
+
+// claimed reports whether the operator's webhook refuses a change of the Azure name or the owner.
+func (l Live) claimed() bool { return l.annotation(claimAnnotation) != "" }
+
+// abandoned reports whether the operator has given up on making the Azure resource. Anyone may have made it since.
+func (l Live) abandoned() bool {
+	return l.neverProvisioned() && l.failed() && l.ownPolicy() != policySkip
 }
 
 // Credential names the secret that the operator signs in with, or is empty for its default.

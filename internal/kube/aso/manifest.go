@@ -101,7 +101,21 @@ func parse(text string) (tree, error) {
 	if !isObject {
 		return nil, errors.New("it must be an object, not a list or a single value")
 	}
+	if deeperThan(document, maxDepth) {
+		return nil, fmt.Errorf("it is nested more than %d levels deep", maxDepth)
+	}
 	return document, nil
+}
+
+// maxDepth is several times that of any Azure resource. The list of a manifest's fields grows with its square.
+const maxDepth = 100
+
+func deeperThan(value any, levels int) bool {
+	elements, nests := value.([]any)
+	if object, ok := value.(tree); ok {
+		elements, nests = slices.Collect(maps.Values(object)), true
+	}
+	return nests && (levels == 0 || slices.ContainsFunc(elements, func(element any) bool { return deeperThan(element, levels-1) }))
 }
 
 func withoutNulls(document tree) tree {

@@ -111,3 +111,17 @@ func FuzzAnImportIDNamesOneObject(f *testing.F) {
 		}
 	})
 }
+
+func TestADocumentNestedTooDeeplyIsRefused(t *testing.T) {
+	nested := func(depth int) string {
+		return strings.Repeat(`{"spec":`, depth) + "1" + strings.Repeat("}", depth)
+	}
+	if err := CheckPatch(nested(maxDepth)); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+	for _, text := range []string{nested(maxDepth + 1), nested(9000), `{"spec":{"a":` + strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + "}}"} {
+		if _, err := Build(text, nil); err == nil || !strings.Contains(err.Error(), "more than 100 levels") {
+			t.Errorf("%.20s: got %v", text, err)
+		}
+	}
+}

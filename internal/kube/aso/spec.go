@@ -58,3 +58,10 @@ func target(object *kube.Object) string {
 	owner, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "owner")
 	return spell([]any{cmp.Or(name, object.GetName()), owner})
 }
+
+// lockedPart is the part of the target that the operator's webhook checks.
+func lockedPart(object *kube.Object) [2]string {
+	name, _, _ := unstructured.NestedString(object.Object, "spec", "azureName")
+	owner, _, _ := unstructured.NestedString(object.Object, "spec", "owner", "name")
+	return [2]string{cmp.Or(name, object.GetName()), owner}
+}

@@ -97,10 +97,11 @@ func asoAttributes() map[string]schema.Attribute {
 		"name": schema.StringAttribute{
 			MarkdownDescription: "The object's name. Defaults to the manifest's.", Optional: true, Computed: true, Validators: checked(kube.CheckName),
 		},
-		"kind":             output("The manifest's kind with its group, as in `PrivateDnsZone.network.azure.com`."),
-		"reconcile_policy": output("The operator's policy: `manage` when it manages the Azure resource, and `skip` while that is only used or paused."),
-		"azure_id":         output("The Azure resource's ID, once the operator has reported it."),
-		"object_status":    output("The object's `status` in JSON, for `jsondecode`."),
+		"kind": output("The manifest's kind with its group, as in `PrivateDnsZone.network.azure.com`."),
+		"reconcile_policy": output("The operator's policy: `manage` when it manages the Azure resource, and `skip` while that is only used or paused. " +
+			"An imported object that has none shows its namespace's."),
+		"azure_id":      output("The Azure resource's ID, once the operator has reported it."),
+		"object_status": output("The object's `status` in JSON, for `jsondecode`."),
 	}
 }
 
@@ -200,15 +201,23 @@ func asoSpec(ctx context.Context, model asoModel) (aso.Spec, diag.Diagnostics) {
 	return spec, diags
 }
 
-// asoState leaves the manifest as it was written: no drift can be traced back through the patches, so
-// the plan lists it field by field instead.
-func asoState(_ context.Context, view adapter.View[asoModel, aso.Live]) (asoModel, diag.Diagnostics) {
+// asoState keeps the manifest and the patches as they were written, unless the object differs from them.
+func asoState(ctx context.Context, view adapter.View[asoModel, aso.Live]) (asoModel, diag.Diagnostics) {
 	var diags diag.Diagnostics
 	model, live := view.Prior, view.Object.Live
 	if view.Imported {
 		exported, err := aso.Export(live.Object)
 		reportManifest(err, &diags)
 		model.Manifest = types.StringValue(exported)
+	} else if !model.Manifest.IsNull() {
+		built := buildManifest(ctx, model, &diags)
+		model.Manifest = types.StringValue(aso.Follow(model.Manifest.ValueString(), built, live, false))
+		if patches := stringsOf(model.Patches.Elements()); len(patches) > 0 {
+			for i, patch := range patches {
+				patches[i] = aso.Follow(patch, built, live, true)
+			}
+			model.Patches = stringList(patches)
+		}
 	}
 	if view.Imported || !model.Credential.IsNull() {
 		model.Credential = optional(live.Credential())

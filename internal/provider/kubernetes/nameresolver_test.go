@@ -54,8 +54,34 @@ output "seen" { value = "${local.it.owner}: ${join(" ", local.it.ipv4_addresses)
 	acctest.NameResolverIn(t, env, namespace).Plant(acctest.First, "")
 	failing := acctest.NameResolverIn(t, env, namespace)
 	failing.Create(`{spec: {name: gone.invalid.}}`)
-	failing.Await(func(found *kube.Object) bool { return found.Object["status"] != nil })
 	workspace.Write("main.tf", source("twice", "www.example.com", ""), source("none", "api.example.com", ""),
 		source("failing", "gone.invalid", "wait_for_addresses = true\nwait_timeout = \"3s\""))
-	mentions(t, workspace.Fails("plan"), "2 resolvers have that DNS name", "no DNSNameResolver has that DNS name", "Degraded is True (NXDOMAIN)")
+	mentions(t, workspace.Fails("plan"), "2 resolvers have that DNS name", "no DNSNameResolver has that DNS name", "or it has never resolved")
+}
+
+func TestAResolverWhoseLookupsFailSaysSo(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	resolver, resource := acctest.NameResolverIn(t, env, env.Kubernetes.NewNamespace(t)), direct(t, env, "dns_name_resolver")
+	standIns(t, env, standin.Scope{Namespace: resolver.Namespace}, (*standin.Group).Resolver)
+	arguments := fmt.Sprintf("namespace = %q\nname = %q\ndns_name = \"flaky.example.com\"", resolver.Namespace, resolver.Name)
+	resource.Apply(arguments).Did(t, acctest.Create)
+	resolver.Await(func(found *kube.Object) bool { return found.Object["status"] != nil })
+	resource.Apply(arguments).Did(t, acctest.NoOp)
+	mentions(t, resource.Attribute("status"), "its addresses may be out of date", "Degraded is True (SERVFAIL)")
+}
+
+func TestASecondResolverForANameInANamespaceIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	namespace := env.Kubernetes.NewNamespace(t)
+	first, second := acctest.NameResolverIn(t, env, namespace), acctest.NameResolverIn(t, env, namespace)
+	workspace := acctest.NewWorkspace(t, env)
+	workspace.Init(acctest.ResourceBlock("reconcile_dns_name_resolver", "first", first.Arguments(acctest.First)),
+		acctest.ResourceBlock("reconcile_dns_name_resolver", "second", second.Arguments(acctest.First)))
+	mentions(t, workspace.Must("plan"), "would have several resolvers for www.example.com.")
+
+	first.Plant(acctest.First, "")
+	mentions(t, direct(t, env, "dns_name_resolver").Plan(second.Arguments(acctest.First)).Warnings, "has the same DNS name as "+first.Name)
+	equal(t, "warnings elsewhere", direct(t, env, "dns_name_resolver").Plan(acctest.NewNameResolver(t, env).Arguments(acctest.First)).Warnings, "")
 }

@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -42,7 +43,7 @@ func S3Profiles() []string {
 	return names
 }
 
-// SeedHub adds the clusters that the examples use, and the namespace shop.
+// SeedHub adds the clusters that the examples use, the namespace shop, and what stands in for the operators' webhooks.
 func (a Admin) SeedHub(ctx context.Context) error {
 	for _, seed := range seeds {
 		err := a.JoinCluster(ctx, seed.name, seed.storage)
@@ -53,7 +54,7 @@ func (a Admin) SeedHub(ctx context.Context) error {
 			return err
 		}
 	}
-	return a.AddNamespace(ctx, "shop")
+	return errors.Join(a.AddNamespace(ctx, "shop"), a.lockAzureNames(ctx))
 }
 
 // JoinCluster creates what Open Cluster Management has for a cluster: a namespace and a ManagedCluster that has joined.

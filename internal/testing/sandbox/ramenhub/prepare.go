@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"terraform-provider-reconcile/internal/testing/sandbox/apiserver"
 )
 
@@ -30,10 +32,8 @@ s3StoreProfiles: [%s]
 
 func prepare(ctx context.Context, admin apiserver.Admin, storeURL string) error {
 	for _, other := range otherKinds {
-		if err := admin.Create(ctx, "customresourcedefinitions", fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
- metadata: {name: %[4]s.%[1]s}, spec: {group: %[1]s, scope: Namespaced, names: {kind: %[3]s, plural: %[4]s}, versions: [{name: %[2]s, served: true,
- storage: true, subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`,
-			other.group+".open-cluster-management.io", other.version, other.kind, other.plural)); err != nil {
+		resource := schema.GroupVersionResource{Group: other.group + ".open-cluster-management.io", Version: other.version, Resource: other.plural}
+		if err := admin.AddLooseCRD(ctx, resource, other.kind); err != nil {
 			return err
 		}
 	}

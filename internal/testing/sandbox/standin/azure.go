@@ -10,6 +10,7 @@ import (
 type Azure struct {
 	mu        sync.Mutex
 	resources map[[2]string]AzureResource
+	denies    bool
 }
 
 // AzureResource is one of them.
@@ -45,10 +46,21 @@ func (a *Azure) Remove(kind, name string) {
 	delete(a.resources, [2]string{kind, name})
 }
 
-// put replaces every tag, as Azure does.
-func (a *Azure) put(kind, name string, tags map[string]string) {
+// Deny makes an Azure Policy refuse every write, or stop doing so.
+func (a *Azure) Deny(denies bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.denies = denies
+}
+
+// put replaces every tag, as Azure does.
+func (a *Azure) put(kind, name string, tags map[string]string) (allowed bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.denies {
+		return false
+	}
 	key := [2]string{kind, name}
 	a.resources[key] = AzureResource{Tags: tags, Writes: a.resources[key].Writes + 1}
+	return true
 }

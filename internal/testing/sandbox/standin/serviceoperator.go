@@ -20,6 +20,7 @@ const (
 	ServiceOperatorFinalizer = "serviceoperator.azure.com/finalizer"
 	PolicyAnnotation         = "serviceoperator.azure.com/reconcile-policy"
 	CredentialAnnotation     = "serviceoperator.azure.com/credential-from"
+	claimAnnotation          = "serviceoperator.azure.com/resource-id"
 )
 
 // ResourceGroup is the one owner that a zone can have.
@@ -27,6 +28,9 @@ const ResourceGroup = "sandbox"
 
 // Zones is Azure Service Operator's PrivateDnsZone.
 var Zones = schema.GroupVersionResource{Group: "network.azure.com", Version: "v1api20180901", Resource: "privatednszones"}
+
+// EntraGroups is the operator's SecurityGroup, which lives in Entra. The sandbox has no CRD for it.
+var EntraGroups = schema.GroupVersionResource{Group: "entra.azure.com", Version: "v1", Resource: "securitygroups"}
 
 // ServiceOperatorResources lists the kinds whose CRDs the sandbox has.
 func ServiceOperatorResources() []schema.GroupVersionResource {
@@ -48,13 +52,21 @@ func (g *Group) ServiceOperator(azure *Azure, resources ...schema.GroupVersionRe
 type serviceOperator struct {
 	client dynamic.Interface
 	azure  *Azure
-	// handled is what each object last asked for. The operator wakes for a new generation, policy or
-	// credential, and otherwise only after a long while, so its answers can be out of date.
+	// handled is what each object last asked for. The operator wakes for a new generation or credential, or
+	// a policy that turns to or from skip, and otherwise only after a long while, so its answers can be out of date.
 	handled map[types.UID]string
 }
 
 func (o *serviceOperator) reconcile(ctx context.Context, api dynamic.ResourceInterface, found *object) (again bool, err error) {
-	policy := found.GetAnnotations()[PolicyAnnotation]
+	own := found.GetAnnotations()[PolicyAnnotation]
+	policy := own
+	if own == "" {
+		namespace, err := o.client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}).Get(ctx, found.GetNamespace(), metav1.GetOptions{})
+		if err != nil {
+			return false, err
+		}
+		policy = namespace.GetAnnotations()[PolicyAnnotation]
+	}
 	if found.GetDeletionTimestamp() != nil {
 		if policy != "skip" && policy != "detach-on-delete" && slices.Contains(found.GetFinalizers(), ServiceOperatorFinalizer) {
 			o.azure.Remove(found.GetKind(), azureName(found))
@@ -62,7 +74,7 @@ func (o *serviceOperator) reconcile(ctx context.Context, api dynamic.ResourceInt
 		delete(o.handled, found.GetUID())
 		return false, setFinalizer(ctx, api, found, ServiceOperatorFinalizer, false)
 	}
-	asked := fmt.Sprintln(found.GetGeneration(), policy, found.GetAnnotations()[CredentialAnnotation])
+	asked := fmt.Sprintln(found.GetGeneration(), own == "skip", found.GetAnnotations()[CredentialAnnotation])
 	if o.handled[found.GetUID()] == asked {
 		return false, nil
 	}
@@ -72,6 +84,10 @@ func (o *serviceOperator) reconcile(ctx context.Context, api dynamic.ResourceInt
 		return false, err
 	} else if reason != "" {
 		return true, setStatus(ctx, api, found, notReady(found, status, "Warning", reason, message))
+	}
+	if !slices.Contains(found.GetFinalizers(), ServiceOperatorFinalizer) {
+		// From here on, and under any policy, its webhook keeps the name and the owner as they are.
+		annotate(found, claimAnnotation, azureID(found))
 	}
 	if err := setFinalizer(ctx, api, found, ServiceOperatorFinalizer, true); err != nil {
 		return false, err
@@ -112,14 +128,24 @@ func (o *serviceOperator) sync(found *object, status map[string]any, write bool)
 				fmt.Sprintf("The location %q is not available for this resource type, which takes only global.", location))
 		}
 		tags, _, _ := unstructured.NestedStringMap(found.Object, "spec", "tags")
-		o.azure.put(kind, name, tags)
+		if !o.azure.put(kind, name, tags) {
+			return notReady(found, status, "Error", "RequestDisallowedByPolicy", fmt.Sprintf("Resource %s was disallowed by policy.", name))
+		}
 	}
 	resource, exists := o.azure.Get(kind, name)
+	if found.GroupVersionKind().Group == EntraGroups.Group {
+		// Under skip it does not look for a group that it has no ID for, and calls that a success.
+		status = map[string]any{"conditions": []any{condition(found, "Ready", true, "Succeeded", "")}}
+		if write {
+			status["entraID"] = name
+		}
+		return status
+	}
 	if !exists {
 		return notReady(found, status, "Warning", "AzureResourceNotFound", fmt.Sprintf("The resource %s was not found.", name))
 	}
 	status = map[string]any{
-		"id":   fmt.Sprintf("/subscriptions/stand-in/resourceGroups/%s/providers/Microsoft.Network/%s/%s", ResourceGroup, kind, name),
+		"id":   azureID(found),
 		"name": name, "conditions": []any{condition(found, "Ready", true, "Succeeded", "")},
 	}
 	if len(resource.Tags) > 0 {
@@ -136,6 +162,10 @@ func notReady(found *object, status map[string]any, severity, reason, message st
 	}
 	status["conditions"] = []any{ready}
 	return status
+}
+
+func azureID(found *object) string {
+	return fmt.Sprintf("/subscriptions/stand-in/resourceGroups/%s/providers/Microsoft.Network/%s/%s", ResourceGroup, found.GetKind(), azureName(found))
 }
 
 func azureName(found *object) string {
