@@ -26,6 +26,8 @@ type watches struct {
 	tried map[string]watchAttempt
 	// seen is the latest version of each object that the run has been shown.
 	seen map[string]string
+	// woken holds the objects whose wait the clock has ended. Their next look needs no news.
+	woken sync.Map
 }
 
 type watchAttempt struct {
@@ -92,8 +94,8 @@ func (w *watches) setSeen(ref Ref, version string) {
 }
 
 // news returns what a watch knows of an object, if that is later than anything that the run has been shown.
-// So no answer goes back in time, and none is given twice. An object that is known to have existed is not
-// reported absent on the first look.
+// So no answer goes back in time, and none is given twice, except after [Client.ChangedWithin]. An object that
+// is known to have existed is not reported absent on the first look.
 func (w *watches) news(ref Ref, existed bool) (object *Object, ok bool) {
 	cache := w.running(ref)
 	if cache == nil {
@@ -103,6 +105,9 @@ func (w *watches) news(ref Ref, existed bool) (object *Object, ok bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	seen, shown := w.seen[ref.key()]
+	if _, woken := w.woken.LoadAndDelete(ref.key()); woken && version == seen {
+		return object, true
+	}
 	if shown && !newer(version, seen) || !shown && object == nil && existed {
 		return nil, false
 	}
@@ -177,6 +182,26 @@ func (c *Client) Changed(ctx context.Context, kind Kind, object *Object) <-chan 
 		return cache.after(ref, version)
 	}
 	return nil
+}
+
+// ChangedWithin is Changed for a wait that can also end without a change to the object. It wakes after the given
+// time at the latest, and the look that follows costs no request.
+func (c *Client) ChangedWithin(ctx context.Context, kind Kind, object *Object, limit time.Duration) <-chan struct{} {
+	changed := c.Changed(ctx, kind, object)
+	if changed == nil {
+		return nil
+	}
+	wake := make(chan struct{})
+	go func() {
+		defer close(wake)
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		case <-time.After(limit):
+			c.watches.woken.Store(kind.of(object).key(), true)
+		}
+	}()
+	return wake
 }
 
 // Recent is a listing that may trail the latest writes by a moment: once the run has begun to write, a watch

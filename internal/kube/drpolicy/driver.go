@@ -68,20 +68,11 @@ func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object,
 }
 
 func (d driver) Changed(ctx context.Context, found *object) <-chan struct{} {
-	changed := d.client.Changed(ctx, ramen.Policies, found.Live.Object)
-	if changed == nil || !found.Live.awaitsVerdict {
-		return changed
+	if found.Live.awaitsVerdict {
+		// The other policies and the clock can end that wait too.
+		return d.client.ChangedWithin(ctx, ramen.Policies, found.Live.Object, verdictTime/10)
 	}
-	// That wait can also end without a change to the policy.
-	soon, wake := context.WithTimeout(ctx, verdictTime/4)
-	go func() {
-		defer wake()
-		select {
-		case <-changed:
-		case <-soon.Done():
-		}
-	}()
-	return soon.Done()
+	return d.client.Changed(ctx, ramen.Policies, found.Live.Object)
 }
 
 func (driver) Diff(want Spec, live Policy, declared []string) []diff.Change {

@@ -46,6 +46,20 @@ func TestTheWaitsOfManyPoliciesShareOneWatch(t *testing.T) {
 	}
 }
 
+func TestWaitingForRamenToCompareTwoPoliciesTakesNoRequests(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	hub := acctest.NewDRHub(t, env)
+	east, west := hub.Cluster("east", "one"), hub.Cluster("west", "other")
+	hub.Policy("older", east, west).Validated("5m")
+	// Without an interval or shared storage, Ramen never classifies it, so the wait lasts its whole time.
+	policy := hub.Policy("policy", east, west)
+	direct(t, env, "dr_policy").Apply(policyArguments(policy, ""), byOperator).Did(t, acctest.Create)
+	if reads := strings.Count(fmt.Sprint(env.Requests()), policy.Name+" 200"); reads > 1 {
+		t.Errorf("%d reads of the policy: %v", reads, env.Requests())
+	}
+}
+
 func TestWaitsWatchWhatTheyMayAndOtherwisePoll(t *testing.T) {
 	t.Parallel()
 	for _, mayWatch := range []bool{true, false} {
