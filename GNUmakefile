@@ -25,7 +25,7 @@ build:
 	go build -o bin/ . ./internal/testing/cmd/sandbox
 
 demo: build
-	bin/sandbox run -- examples/demo/run.sh
+	bin/sandbox run -operators -- examples/demo/run.sh
 
 # The tests that need no server and no CLI, under the race detector.
 unit:

@@ -5,6 +5,8 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=meddle.sh
 source "$here/meddle.sh"
+# shellcheck source=failover.sh
+source "$here/failover.sh"
 
 : "${SANDBOX_BACKENDS:?run this with make demo}"
 command -v curl >/dev/null || { echo "The demo needs curl, to change objects behind Terraform's back." >&2; exit 1; }
@@ -92,4 +94,8 @@ expect 0 'No changes' plan -detailed-exitcode
 step "Destroy" "Deletes what this state holds, and waits until it is gone."
 expect 0 "$progress" destroy -auto-approve
 
-printf '\nThat is all. To try things yourself: bin/sandbox run -- bash\n'
+if [[ -f kubernetes.tf ]]; then
+	recover_from_disaster "$here/../guides/disaster-recovery"
+fi
+
+printf '\nThat is all. To try things yourself: bin/sandbox run -operators -- bash\n'

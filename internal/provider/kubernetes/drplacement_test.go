@@ -102,6 +102,18 @@ func TestAnApplicationFailsOverWhileItsClusterIsDownAndComesBack(t *testing.T) {
 	equal(t, "what is left", s.Inspect(), acctest.Snapshot{})
 }
 
+func TestAnApplicationCanStayWhereItFailedOverTo(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	s.resource.Apply(s.arguments(s.east), failoverTo(s.west.Name)).Did(t, acctest.Update)
+	s.AwaitStep("FailedOver", "Completed")
+	equal(t, "warnings", s.resource.Apply(s.arguments(s.west)).Did(t, acctest.Update).Warnings, "")
+	s.isAt("Deployed, Completed", s.west)
+	s.resource.Apply(s.arguments(s.west), failoverTo(s.east.Name)).Did(t, acctest.Update)
+	mentions(t, s.Step(), "FailedOver", s.east.Name)
+}
+
 func TestNoApplyUndoesAFailoverByHand(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
