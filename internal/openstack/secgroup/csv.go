@@ -46,9 +46,9 @@ func ParseCSV(text string) (map[string]string, error) {
 	if len(text) > MaxCSVSize {
 		return nil, fmt.Errorf("the text has %d bytes, and the limit is %d", len(text), MaxCSVSize)
 	}
-	table := openTable(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")))
-	if table == nil {
-		return nil, errors.New("no line is a header: expected the columns " + columnList + ", between commas, semicolons or tabs")
+	table, err := openTable(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")))
+	if err != nil {
+		return nil, err
 	}
 	s := sheet{lines: map[string]string{}, definedAt: map[string]int{}}
 	for {
@@ -72,8 +72,8 @@ func ParseCSV(text string) (map[string]string, error) {
 	}
 }
 
-// openTable returns a reader that starts at the header, which is the first line with two known titles, or nil.
-func openTable(text string) *csv.Reader {
+// openTable returns a reader that starts at the header, which is the first line with two known titles.
+func openTable(text string) (*csv.Reader, error) {
 	const furthestHeader = 100
 	open := func(text string, separator rune) *csv.Reader {
 		reader := csv.NewReader(strings.NewReader(text))
@@ -84,14 +84,22 @@ func openTable(text string) *csv.Reader {
 		line, rest, _ := strings.Cut(text, "\n")
 		for _, separator := range ",;\t" {
 			titles, _ := open(line, separator).Read()
+			// A sheet that was sorted with its header has rules where a title would be.
+			if len(titles) > 3 && slices.ContainsFunc(titles, isDirection) {
+				return nil, fmt.Errorf("line %d: a rule comes before any header: expected the columns %s", above+1, columnList)
+			}
 			if len(slices.DeleteFunc(titles, func(title string) bool { return columnOf(title) == "" })) >= 2 {
 				// Blank lines in place of the title keep the line numbers.
-				return open(strings.Repeat("\n", above)+text, separator)
+				return open(strings.Repeat("\n", above)+text, separator), nil
 			}
 		}
 		text = rest
 	}
-	return nil
+	return nil, errors.New("no line is a header: expected the columns " + columnList + ", between commas, semicolons or tabs")
+}
+
+func isDirection(cell string) bool {
+	return slices.Contains([]string{ingress, egress}, strings.ToLower(oneLine(cell)))
 }
 
 type sheet struct {

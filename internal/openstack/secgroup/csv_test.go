@@ -45,6 +45,7 @@ func TestASpreadsheetsMistakeIsAnErrorWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "no line is a header",
 		"Rules\nname,direction,protocol,action\n":                                             `line 2: "action" is not a column`,
+		"Rules\napi,Ingress,tcp,443,self,\n" + csvSample:                                      "line 2: a rule comes before any header",
 		"name,direction,protocol,ports\n":                                                     "line 1: the column remote is missing",
 		"name,direction,port,ports\n":                                                         "line 1: the column ports is there twice",
 		"Rules\n\n" + csvSample + "ssh,ingress,tcp,22,,":                                      "line 7: the remote is blank",

@@ -136,6 +136,9 @@ func (p *lineParser) readDirection() error {
 	return nil
 }
 
+// wellKnownPorts are also the numbers of IP protocols, which hardly anyone uses.
+var wellKnownPorts = []string{"21", "22", "23", "25", "53", "67", "68", "69", "80", "110", "111", "123", "161", "179"}
+
 func (p *lineParser) readProtocol() error {
 	word := p.peek()
 	var known bool
@@ -144,6 +147,9 @@ func (p *lineParser) readProtocol() error {
 	}
 	if p.protocol == zero {
 		p.warn(protocolZero(word))
+	}
+	if slices.Contains(wellKnownPorts, word) {
+		p.warn("A protocol number looks like a port", fmt.Sprintf(`%[1]s is read as IP protocol %[1]s. For the port, write "tcp %[1]s" or "udp %[1]s"`, word))
 	}
 	p.numbered = IsNumber(word)
 	p.skip()

@@ -82,6 +82,7 @@ func TestALineWarnsOfWhatIsProbablyNotMeant(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
 		"ingress tcp 22 from 10.1.2.3/8":      "the whole of 10.0.0.0/8",
+		"ingress 22 from 10.0.0.0/8":          `For the port, write "tcp 22"`,
 		"ingress 0 from 10.0.0.0/8":           "IP protocol 0",
 		"ingress icmp 8 from 10.0.0.0/8,::/0": "128",
 	} {
