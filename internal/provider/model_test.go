@@ -75,15 +75,16 @@ type thing struct {
 	name, typeName string
 	arguments      func(acctest.Content) string
 	inspect        func() acctest.Snapshot
-	// byHand, which is nil within a parent, changes the object behind the provider's back.
+	// byHand, which is nil within a parent or a shared group, changes the object behind the provider's back.
 	byHand acctest.Object
 
 	// A bystander is never adopted, so nothing may ever change it.
 	bystander bool
-	// A thing with a parent is within it, and takes its id in parentArgument. Only team's configuration has the two.
+	// A thing with a parent is within it, and takes its id in parentArgument.
 	parent         *thing
 	parentArgument string
-	team           *team
+	// team, if set, has the only configuration that may name it. A parent and what is within it have the same.
+	team *team
 
 	// seen is the object after the last run.
 	seen acctest.Snapshot
@@ -154,6 +155,9 @@ func newWalk(t *testing.T, random *rand.Rand, chosen []subject, figures *walkFig
 		add("bystander", one.PlantBystander("")).bystander = true
 		if add("b", other); random.IntN(2) == 0 {
 			other.Plant(first, "")
+		}
+		if subject.name == "security_group_rules" {
+			w.addNamedRuleSets(env)
 		}
 		parent, team := add("a", one), pick(w, w.teams)
 		for _, nested := range acctest.NestedIn(one) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
 )
@@ -197,10 +198,14 @@ func (s RuleSet) hasOnlyDefaults() bool {
 // Amend implements [engine.Amender]. A set that is unmarked and empty counts as absent. On another owner's
 // group, that holds only for a named set that is not exclusive, since it takes nothing from that owner.
 func (RuleSets) Amend(s engine.Situation, d engine.Decision, set *engine.Object[RuleSet]) engine.Decision {
-	if s.Intent == engine.IntentCreate && d.Ownership == engine.Unmarked && set.Live.empty && !s.Policy.Paused && !set.PauseMark {
-		group, _ := s.Owners.OwnershipOf(&engine.Observation{Markers: set.Live.GroupMarkers})
-		if group < engine.PreviousOwner || set.Live.guest {
+	if d.Ownership == engine.Unmarked && set.Live.empty && !s.Policy.Paused && !set.PauseMark {
+		switch group, _ := s.Owners.OwnershipOf(&engine.Observation{Markers: set.Live.GroupMarkers}); {
+		case group >= engine.PreviousOwner && !set.Live.guest:
+		case s.Intent == engine.IntentCreate:
 			d = d.With(engine.ActionCreate, "")
+		case d.Reason == engine.ReasonMarkerLost && !slices.ContainsFunc(d.Changes, func(c diff.Change) bool { return c.Part != "" && c.Field != defaultRule }):
+			// A destroy that was killed after its last write leaves this, and it takes no more than a create would.
+			d = d.With(engine.ActionAdopt, engine.ReasonRestore)
 		}
 	}
 	return withdrawFromRace(s, d, false)

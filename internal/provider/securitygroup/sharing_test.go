@@ -152,30 +152,90 @@ func TestAnExclusiveSetDeletesOnlyWhatNoSetHolds(t *testing.T) {
 	}
 }
 
-func TestAKilledRunAndARevertLeaveNothingOpen(t *testing.T) {
+// killAt applies a plan as far as its nth write, and saves no state. It reports whether there was such a write.
+func (f fixture) killAt(n int, m team, plan acctest.Plan) bool {
+	before := *m.Direct
+	ctx, kill := context.WithCancel(f.t.Context())
+	defer kill()
+	defer f.env.Intercept(proxy.When((*proxy.Request).IsWrite, proxy.At(n, proxy.After(func(*proxy.Request, *proxy.Response) { kill() }))))()
+	if outcome := m.ApplyPlan(ctx, plan); ctx.Err() == nil {
+		outcome.OK(f.t)
+		return false
+	}
+	*m.Direct = before
+	return true
+}
+
+// The group has a rule that was added by hand, for port 25, and another team's, for 443.
+func TestASetOnASharedGroupRecoversFromAKillAtEveryWrite(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		arguments string
+		// A configuration that is nil has no set.
+		before, killed, next []int
+	}{
+		"a create is edited":                   {named("a"), nil, []int{22, 25, 443}, []int{80}},
+		"an update is reverted":                {named("a"), []int{80, 443}, []int{22, 25}, []int{80, 443}},
+		"an update is destroyed":               {named("a"), []int{80, 443}, []int{22, 25}, nil},
+		"a destroy is repeated":                {named("a"), []int{22, 25, 443}, nil, nil},
+		"a destroy is reverted":                {named("a"), []int{22, 25, 443}, nil, []int{22, 25, 443}},
+		"an unnamed set's update is reverted":  {"exclusive = false", []int{80, 443}, []int{22, 25}, []int{80, 443}},
+		"an unnamed set's destroy is reverted": {"exclusive = false", []int{22, 25, 443}, nil, []int{22, 25, 443}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t)
+			f.neutron.AddRules(f.id, acctest.TCP(25, "10.0.0.0/8"))
+			b := f.team("b")
+			b.apply(t, 443)
+			tags := slices.Sorted(slices.Values(f.neutron.Group(f.id).Tags))
+			for n, cut := 1, true; cut; n++ {
+				a := f.team("a")
+				a.arguments = c.arguments
+				plan := func(ports []int) acctest.Plan {
+					if ports == nil {
+						return a.PlanDestroy()
+					}
+					return a.plan(ports...)
+				}
+				if c.before != nil {
+					a.apply(t, c.before...)
+				}
+				if cut = f.killAt(n, a, plan(c.killed)); !cut && n == 1 {
+					t.Fatal("the run made no write")
+				}
+				if c.before == nil {
+					// After the last write, only the user can tell the set from another state's.
+					a.arguments += "\nif_exists = \"adopt\""
+				}
+				if c.next != nil {
+					a.apply(t, c.next...)
+					f.wantPorts(t, slices.Compact(slices.Sorted(slices.Values(append([]int{25, 443}, c.next...))))...)
+					a.plan(c.next...).Did(t, acctest.NoOp)
+				}
+				if a.InState() {
+					a.Destroy().OK(t)
+				}
+				f.wantPorts(t, 25, 443)
+				if left := slices.Sorted(slices.Values(f.neutron.Group(f.id).Tags)); !slices.Equal(left, tags) {
+					t.Fatalf("after a kill at write %d, the tags are %q, want %q", n, left, tags)
+				}
+			}
+			b.plan(443).Did(t, acctest.NoOp)
+		})
+	}
+}
+
+func TestAnExclusiveSetComesBackAfterADestroyWhoseStateWasLost(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.neutron.AddRules(f.id, acctest.TCP(25, "10.0.0.0/8"))
-	f.team("b").apply(t, 443)
-	unnamed := f.platform()
-	unnamed.arguments = "exclusive = false"
-	for _, a := range []team{f.team("a"), unnamed} {
-		a.apply(t, 80, 443)
-		for n, cut := 1, true; cut; n++ {
-			plan, before := a.plan(22, 25), *a.Direct
-			ctx, kill := context.WithCancel(t.Context())
-			remove := f.env.Intercept(proxy.When((*proxy.Request).IsWrite, proxy.At(n, proxy.After(func(*proxy.Request, *proxy.Response) { kill() }))))
-			a.ApplyPlan(ctx, plan)
-			cut, *a.Direct = ctx.Err() != nil, before
-			remove()
-			kill()
-			a.apply(t, 80, 443)
-			f.wantPorts(t, 25, 80, 443)
-			a.plan(80, 443).Did(t, acctest.NoOp)
-		}
-		a.Destroy().OK(t)
-		f.wantPorts(t, 25, 443)
-	}
+	platform := f.platform()
+	platform.apply(t, 22)
+	before := *platform.Direct
+	platform.Destroy().OK(t)
+	*platform.Direct = before
+	wantText(t, platform.apply(t, 22, 80).Warnings, "has lost its marker and will get it back")
+	f.wantPorts(t, 22, 80)
 }
 
 func TestALostStateComesBackByImportOrAdoption(t *testing.T) {
