@@ -1,3 +1,14 @@
+terraform {
+  required_providers {
+    reconcile = { source = "terraform.local/local/reconcile" }
+  }
+}
+
+provider "reconcile" {
+  owner  = "platform-prod"
+  strict = true
+}
+
 variable "hosts" {
   type = map(string)
 }
