@@ -11,6 +11,10 @@ RUN ?=
 # make bench BENCH='-work azure -size 50'; BENCH=-h lists the flags.
 BENCH ?=
 
+# make azure-check takes these from its command line only: many shells have a RESOURCE_GROUP that is not for tests.
+RESOURCE_GROUP :=
+FLAGS :=
+
 VERSION ?= 0.1.0
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 

@@ -67,6 +67,10 @@ func newTarget(t *testing.T) target {
 		*setting = optedIn[name]
 		at.Env = append(at.Env, "ARM_"+name+"="+*setting)
 	}
+	if profile := optedIn["CONFIG_DIR"]; profile != "" {
+		// It chooses the CLI's account, and TestMain has cleared it.
+		check(t, os.Setenv("AZURE_CONFIG_DIR", profile)) //nolint:usetesting // The tests are parallel, and all want this value.
+	}
 	t.Logf("running in resource group %s of subscription %s, not in a simulator of the test's own", at.group, settings.SubscriptionID)
 	options, err := azure.NewConnection(settings).ClientOptions(t.Context())
 	if err == nil {

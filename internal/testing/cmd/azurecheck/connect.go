@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"strconv"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
 
@@ -30,14 +31,19 @@ func liveZone(ctx context.Context, group, name string) (*zone, error) {
 	for _, other := range []string{
 		"CLIENT_CERTIFICATE", "CLIENT_CERTIFICATE_PATH", "CLIENT_ID_FILE_PATH", "CLIENT_SECRET_FILE_PATH", "USE_OIDC", "USE_MSI", "USE_AKS_WORKLOAD_IDENTITY",
 	} {
-		if value := get(other); value != "" && value != "false" {
+		if value := get(other); value != "" && !isFalse(value) {
 			return nil, fmt.Errorf("ARM_%s is set, and this command signs in only with az login or a client secret: unset it", other)
 		}
 	}
-	if settings.ClientSecret == "" && get("USE_CLI") == "false" {
+	if settings.ClientSecret == "" && isFalse(get("USE_CLI")) {
 		return nil, errors.New("ARM_USE_CLI is false, and ARM_CLIENT_SECRET is not set")
 	}
 	return connect(ctx, settings, group, name)
+}
+
+func isFalse(text string) bool {
+	on, err := strconv.ParseBool(text)
+	return err == nil && !on
 }
 
 func simulatedZone(ctx context.Context, name string) (z *zone, stop func(), err error) {

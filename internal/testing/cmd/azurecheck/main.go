@@ -95,19 +95,19 @@ func compare(ctx context.Context, o options, out io.Writer) (agrees bool, err er
 
 	fmt.Fprintf(out, "Comparing %s with the simulator.\n", live.id)
 	defer func() { err = errors.Join(err, live.remove(ctx)) }()
-	all, differences := probes(o.network), 0
-	for _, p := range all {
-		got, liveErr := live.try(ctx, p)
-		want, simulatedErr := simulated.try(ctx, p)
+	all, differences := steps(o.network), 0
+	for _, s := range all {
+		got, liveErr := live.try(ctx, s)
+		want, simulatedErr := simulated.try(ctx, s)
 		if err := cmp.Or(liveErr, simulatedErr); err != nil {
-			return false, fmt.Errorf("%s: %w", p.name, err)
+			return false, fmt.Errorf("%s: %w", s.name, err)
 		}
 		if got == want {
-			fmt.Fprintf(out, "same     %s: %s\n", p.name, got)
+			fmt.Fprintf(out, "same     %s: %s\n", s.name, got)
 			continue
 		}
 		differences++
-		fmt.Fprintf(out, "DIFFERS  %s\n           Azure:     %s\n           simulator: %s\n", p.name, got, want)
+		fmt.Fprintf(out, "DIFFERS  %s\n           Azure:     %s\n           simulator: %s\n", s.name, got, want)
 	}
 	fmt.Fprintf(out, "Azure differs from the simulator in %d of %d requests.\n", differences, len(all))
 	return differences == 0, nil
@@ -126,6 +126,7 @@ func runScenarios(ctx context.Context, o options, out io.Writer) (passed bool, e
 	const optIn = "RECONCILE_TEST_AZURE_"
 	cmd.Stdout, cmd.Env = io.MultiWriter(out, &printed), append(os.Environ(), optIn+"RESOURCE_GROUP="+o.group, optIn+"VIRTUAL_NETWORK_ID="+o.network)
 	cmd.Stderr = cmd.Stdout
+	cmd.Env = append(cmd.Env, optIn+"CONFIG_DIR="+os.Getenv("AZURE_CONFIG_DIR"))
 	for _, name := range settingNames {
 		cmd.Env = append(cmd.Env, optIn+name+"="+os.Getenv("ARM_"+name))
 	}

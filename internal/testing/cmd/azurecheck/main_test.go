@@ -2,9 +2,13 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
@@ -53,6 +57,10 @@ func TestNothingIsSentUnlessAskedFor(t *testing.T) {
 	wantRun(t.Context(), t, nil, statusFailed, "Usage:")
 	t.Setenv("ARM_USE_OIDC", "true")
 	wantRun(t.Context(), t, withLinks, statusFailed, "ARM_USE_OIDC is set")
+	t.Setenv("ARM_USE_OIDC", "0")
+	t.Setenv("ARM_USE_CLI", "0")
+	t.Setenv("ARM_CLIENT_SECRET", "")
+	wantRun(t.Context(), t, withLinks, statusFailed, "ARM_USE_CLI is false")
 	if sent := env.AllRequests(); len(sent) > 0 {
 		t.Errorf("it sent %v", sent)
 	}
@@ -82,10 +90,21 @@ func TestAnInterruptLeavesNothing(t *testing.T) {
 	wantRun(ctx, t, withLinks, statusFailed, "same     create a link", "context canceled")
 }
 
-func TestTheScenariosRunInTheNamedGroupAlone(t *testing.T) {
+func TestTheScenariosRunInTheNamedGroupAloneAndAsTheCLIsAccount(t *testing.T) {
 	sandboxtest.NeedsProgram(t, "go test")
 	env := subscription(t)
 	env.Azure.Sim.AddResourceGroup(azuresim.SubscriptionID, "mine")
+	// This az has an account only in the profile that AZURE_CONFIG_DIR names.
+	profile := t.TempDir()
+	az := fmt.Appendf(nil, `#!/bin/sh
+[ "$AZURE_CONFIG_DIR" = %q ] && echo '{"accessToken":%q,"expires_on":%d}'`, profile, env.Azure.Sim.Token(), time.Now().Add(time.Hour).Unix())
+	if err := os.WriteFile(filepath.Join(profile, "az"), az, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", profile+string(os.PathListSeparator)+os.Getenv("PATH"))
+	t.Setenv("AZURE_CONFIG_DIR", profile)
+	t.Setenv("ARM_CLIENT_SECRET", "")
+	t.Setenv("ARM_USE_CLI", "")
 	wantRun(t.Context(), t, []string{"-resource-group", "mine", "-scenarios", "DataSources"}, 0, "in 0 of", "--- PASS: TestAzureDataSources")
 	scenarioWrites := 0
 	for _, write := range env.Writes() {

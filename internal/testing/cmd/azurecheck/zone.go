@@ -16,10 +16,10 @@ import (
 	"terraform-provider-reconcile/internal/transport"
 )
 
-// probeTimeout covers an operation, which takes Azure up to a minute, and waiting out its request limits.
-const probeTimeout = 10 * time.Minute
+// stepTimeout covers an operation, which takes Azure up to a minute, and waiting out its request limits.
+const stepTimeout = 10 * time.Minute
 
-// zone is one zone, in Azure or in the simulator. Every probe goes to it or below it.
+// zone is one zone, in Azure or in the simulator. Every step goes to it or below it.
 type zone struct {
 	endpoint, id string
 	transport    policy.Transporter
@@ -42,16 +42,16 @@ func (r reply) String() string {
 	return fmt.Sprint(r.status)
 }
 
-// try returns what a probe came to, in words that are the same wherever it is sent.
-func (z *zone) try(ctx context.Context, p probe) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+// try returns what a step came to, in words that are the same wherever it is sent.
+func (z *zone) try(ctx context.Context, s step) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	z.mayExist = z.mayExist || p.creates
-	got, err := z.send(ctx, p, z.url(p))
+	z.mayExist = z.mayExist || s.creates
+	got, err := z.send(ctx, s, z.url(s))
 	switch {
 	case err != nil:
 		return "", err
-	case got.problem != nil && p.creates:
+	case got.problem != nil && s.creates:
 		z.mayExist = false
 		return "", got.problem
 	case got.status == http.StatusAccepted:
@@ -59,26 +59,26 @@ func (z *zone) try(ctx context.Context, p probe) (string, error) {
 		return "202, then " + end, err
 	}
 	outcome := []string{got.String()}
-	for _, path := range p.shows {
+	for _, path := range s.shows {
 		value, _ := json.Marshal(valueAt(got.body, path)) // what was decoded can be encoded
 		outcome = append(outcome, fmt.Sprintf("%s = %s", path, value))
 	}
 	return strings.Join(outcome, ", "), nil
 }
 
-func (z *zone) url(p probe) string {
-	return strings.TrimSuffix(z.endpoint, "/") + z.id + p.path + "?api-version=2024-06-01" + p.query
+func (z *zone) url(s step) string {
+	return strings.TrimSuffix(z.endpoint, "/") + z.id + s.path + "?api-version=2024-06-01" + s.query
 }
 
 // send rides out throttling and outages, which say nothing of how Azure works.
-func (z *zone) send(ctx context.Context, p probe, url string) (got reply, err error) {
+func (z *zone) send(ctx context.Context, s step, url string) (got reply, err error) {
 	err = new(retry.Loop).Run(ctx, func(ctx context.Context) error {
-		request, err := http.NewRequestWithContext(ctx, p.method, url, strings.NewReader(p.body))
+		request, err := http.NewRequestWithContext(ctx, s.method, url, strings.NewReader(s.body))
 		if err != nil {
 			return err
 		}
 		request.Header.Set("Content-Type", "application/json")
-		if name, value, ok := strings.Cut(p.header, ": "); ok {
+		if name, value, ok := strings.Cut(s.header, ": "); ok {
 			request.Header.Set(name, value)
 		}
 		response, err := z.transport.Do(request)
@@ -107,7 +107,7 @@ func (z *zone) await(ctx context.Context, header http.Header) (string, error) {
 	}
 	var end string
 	err := new(retry.Loop).Run(ctx, func(ctx context.Context) error {
-		poll, err := z.send(ctx, probe{method: http.MethodGet}, url)
+		poll, err := z.send(ctx, step{method: http.MethodGet}, url)
 		if err != nil {
 			return err
 		} else if poll.problem != nil {
@@ -124,20 +124,20 @@ func (z *zone) await(ctx context.Context, header http.Header) (string, error) {
 	return end, err
 }
 
-// remove deletes what the probes have left, even after an interrupt. A deleted link can block its zone for a while.
+// remove deletes what the steps have left, even after an interrupt. A deleted link can block its zone for a while.
 func (z *zone) remove(ctx context.Context) error {
 	if !z.mayExist {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
 	defer cancel()
 	err := new(retry.Loop).Run(ctx, func(ctx context.Context) error {
 		for _, path := range []string{firstLink, secondLink, ""} {
-			if _, err := z.try(ctx, probe{method: http.MethodDelete, path: path}); err != nil {
+			if _, err := z.try(ctx, step{method: http.MethodDelete, path: path}); err != nil {
 				return err
 			}
 		}
-		read := probe{method: http.MethodGet}
+		read := step{method: http.MethodGet}
 		left, err := z.send(ctx, read, z.url(read))
 		switch {
 		case err != nil || left.problem != nil && left.problem.Status == http.StatusNotFound:
@@ -154,14 +154,14 @@ func (z *zone) remove(ctx context.Context) error {
 	return nil
 }
 
-// valueAt follows a path such as "properties.ttl" into decoded JSON. A last step of "#" counts a list.
+// valueAt follows a path such as "properties.ttl" into decoded JSON. A last key of "#" counts a list.
 func valueAt(value any, path string) any {
-	for step := range strings.SplitSeq(path, ".") {
-		if list, ok := value.([]any); ok && step == "#" {
+	for key := range strings.SplitSeq(path, ".") {
+		if list, ok := value.([]any); ok && key == "#" {
 			return len(list)
 		}
 		object, _ := value.(map[string]any)
-		value = object[step]
+		value = object[key]
 	}
 	return value
 }

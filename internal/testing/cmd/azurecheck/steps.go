@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// probe is one request that shows something which the provider relies on, or has to cope with either way.
-type probe struct {
+// step is one request that shows something which the provider relies on, or has to cope with either way.
+type step struct {
 	name, method string
 	// path is below the zone.
 	path, query, header, body string
@@ -25,23 +25,23 @@ const (
 	ifStale    = "If-Match: 00000000-0000-0000-0000-000000000000"
 )
 
-func get(name, path string, shows ...string) probe {
-	return probe{name: name, method: http.MethodGet, path: path, shows: shows}
+func get(name, path string, shows ...string) step {
+	return step{name: name, method: http.MethodGet, path: path, shows: shows}
 }
 
-func put(name, path, header, properties string, shows ...string) probe {
-	return probe{name: name, method: http.MethodPut, path: path, header: header, body: `{"properties": {` + properties + `}}`, shows: shows}
+func put(name, path, header, properties string, shows ...string) step {
+	return step{name: name, method: http.MethodPut, path: path, header: header, body: `{"properties": {` + properties + `}}`, shows: shows}
 }
 
-func remove(name, path, header string) probe {
-	return probe{name: name, method: http.MethodDelete, path: path, header: header}
+func remove(name, path, header string) step {
+	return step{name: name, method: http.MethodDelete, path: path, header: header}
 }
 
-// probes lists the requests in order: each finds what those before it have left.
-func probes(network string) []probe {
+// steps lists the requests in order: each finds what those before it have left.
+func steps(network string) []step {
 	const zone = `{"location": "global", "tags": {"kept": "1", "replaced": "1"}}`
 	return slices.Concat(
-		[]probe{
+		[]step{
 			get("read a missing zone", ""),
 			get("read a record set of a missing zone", "/A/api"),
 			{name: "create a zone", method: http.MethodPut, header: ifAbsent, body: zone, creates: true},
@@ -51,9 +51,9 @@ func probes(network string) []probe {
 			{name: "patch a zone's tags", method: http.MethodPatch, body: `{"tags": {"kept": "2", "a.b_c-d": "1", "with:colon": "1"}}`},
 			get("read the patched tags", "", "tags"),
 		},
-		recordProbes(),
-		linkProbes(network),
-		[]probe{
+		recordSteps(),
+		linkSteps(network),
+		[]step{
 			remove("delete a zone with a stale etag", "", ifStale),
 			remove("delete a zone that has records", "", ""),
 			get("read a deleted zone at once", ""),
@@ -62,7 +62,7 @@ func probes(network string) []probe {
 	)
 }
 
-func recordProbes() []probe {
+func recordSteps() []step {
 	addresses := func(n int) string {
 		var records []string
 		for i := range n {
@@ -74,7 +74,7 @@ func recordProbes() []probe {
 		return `"ttl": 60, "txtRecords": [{"value": ["` + strings.Repeat("x", length) + `"]}]`
 	}
 	const alias = `"ttl": 60, "cnameRecord": {"cname": "Web.Example."}`
-	return []probe{
+	return []step{
 		get("read the SOA", "/SOA/@", "properties.ttl", "properties.soaRecord"),
 		remove("delete the SOA", "/SOA/@", ""),
 		get("read a missing record set", "/A/api"),
@@ -105,15 +105,15 @@ func recordProbes() []probe {
 	}
 }
 
-func linkProbes(network string) []probe {
+func linkSteps(network string) []step {
 	if network == "" {
 		return nil
 	}
-	link := func(name, path, header, more string) probe {
+	link := func(name, path, header, more string) step {
 		body := fmt.Sprintf(`{"location": "global", "properties": {"virtualNetwork": {"id": %q}, "registrationEnabled": false%s}}`, network, more)
-		return probe{name: name, method: http.MethodPut, path: path, header: header, body: body}
+		return step{name: name, method: http.MethodPut, path: path, header: header, body: body}
 	}
-	return []probe{
+	return []step{
 		get("read a missing link", firstLink),
 		link("create a link", firstLink, ifAbsent, ""),
 		get("read a new link at once", firstLink, "name", "properties.virtualNetworkLinkState", "properties.resolutionPolicy"),
