@@ -155,6 +155,7 @@ func (m *resourceManager) Do(request *http.Request) (*http.Response, error) {
 	if err := m.pacer.admit(ctx, request); err != nil {
 		return nil, err
 	}
+	began := time.Now()
 	tokens, err := m.tenants.tokens(ctx)
 	if err != nil {
 		return nil, err
@@ -169,7 +170,7 @@ func (m *resourceManager) Do(request *http.Request) (*http.Response, error) {
 	case err != nil:
 		return nil, err
 	case answer.StatusCode == http.StatusUnauthorized:
-		return nil, m.tenants.refused(tokens, answer.problem())
+		return nil, m.tenants.refused(began, tokens, answer.problem())
 	}
 	m.tenants.own.accepted()
 	if answer.ok() {

@@ -122,10 +122,11 @@ func inCloudShell() bool {
 }
 
 func (s Settings) cli(context.Context, azcore.ClientOptions) (azcore.TokenCredential, error) {
-	// The CLI refuses a tenant and a subscription together, and finds either from the other.
-	options := &azidentity.AzureCLICredentialOptions{TenantID: s.TenantID}
-	if s.TenantID == "" || inCloudShell() {
-		options = &azidentity.AzureCLICredentialOptions{Subscription: s.SubscriptionID}
+	// The CLI refuses a tenant and a subscription together. As for azurerm, the subscription comes first, since it
+	// also chooses among several accounts that are signed in.
+	options := &azidentity.AzureCLICredentialOptions{Subscription: s.SubscriptionID}
+	if s.SubscriptionID == "" && !inCloudShell() {
+		options.TenantID = s.TenantID
 	}
 	return azidentity.NewAzureCLICredential(options)
 }

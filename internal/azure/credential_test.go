@@ -186,3 +186,19 @@ func TestTheCLISignsInWhenNothingElseIsSet(t *testing.T) {
 	install(`echo "ERROR: no account is signed in" >&2; exit 1`)
 	failsWith(t, readZone(azure.NewConnection(settings)), "no account is signed in", "az login", "ARM_CLIENT_SECRET")
 }
+
+func TestTheCLIIsAskedForTheSubscriptionsAccountAndForEachAuxiliaryTenant(t *testing.T) {
+	env, settings := newAzure(t)
+	settings.ClientSecret, settings.UseCLI = "", true
+	settings.SubscriptionID, settings.AuxiliaryTenantIDs = azuresim.SubscriptionID, []string{azuresim.AuxiliaryTenantID}
+	asked := writeFile(t, "asked", "")
+	t.Setenv("PATH", filepath.Dir(writeFile(t, "az", fmt.Sprintf(`#!/bin/sh
+shift 6; echo "$*" >>%q; echo '{"accessToken":"%s","expires_on":%d}'`, asked, env.Azure.Sim.Token(), time.Now().Add(time.Hour).Unix()))))
+	if err := readZone(azure.NewConnection(settings)); err != nil {
+		t.Error(err)
+	}
+	want := fmt.Sprintf("--subscription %s\n--tenant %s\n", azuresim.SubscriptionID, azuresim.AuxiliaryTenantID)
+	if got, err := os.ReadFile(asked); string(got) != want {
+		t.Errorf("az was asked with %q (%v), want %q", got, err, want)
+	}
+}

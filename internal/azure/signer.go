@@ -19,12 +19,8 @@ import (
 	"terraform-provider-reconcile/internal/transport"
 )
 
-const (
-	// renewAhead is how long before its expiry a token is replaced.
-	renewAhead = 2 * time.Minute
-	// maxRefusals is how many new tokens in a row ARM may refuse before that is final.
-	maxRefusals = 5
-)
+// renewAhead is how long before its expiry a token is replaced.
+const renewAhead = 2 * time.Minute
 
 // signer keeps a token for ARM. The SDK's own policy is not used because, after a 401, it gets the
 // same token back from the credential's cache.
@@ -35,10 +31,11 @@ type signer struct {
 	secrets *redact.Secrets
 	// turn lets one caller sign in while the others wait, for as long as their contexts allow.
 	turn *semaphore.Weighted
+	// refusals counts the 401s since ARM last accepted a token.
+	refusals retry.Host
 
-	mu       sync.Mutex
-	current  azcore.AccessToken
-	refusals int
+	mu      sync.Mutex
+	current azcore.AccessToken
 	// final is kept so that a wrong secret is tried once, and not once for each resource.
 	final error
 }
@@ -101,31 +98,24 @@ func (s *signer) signIn(ctx context.Context) (azcore.AccessToken, error) {
 	return token, errors.New(strings.TrimSuffix(cause, "."))
 }
 
-// drop makes the next request sign in again, unless that has been done since the token was used. It returns how
-// many tokens in a row have been dropped.
-func (s *signer) drop(token string) int {
+// drop makes the next request sign in again, unless that has been done since the token was used.
+func (s *signer) drop(token string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.current.Token == token && !s.current.ExpiresOn.IsZero() {
+	if s.current.Token == token {
 		s.current.ExpiresOn = time.Time{}
-		s.refusals++
 	}
-	return s.refusals
 }
 
-// refused drops a token that ARM answered with 401, and classes that answer.
-func (s *signer) refused(token string, problem *Error) error {
-	if s.drop(token) >= maxRefusals || strings.HasSuffix(problem.Code, "Tenant") || strings.HasSuffix(problem.Code, "Audience") {
+// refused classes ARM's 401 to a request that began at the given time.
+func (s *signer) refused(began time.Time, problem *Error) error {
+	if s.refusals.Failed(began) || strings.HasSuffix(problem.Code, "Tenant") || strings.HasSuffix(problem.Code, "Audience") {
 		return fmt.Errorf("%w; check tenant_id, subscription_id and environment", problem)
 	}
 	return retry.Transient(problem)
 }
 
-func (s *signer) accepted() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.refusals = 0
-}
+func (s *signer) accepted() { s.refusals.Forget() }
 
 // signInWire notes why the last request of a sign-in failed, which azidentity reduces to text.
 type signInWire struct {

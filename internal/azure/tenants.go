@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
 )
@@ -33,6 +34,8 @@ func newTenants(settings Settings, found cloud.Configuration, w *wire) (*tenants
 			"unset it, or sign in as a multi-tenant application")
 	}
 	t := &tenants{own: own}
+	// The CLI would take the subscription's tenant in place of the one that is asked for.
+	settings.SubscriptionID = ""
 	for _, settings.TenantID = range settings.AuxiliaryTenantIDs {
 		other, err := newSigner(settings, found, w)
 		if err != nil {
@@ -65,9 +68,10 @@ func authorize(request *http.Request, tokens []string) {
 }
 
 // refused drops all the tokens of a request that ARM answered with 401, and classes that answer.
-func (t *tenants) refused(tokens []string, problem *Error) error {
+func (t *tenants) refused(began time.Time, tokens []string, problem *Error) error {
+	t.own.drop(tokens[0])
 	for i, signer := range t.auxiliary {
 		signer.drop(tokens[1+i])
 	}
-	return t.own.refused(tokens[0], problem)
+	return t.own.refused(began, problem)
 }

@@ -107,6 +107,8 @@ func configFolders() []string {
 	add(os.Getenv("LOCALAPPDATA"), "OpenStack")
 	add(platform)
 	add(home, ".config")
+	site, _, _ := strings.Cut(os.Getenv("XDG_CONFIG_DIRS"), ":")
+	add(site)
 	add("/etc/xdg")
 	add("/etc")
 	return folders

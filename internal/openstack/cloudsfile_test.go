@@ -128,3 +128,22 @@ func TestCloudsFilesAreReadAsOpenstacksdkReadsThem(t *testing.T) {
 		}
 	}
 }
+
+func TestCloudsFilesAreFoundInOpenstacksdksOrder(t *testing.T) {
+	root := t.TempDir()
+	for variable, value := range map[string]string{"XDG_CONFIG_HOME": "user", "HOME": "home", "XDG_CONFIG_DIRS": "site:other"} {
+		t.Setenv(variable, filepath.Join(root, value))
+	}
+	t.Chdir(root)
+	for _, path := range []string{
+		"site/openstack/clouds.yaml", "home/.config/openstack/clouds.yaml", "user/openstack/clouds.yaml", "clouds.json", "clouds.yml", "clouds.yaml",
+	} {
+		text := fmt.Appendf(nil, `{"clouds": {"prod": {"auth": {"project_name": %q}}}}`, path)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, text, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		if settings, err := (openstack.Settings{Cloud: "prod"}).Resolve(); settings.Project.Name != path {
+			t.Errorf("read %q (%v), want %q", settings.Project.Name, err, path)
+		}
+	}
+}

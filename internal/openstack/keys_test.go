@@ -63,6 +63,8 @@ var peerKeys = map[string][]string{
 		// Timing, retries, logs and caches.
 		"api_timeout", "timeout", "timing", "connect_retries", "status_code_retries", "rate_limit", "concurrency",
 		"allow_reauth", "delayed_auth", "debug", "cache", "force_ipv4", "prefer_ipv6",
+		// A name for the variables' own cloud.
+		"cloud_name",
 		// Other services. Signing in goes to auth_url, whatever the identity service's endpoint.
 		"swauth", "secgroup_source", "compute_endpoint_override", "identity_endpoint_override", "identity_interface",
 		// Only for an auth_type that is refused.

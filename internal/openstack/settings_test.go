@@ -62,9 +62,9 @@ func TestEveryFormOfCredentialSignsIn(t *testing.T) {
 		}},
 		"a token":                 {variables: []string{authURL, token}},
 		"a token and its project": {variables: []string{authURL, token, "OS_USERNAME=ignored", "OS_PROJECT_ID=" + access.ProjectID}},
-		"an application credential, beside a stale password": {
+		"an application credential, beside a leftover password": {
 			settings:  openstack.Settings{ApplicationCredential: openstack.Named{ID: credential.ID}},
-			variables: []string{authURL, "OS_APPLICATION_CREDENTIAL_SECRET=" + credential.Secret, "OS_PASSWORD=stale", "OS_PROJECT_NAME=stale"},
+			variables: []string{authURL, "OS_APPLICATION_CREDENTIAL_SECRET=" + credential.Secret, "OS_PASSWORD=leftover", "OS_PROJECT_NAME=leftover"},
 		},
 		"an application credential by name": {variables: []string{
 			authURL, "OS_AUTH_TYPE=v3applicationcredential", "OS_USERNAME=" + access.Username,

@@ -1,9 +1,11 @@
 package provider_test
 
 import (
+	"context"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
@@ -62,6 +64,23 @@ func TestABadConnectionNamesItsCauseAndLeavesStateAlone(t *testing.T) {
 		s.env.Close()
 		fails(s.settings, "cannot reach 127.0.0.1")
 		s.check(s.holds(first, claim))
+	})
+}
+
+func TestABackendThatNeverAnswersHoldsUpNeitherPlanNorApply(t *testing.T) {
+	t.Parallel()
+	onePerBackend(t, func(t *testing.T, s *stage) {
+		defer s.env.InterceptAll(proxy.Hang)()
+		resource := s.direct()
+		plan := resource.Plan(s.Arguments(first), "timeouts {\n  create = \"1500ms\"\n}").Did(t, acctest.Create)
+		acctest.WantText(t, plan.Warnings, "Could not check")
+		// Only a request that outlasts the timeout meets this deadline.
+		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+		defer cancel()
+		acctest.WantText(t, resource.ApplyPlan(ctx, plan).Errors, "Timed out trying to create")
+		if ctx.Err() != nil || resource.InState() {
+			t.Errorf("the apply ended with %v, and in state is %t", ctx.Err(), resource.InState())
+		}
 	})
 }
 

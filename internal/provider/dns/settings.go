@@ -111,7 +111,7 @@ func (m settingsModel) auxiliaryTenants() (tenants []string, err error) {
 		}
 		tenants = append(tenants, tenant.ValueString())
 	}
-	if m.AuxiliaryTenantIDs.IsNull() {
+	if len(tenants) == 0 {
 		// azurerm separates them with semicolons.
 		tenants = strings.FieldsFunc(os.Getenv("ARM_AUXILIARY_TENANT_IDS"), func(c rune) bool { return strings.ContainsRune(";, ", c) })
 	}
@@ -148,7 +148,7 @@ func settingsBlock() schema.SingleNestedBlock {
 	}
 
 	text("subscription_id", "The subscription of zones that do not name their own. Links and record sets go by their `zone_id`.")
-	text("tenant_id", "The Microsoft Entra tenant to sign in to.")
+	text("tenant_id", "The Microsoft Entra tenant to sign in to. The Azure CLI goes by `subscription_id` where that is set.")
 	text("client_id", "The application to sign in as, or a user-assigned managed identity.")
 	text("client_id_file_path", "A file that holds `client_id`.")
 	secret("client_secret", "The application's secret.")

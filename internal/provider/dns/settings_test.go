@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/azure"
 )
@@ -53,6 +54,7 @@ func TestEveryVariableOfAzurermIsObeyedOrHarmless(t *testing.T) {
 		"AZURE_TENANT_ID AZURE_CLIENT_ID AZURE_FEDERATED_TOKEN_FILE": {},
 		// Headers for tracing and attribution.
 		"ARM_PARTNER_ID ARM_DISABLE_TERRAFORM_PARTNER_ID ARM_CORRELATION_REQUEST_ID ARM_DISABLE_CORRELATION_REQUEST_ID": {},
+		"AZURE_HTTP_USER_AGENT": {},
 		// The provider registers nothing, and has no storage resources.
 		"ARM_RESOURCE_PROVIDER_REGISTRATIONS ARM_SKIP_PROVIDER_REGISTRATION ARM_STORAGE_USE_AZUREAD": {},
 		// azurerm's own validation and schema.
@@ -82,5 +84,13 @@ func TestASwitchThatIsNeitherTrueNorFalseIsRefused(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 		})
+	}
+}
+
+func TestAnEmptyListOfAuxiliaryTenantsLeavesThemToTheVariable(t *testing.T) {
+	t.Setenv("ARM_AUXILIARY_TENANT_IDS", "a")
+	settings := settingsModel{AuxiliaryTenantIDs: types.ListValueMust(types.StringType, nil)}.resolve()
+	if !slices.Equal(settings.AuxiliaryTenantIDs, []string{"a"}) {
+		t.Errorf("got %q", settings.AuxiliaryTenantIDs)
 	}
 }

@@ -65,7 +65,7 @@ func TestEachWayOfSigningInWorksFromItsPlatformsVariables(t *testing.T) {
 	t.Parallel()
 	bears := func(r *proxy.Request) bool { return r.Header.Get("Authorization") == "Bearer "+requestToken }
 	for name, variables := range map[string]func(signIn) []string{
-		"the CLI": func(s signIn) []string { return s.cli("--tenant " + azuresim.TenantID) },
+		"the CLI": func(s signIn) []string { return s.cli("--subscription " + azuresim.SubscriptionID) },
 		"Cloud Shell": func(s signIn) []string {
 			return append(s.cli("--subscription "+azuresim.SubscriptionID), "AZUREPS_HOST_ENVIRONMENT=cloud-shell/1.0")
 		},

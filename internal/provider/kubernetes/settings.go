@@ -59,7 +59,7 @@ func settingsBlock() schema.SingleNestedBlock {
 		return schema.StringAttribute{MarkdownDescription: description, Optional: true, Sensitive: true}
 	}
 	return schema.SingleNestedBlock{
-		MarkdownDescription: "The cluster for DR policies, Azure Service Operator objects and DNS name resolvers. " +
+		MarkdownDescription: "The cluster for Ramen's resources, Azure Service Operator objects and DNS name resolvers. " +
 			"With no kubeconfig and no `host`, a provider that runs in a pod uses the pod's service account.",
 		Attributes: map[string]schema.Attribute{
 			"config_path": text("A kubeconfig file, or several joined as in `KUBECONFIG`. Unless `host` is set, defaults to " +
@@ -130,12 +130,15 @@ func (m settingsModel) settings() kube.Settings {
 		// It is what try(cluster.endpoint, "") gives for a cluster that is not there, and no other was meant.
 		settings.Invalid = errors.New("host in the provider's kubernetes block is empty: give the API server's URL, " +
 			"or null to use a kubeconfig or the environment")
-	} else if os.Getenv(variable("KUBE_USER"))+os.Getenv(variable("KUBE_PASSWORD")) != "" {
-		settings.Invalid = errors.New("KUBE_USER or KUBE_PASSWORD is set, and the provider does not sign in with a password, " +
-			"which Kubernetes dropped in 1.19: unset both. KUBE_CTX_AUTH_INFO chooses a kubeconfig's user")
+	}
+	for _, name := range []string{"KUBE_PASSWORD", "KUBE_USERNAME", "KUBE_USER"} {
+		if os.Getenv(variable(name)) != "" {
+			settings.Invalid = errors.New(name + " is set, and the provider does not sign in with a password, " +
+				"which Kubernetes dropped in 1.19: unset it. KUBE_CTX_AUTH_INFO chooses a kubeconfig's user")
+		}
 	}
 
-	// A kubeconfig that happens to be in the environment must not lend its credentials to another host.
+	// A kubeconfig that happens to be in the environment must not give its credentials to another host.
 	if len(paths) == 0 && settings.Host == "" {
 		paths = filepath.SplitList(adapter.Setting(m.ConfigPath, "KUBE_CONFIG_PATH", "KUBE_CONFIG_PATHS", "KUBECONFIG"))
 	}

@@ -1,12 +1,17 @@
 package kubernetes
 
 import (
+	"cmp"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-reconcile/internal/kube"
 )
 
 // Every variable of the kubernetes provider 3.1, with what it leads to. Its kubeconfigs are read by the same library.
@@ -37,8 +42,9 @@ users: [{name: a, user: {token: of-a}}, {name: b, user: {token: of-b}}]}`
 		"KUBE_PROXY_URL=http://proxy.invalid":            "proxy true",
 
 		"KUBE_INSECURE=yes":              `KUBE_INSECURE is "yes"`,
-		"KUBE_USER=ann":                  "KUBE_USER or KUBE_PASSWORD is set",
-		"KUBE_PASSWORD=secret":           "KUBE_USER or KUBE_PASSWORD is set",
+		"KUBE_USER=ann":                  "KUBE_USER is set",
+		"KUBE_USERNAME=ann":              "KUBE_USERNAME is set",
+		"KUBE_PASSWORD=secret":           "KUBE_PASSWORD is set",
 		"KUBECONFIG= KUBE_CTX=b":         `KUBE_CTX_AUTH_INFO) is "b", but no kubeconfig is set`,
 		"KUBECONFIG= KUBE_CTX_CLUSTER=b": `KUBE_CTX_AUTH_INFO) is "b", but no kubeconfig is set`,
 	} {
@@ -75,6 +81,32 @@ func TestAHostInTheEnvironmentNeverMixesWithANamedKubeconfig(t *testing.T) {
 		settings := model.settings()
 		if got := fmt.Sprintf("%v %q %q %t", settings.ConfigPaths, settings.Host, settings.Token, settings.Insecure); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAKubeconfigsUserIsObeyedOrRefused(t *testing.T) {
+	// The cluster is named after whom the request was from.
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, `{"apiVersion":"v1","kind":"Namespace","metadata":{"uid":%q}}`,
+			r.Header.Get("Authorization")+" as "+cmp.Or(r.Header.Get("Impersonate-User"), "itself"))
+	}))
+	defer server.Close()
+	t.Chdir(t.TempDir())
+	for user, want := range map[string]string{
+		"tokenFile: token":            "Bearer filed as itself",
+		"token: own, as: ann":         "Bearer own as ann",
+		"auth-provider: {name: oidc}": `no Auth Provider found for name "oidc"`,
+	} {
+		kubeconfig := fmt.Sprintf(`{current-context: a, contexts: [{name: a, context: {cluster: a, user: a}}],
+clusters: [{name: a, cluster: {server: %q, insecure-skip-tls-verify: true}}], users: [{name: a, user: {%s}}]}`, server.URL, user)
+		if err := cmp.Or(os.WriteFile("config", []byte(kubeconfig), 0o600), os.WriteFile("token", []byte("filed"), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		scope, err := kube.New(settingsModel{ConfigPath: types.StringValue("config")}.settings().Load, "test", nil).Scope(t.Context())
+		if !strings.Contains(fmt.Sprint(scope, err), want) {
+			t.Errorf("%s: got %q and %v, want %s", user, scope, err, want)
 		}
 	}
 }
