@@ -45,7 +45,7 @@ type connection struct {
 	host    string
 	rest    rest.Interface
 	dynamic dynamic.Interface
-	// streams serves watches, whose answers cannot be read whole before they are judged.
+	// streams serves watches, whose answers cannot be read whole before they are checked.
 	streams dynamic.Interface
 }
 

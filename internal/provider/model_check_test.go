@@ -22,7 +22,7 @@ type runEffect struct {
 	inState, released, kept bool
 }
 
-// written leaves the content out, which an operator may still be settling.
+// written leaves the content out, which an operator may still be writing.
 func (e runEffect) written() bool {
 	now, before := e.seen, e.before
 	return now.Copies != before.Copies || now.Marker != before.Marker || now.Birth != before.Birth || now.Version != before.Version
@@ -60,7 +60,7 @@ func (w *walk) check(m *team, r run, result runResult) {
 			}
 		}
 	}
-	w.checkSettled(m, r, result, effects)
+	w.checkConverged(m, r, result, effects)
 	if w.t.Failed() {
 		w.t.FailNow()
 	}
@@ -191,8 +191,8 @@ func (w *walk) unfinishedWork(m *team, r run, result runResult, e runEffect) str
 	}
 }
 
-// checkSettled stands in for an empty plan after each apply: what nobody has touched since must plan nothing.
-func (w *walk) checkSettled(m *team, r run, result runResult, effects map[*thing]runEffect) {
+// checkConverged stands in for an empty plan after each apply: what nobody has touched since must plan nothing.
+func (w *walk) checkConverged(m *team, r run, result runResult, effects map[*thing]runEffect) {
 	w.t.Helper()
 	if r.destroy {
 		if result.succeeded && !result.wasCut && len(m.state) > 0 {
@@ -201,7 +201,7 @@ func (w *walk) checkSettled(m *team, r run, result runResult, effects map[*thing
 		return
 	}
 	for _, b := range m.config.blocks {
-		if m.settled[b.label] == b && b.label != r.replace && (b.parent == nil || len(effects[b.parent].actions) == 0) && result.planned[b.label] != "" {
+		if m.converged[b.label] == b && b.label != r.replace && (b.parent == nil || len(effects[b.parent].actions) == 0) && result.planned[b.label] != "" {
 			w.t.Errorf("%v was applied and left alone, and yet plans to %s", b, result.planned[b.label])
 		}
 	}

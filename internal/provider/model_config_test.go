@@ -79,7 +79,7 @@ func (w *walk) hcl(m *team, brief bool) []string {
 		if b.onDestroy != "" {
 			lines = append(lines, fmt.Sprintf("on_destroy = %q", b.onDestroy))
 		}
-		if brief && m.settled[b.label] != b {
+		if brief && m.converged[b.label] != b {
 			lines = append(lines, "timeouts {\ncreate = \"3s\"\nupdate = \"3s\"\n}")
 		}
 		text = append(text, acctest.ResourceBlock(b.typeName, b.label, lines...))
@@ -171,7 +171,7 @@ func (w *walk) alter(m *team, kind string, b *block) {
 		was = *b
 	case "change by hand", "delete by hand":
 		switch {
-		case b.byHand == nil || b.bystander || m.settled[b.label] != *b:
+		case b.byHand == nil || b.bystander || m.converged[b.label] != *b:
 			return
 		case kind == "change by hand":
 			b.byHand.Fill(other)
@@ -181,7 +181,7 @@ func (w *walk) alter(m *team, kind string, b *block) {
 		default:
 			b.byHand.Remove()
 		}
-		delete(m.settled, b.label)
+		delete(m.converged, b.label)
 		for _, x := range w.things {
 			if x == b.thing || x.parent == b.thing {
 				x.seen = x.inspect()
@@ -256,7 +256,7 @@ func (w *walk) provokeRefusal(m *team) {
 // replaceable returns the label of a resource for -replace, if there is one that holds its object.
 func (w *walk) replaceable(m *team) string {
 	blocks := slices.DeleteFunc(slices.Clone(m.config.blocks), func(b block) bool {
-		return m.settled[b.label] != b || b.bystander || b.onDestroy != ""
+		return m.converged[b.label] != b || b.bystander || b.onDestroy != ""
 	})
 	if len(blocks) == 0 {
 		return ""

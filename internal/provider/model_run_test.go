@@ -74,19 +74,19 @@ func (w *walk) run(m *team, r run) bool {
 
 	switch m.unfinished = !result.succeeded || result.wasCut; {
 	case m.unfinished:
-		m.settled = nil
+		m.converged = nil
 	case r.destroy:
-		m.config, m.applied, m.settled = configuration{}, configuration{}, nil
+		m.config, m.applied, m.converged = configuration{}, configuration{}, nil
 	default:
 		m.config.moves = nil
-		m.applied, m.settled = m.config.clone(), map[string]block{}
+		m.applied, m.converged = m.config.clone(), map[string]block{}
 		for _, b := range m.config.blocks {
-			m.settled[b.label] = b
+			m.converged[b.label] = b
 		}
 	}
 	// Taking the timeouts out again is an update.
 	if r.cut == cutTimeout {
-		m.settled, m.unfinished = nil, true
+		m.converged, m.unfinished = nil, true
 	}
 	return result.succeeded
 }

@@ -116,11 +116,11 @@ type team struct {
 	name, owner string
 	strict      bool
 	config      configuration
-	// applied is the configuration of the last apply that finished. settled holds those of its blocks that
+	// applied is the configuration of the last apply that finished. converged holds those of its blocks that
 	// nothing has disturbed since, and so must plan no change.
-	applied configuration
-	settled map[string]block
-	state   map[string]stateEntry
+	applied   configuration
+	converged map[string]block
+	state     map[string]stateEntry
 	// unfinished says that its last run was cut.
 	unfinished bool
 }

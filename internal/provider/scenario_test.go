@@ -30,7 +30,7 @@ func TestScenarios(t *testing.T) {
 		"each value of if_exists":            eachValueOfIfExists,
 		"another owner and a previous one":   anotherOwnerAndAPreviousOne,
 		"a stripped marker":                  strippedMarker,
-		"a second state and a stale claim":   secondStateAndStaleClaim,
+		"a second state and an old claim":    secondStateAndOldClaim,
 		"pause, unpause and detach":          pauseUnpauseDetach,
 		"the new instance before the old":    createBeforeDestroy,
 	})
@@ -135,10 +135,10 @@ func strippedMarker(t *testing.T, s *stage) {
 	)
 }
 
-func secondStateAndStaleClaim(t *testing.T, s *stage) {
+func secondStateAndOldClaim(t *testing.T, s *stage) {
 	other := s.direct()
 	var taken acctest.Snapshot
-	// The stale instance is destroyed at the end, and must leave what the other state holds.
+	// The old instance is destroyed at the end, and must leave what the other state holds.
 	s.run(t, func() error { return s.is(taken) },
 		resource.TestStep{Config: s.config(first), Check: s.held(first)},
 		resource.TestStep{

@@ -1,4 +1,4 @@
-// Package retry says which errors are worth another try and when, and judges whether a host is there.
+// Package retry says which errors are worth another try and when, and whether a host is there.
 // Its [Loop] is the only layer of the provider that repeats anything.
 package retry
 

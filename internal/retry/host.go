@@ -12,7 +12,7 @@ const (
 	Patience = 8 * time.Second
 )
 
-// Host judges whether what a setting names is there. One that has given a proper answer is having a bad
+// Host tracks whether what a setting names is there. One that has given a proper answer is having a bad
 // moment when it fails, and one that never has is soon taken for a wrong setting. Its zero value is ready for use.
 type Host struct {
 	mu       sync.Mutex

@@ -9,7 +9,7 @@ import (
 )
 
 // ByStatus classes err by the HTTP status alone. Connections call it for whatever their backend's
-// own error codes do not settle.
+// own error codes do not cover.
 func ByStatus(err error, status int, header http.Header) error {
 	switch {
 	case status == http.StatusPreconditionFailed:

@@ -103,7 +103,7 @@ func (h *holdings) await(ctx context.Context, key string, inState bool) (_ holdi
 	wait(1)
 	defer wait(-1)
 	for ctx.Err() == nil {
-		if held, done, sure := h.settled(key); done {
+		if held, done, sure := h.answer(key); done {
 			return held, sure
 		}
 		time.Sleep(quietTime / 50)
@@ -111,7 +111,7 @@ func (h *holdings) await(ctx context.Context, key string, inState bool) (_ holdi
 	return holding{}, false
 }
 
-func (h *holdings) settled(key string) (held holding, done, sure bool) {
+func (h *holdings) answer(key string) (held holding, done, sure bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if held = h.objects[key]; held[keeps]+held[deletes]+held[leaves] > 0 || h.applying.Load() {

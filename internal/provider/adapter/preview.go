@@ -83,7 +83,7 @@ func (p *planner[M, S, L]) unknown() (names []string) {
 	return names
 }
 
-func (p *planner[M, S, L]) settled() bool { return len(p.unknown()) == 0 }
+func (p *planner[M, S, L]) allKnown() bool { return len(p.unknown()) == 0 }
 
 func (p *planner[M, S, L]) detachesAndFails(replaced *instance) bool {
 	return p.plan.policy().IfExists == engine.IfExistsFail &&
@@ -146,12 +146,12 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 		if edited {
 			p.session.warn(p.diags, words.stateOnly(decision))
 		}
-		if drift := driftOf(result.Object.Observed(), decision); p.settled() && (len(drift) > 0 || p.kept.PauseMark) {
+		if drift := driftOf(result.Object.Observed(), decision); p.allKnown() && (len(drift) > 0 || p.kept.PauseMark) {
 			p.session.warn(p.diags, words.leftAlone(p.kept.PauseMark, drift))
 		}
 	case decision.Action == engine.ActionUpdate && decision.Reason == "":
 		// The attributes show the whole of an ordinary update.
-		if p.settled() && (p.state.Paused.ValueBool() || p.kept.Pending) && (len(decision.Changes) > 0 || !p.kept.Creating) {
+		if p.allKnown() && (p.state.Paused.ValueBool() || p.kept.Pending) && (len(decision.Changes) > 0 || !p.kept.Creating) {
 			p.session.warn(p.diags, words.writes(decision, result.Object.Status))
 		}
 	case decision.Action == engine.ActionCreate && p.kept.Queued:
@@ -167,7 +167,7 @@ func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, r
 	decision := result.Decision
 	// Whether a leftover can be resumed by default depends on values, and so does much else.
 	certain := decision.Ownership >= engine.Foreign || decision.Reason == engine.ReasonExists && (decision.Ownership != engine.SameOwner || p.session.strict)
-	if !p.settled() && !certain {
+	if !p.allKnown() && !certain {
 		if intent == engine.IntentCreate && decision.Action == engine.ActionAdopt && decision.Reason == "" {
 			p.session.warn(p.diags, blindAdoption(p.kind.typeName()))
 		}

@@ -159,8 +159,8 @@ func contentOf[V comparable](values map[Content]V, found V) Content {
 	return Content(fmt.Sprint(found))
 }
 
-// settledAs adds to a content the provisioning state that keeps it from being in service.
-func settledAs(content Content, state string) Content {
+// withState adds to a content the provisioning state that keeps it from being in service.
+func withState(content Content, state string) Content {
 	if state != "Succeeded" {
 		return content + Content(" and "+state)
 	}
@@ -201,7 +201,7 @@ func (z dnsZone) read() (Snapshot, map[string]string, bool) {
 		return Snapshot{}, nil, false
 	}
 	soa := zone.RecordSets[at]
-	return Snapshot{Content: settledAs(contentOf(soaTTLs, soa.TTL), zone.ProvisioningState), Version: zone.Etag + " " + soa.Etag}, zone.Tags, true
+	return Snapshot{Content: withState(contentOf(soaTTLs, soa.TTL), zone.ProvisioningState), Version: zone.Etag + " " + soa.Etag}, zone.Tags, true
 }
 
 func (z dnsZone) remove() {
@@ -242,7 +242,7 @@ func (l dnsLink) read() (Snapshot, map[string]string, bool) {
 	zone, _ := l.azure.Sim.Zone(l.zoneID())
 	for _, link := range zone.Links {
 		if link.Name == l.name {
-			return Snapshot{Content: settledAs(contentOf(registrations, link.RegistrationEnabled), link.ProvisioningState), Version: link.Etag}, link.Tags, true
+			return Snapshot{Content: withState(contentOf(registrations, link.RegistrationEnabled), link.ProvisioningState), Version: link.Etag}, link.Tags, true
 		}
 	}
 	return Snapshot{}, nil, false

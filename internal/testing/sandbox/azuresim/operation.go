@@ -107,7 +107,7 @@ func (op *operation) accepted(r *request, id string, body any) *reply {
 		retryAfter(op.switches.RetryAfter)
 }
 
-func (s *Server) settle(now time.Time) {
+func (s *Server) finishDue(now time.Time) {
 	s.running = slices.DeleteFunc(s.running, func(op *operation) bool {
 		if op.done = !now.Before(op.endsAt); op.done {
 			op.finish()

@@ -2,7 +2,7 @@
 // Microsoft Entra as a client needs to reach it.
 //
 // It follows recordings of real Azure, and Azure's documentation and public reports where nothing was
-// recorded. It runs nothing in the background: what is due is settled at the start of each call.
+// recorded. It runs nothing in the background: what is due is finished at the start of each call.
 package azuresim
 
 import (
@@ -127,7 +127,7 @@ func (s *Server) serveARM(r *http.Request) *reply {
 // lock takes the mutex and brings the state up to the clock.
 func (s *Server) lock() {
 	s.mu.Lock()
-	s.settle(s.now())
+	s.finishDue(s.now())
 }
 
 func baseURL(r *http.Request) string { return "https://" + r.Host }
