@@ -7,6 +7,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"terraform-provider-reconcile/internal/provider/adapter"
 )
 
 type frameworkServer = tfprotov6.ProviderServerWithListResource //nolint:staticcheck // ProviderServer does not have these methods yet.
@@ -30,7 +32,7 @@ func NewServer(version string) (tfprotov6.ProviderServer, error) {
 }
 
 func (s server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	return detach(ctx, req, s.frameworkServer.ValidateResourceConfig)
+	return s.bulk(ctx, req.TypeName).Validate(ctx, req, detached(s.frameworkServer.ValidateResourceConfig))
 }
 
 func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
@@ -57,11 +59,22 @@ func (s server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResou
 			return resp, nil
 		}
 	}
-	return detach(ctx, req, s.frameworkServer.PlanResourceChange)
+	return s.bulk(ctx, req.TypeName).Plan(ctx, req, detached(s.frameworkServer.PlanResourceChange))
 }
 
 func (s server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	return detach(ctx, req, s.frameworkServer.ApplyResourceChange)
+	return s.bulk(ctx, req.TypeName).Apply(ctx, req, detached(s.frameworkServer.ApplyResourceChange))
+}
+
+func (s server) bulk(ctx context.Context, typeName string) adapter.Bulk {
+	if shortcut, ok := s.provider.surface.Shortcuts[typeName]; ok {
+		return shortcut.Bulk(ctx)
+	}
+	return adapter.Bulk{}
+}
+
+func detached[Req, Resp any](call func(context.Context, Req) (Resp, error)) func(context.Context, Req) (Resp, error) {
+	return func(ctx context.Context, req Req) (Resp, error) { return detach(ctx, req, call) }
 }
 
 // detach gives call a context that follows ctx, and holds nothing of it once call has returned.
@@ -69,10 +82,10 @@ func detach[Req, Resp any](ctx context.Context, req Req, call func(context.Conte
 	values := &detachable{Context: context.Background()}
 	values.from.Store(&ctx)
 	defer values.from.Store(nil)
-	detached, cancel := context.WithCancel(values)
+	own, cancel := context.WithCancel(values)
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
-	return call(detached, req)
+	return call(own, req)
 }
 
 type detachable struct {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -124,6 +125,50 @@ func shortcutsAgree(t *testing.T, s *stage) {
 		resource.Plan(arguments)
 		resource.Plan(arguments, use)
 	}
+}
+
+// applyingTwin also compares updates, which can be made twice.
+type applyingTwin struct{ twin }
+
+func (w applyingTwin) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	got, want := both(ctx, w.t, req, w.ProviderServer.ApplyResourceChange, w.framework.ApplyResourceChange)
+	w.sameValue("an update's state", got.NewState, want.NewState)
+	same(w.t, "an update's diagnostics", got.Diagnostics, want.Diagnostics)
+	return got, nil
+}
+
+func TestMapsThatAreCarriedPastTheFrameworkGetItsReplies(t *testing.T) {
+	t.Parallel()
+	s := subjectNamed("security_group_rules").stage(t)
+	group := fmt.Sprintf("security_group_id = %q", s.ImportID())
+	wrap := func(server tfprotov6.ProviderServer) tfprotov6.ProviderServer {
+		return applyingTwin{newTwin(s, server, new(int))}
+	}
+	fresh := s.direct()
+	fresh.Wrap = wrap
+	fresh.Plan(s.Arguments(first)).Did(t, acctest.Create)
+
+	resource := s.applied()
+	resource.Wrap = wrap
+	for _, rules := range []string{
+		`rules = { ssh = { direction = "ingress", protocol = "6", port_range_min = 22, remote_ip_prefix = "10.0.0.0/8" } }`,
+		`allow = { ssh = "ingress tcp 22 from 10.0.0.0/8" }`,
+		`allow = { ssh = "ingress tcp 22,2222 from 10.0.0.0/8" }`,
+		`allow = {}`,
+		`rules = { out = { direction = "egress" } }`,
+	} {
+		resource.Apply(group, rules).Did(t, acctest.Update)
+	}
+	resource.Plan(group, `rules = { out = { direction = "EGRESS", remote_ip_prefix = "0.0.0.0/0" } }`).Did(t, acctest.NoOp)
+	resource.PlanDestroy().Did(t, acctest.Delete)
+
+	// A destroy that fails has to leave the maps in state.
+	before := resource.Value("rules")
+	s.SetPauseMark(true)
+	if outcome := resource.ApplyPlan(t.Context(), resource.ForcedDestroy()); outcome.Errors == "" || !resource.Value("rules").Equal(before) {
+		t.Errorf("a refused destroy said %q and left %v", outcome.Errors, resource.Value("rules"))
+	}
+	s.SetPauseMark(false)
 }
 
 func upgradesAgree(t *testing.T, s *stage) {

@@ -28,7 +28,11 @@ var _ interface {
 } = (*managed[struct{}, engine.Spec, struct{}])(nil)
 
 func (k *Resource[M, S, L]) newResource() resource.Resource {
-	return &managed[M, S, L]{kind: k, session: &Session{}}
+	r := &managed[M, S, L]{kind: k, session: &Session{}}
+	if len(k.Bulk) > 0 {
+		return bulky[M, S, L]{r}
+	}
+	return r
 }
 
 func (r *managed[M, S, L]) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {

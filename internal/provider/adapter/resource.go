@@ -33,6 +33,9 @@ type Resource[M any, S engine.Spec, L any] struct {
 	AssignsID bool
 	// Relocatable says that an Address which is not known until apply replaces the object only if it turns out to differ.
 	Relocatable bool
+	// Bulk lists the optional maps that may have thousands of elements. The framework does not see their values, so
+	// Validate and Plan must do the work of their validators, defaults and plan modifiers.
+	Bulk []string
 	// Timeout is the default for create, update and delete.
 	Timeout time.Duration
 

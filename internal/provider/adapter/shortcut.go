@@ -19,9 +19,15 @@ type Shortcut interface {
 	Upgrade(ctx context.Context, session *Session, req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse
 	Read(ctx context.Context, session *Session, req *tfprotov6.ReadResourceRequest) *tfprotov6.ReadResourceResponse
 	Plan(ctx context.Context, session *Session, req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse
+	// Bulk lightens the calls that are left to the framework.
+	Bulk(ctx context.Context) Bulk
 }
 
 type shortcut[M any, S engine.Spec, L any] struct{ kind *Resource[M, S, L] }
+
+func (s shortcut[M, S, L]) Bulk(ctx context.Context) Bulk {
+	return Bulk{whole: s.kind.shape(ctx).whole, names: s.kind.Bulk}
+}
 
 // Upgrade takes a state of the current schema. It also tells the session of the resource, for which the framework has no hook.
 func (s shortcut[M, S, L]) Upgrade(ctx context.Context, session *Session, req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse {
