@@ -26,7 +26,7 @@ func onePerBackend(t *testing.T, test func(*testing.T, *stage)) {
 
 func TestARealRunThatIsSignalledIsFinishedByTheNext(t *testing.T) {
 	t.Parallel()
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
 			onePerBackend(t, func(t *testing.T, s *stage) {
@@ -34,16 +34,17 @@ func TestARealRunThatIsSignalledIsFinishedByTheNext(t *testing.T) {
 				w := acctest.NewWorkspace(t, s.env)
 				w.Init(s.resource(first))
 				output := signalAfterFirstWrite(t, s, w, signal)
-				if signal == syscall.SIGINT {
+				finishes := "1 added, 0 changed"
+				if signal != syscall.SIGKILL {
+					// An interrupt leaves the resource in state.
+					finishes = "0 added, 1 changed"
 					acctest.WantText(t, output, "Interrupted trying to create", "The next apply resumes")
 				}
 				if s.Inspect().Copies != 1 {
 					t.Fatal("the run was ended before it had made anything")
 				}
 
-				// An interrupt leaves the resource in state.
-				finishes := map[syscall.Signal]string{syscall.SIGINT: "0 added, 1 changed", syscall.SIGKILL: "1 added, 0 changed"}
-				acctest.WantText(t, w.Apply(), finishes[signal]+", 0 destroyed")
+				acctest.WantText(t, w.Apply(), finishes+", 0 destroyed")
 				marker := s.Inspect().Marker
 				s.check(s.holds(first, claimOf(marker)))
 				acctest.WantText(t, w.Read("terraform.tfstate"), claimOf(marker))

@@ -1,11 +1,14 @@
 package provider
 
 import (
+	"context"
 	"errors"
 	"os"
+	"os/signal"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
@@ -23,10 +26,18 @@ func Serve(version string, debug bool) error {
 	} else if err := silenceUnreadLogs(); err != nil {
 		return err
 	}
+	outliveFirstSIGTERM()
 	// The heap is small, so it would be collected many times a second. This is never touched, and takes no memory itself.
 	ballast := make([]byte, 16<<20)
 	defer runtime.KeepAlive(ballast)
 	return tf6server.Serve(Address, func() tfprotov6.ProviderServer { return server }, options...)
+}
+
+// outliveFirstSIGTERM lets a create return its state when a CI runner signals the whole process group. Terraform
+// takes that signal for an interrupt, and stops the provider itself. A second one ends the process.
+func outliveFirstSIGTERM() {
+	signalled, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	context.AfterFunc(signalled, stop)
 }
 
 // silenceUnreadLogs turns logging off unless the user has asked for some. Otherwise the SDKs write every trace
