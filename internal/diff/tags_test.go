@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"terraform-provider-reconcile/internal/diff"
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 func TestTagsRemoveOnlyWhatWasDeclared(t *testing.T) {
-	tags := diff.Tags{Field: "tags", FoldKeys: true, Reserved: engine.Reserved}
-	live := map[string]string{"Team": "a", "Cost": "1", "theirs": "x", engine.MarkerKey: "us.mine"}
+	tags := diff.Tags{Field: "tags", FoldKeys: true, Reserved: mark.Reserved}
+	live := map[string]string{"Team": "a", "Cost": "1", "theirs": "x", mark.OwnerKey: "us.mine"}
 	want := map[string]string{"team": "b", "new": ""}
 	declared := tags.Declares(map[string]string{"TEAM": "a", "cost": "1"})
 
@@ -20,7 +20,7 @@ func TestTagsRemoveOnlyWhatWasDeclared(t *testing.T) {
 		t.Errorf("Diff = %s, want %s", got, changes)
 	}
 	merged := tags.Merge(want, live, declared)
-	if !maps.Equal(merged, map[string]string{"Team": "b", "new": "", "theirs": "x", engine.MarkerKey: "us.mine"}) {
+	if !maps.Equal(merged, map[string]string{"Team": "b", "new": "", "theirs": "x", mark.OwnerKey: "us.mine"}) {
 		t.Errorf("Merge = %v", merged)
 	}
 	if left := tags.Diff(want, merged, declared); len(left) > 0 {
@@ -29,8 +29,8 @@ func TestTagsRemoveOnlyWhatWasDeclared(t *testing.T) {
 }
 
 func TestOthersTagsShowOnlyAfterAnImport(t *testing.T) {
-	tags := diff.Tags{Field: "tags", FoldKeys: true, Reserved: engine.Reserved}
-	live := map[string]string{"Team": "a", "theirs": "x", "Reconcile_Owner": "us", engine.PauseKey: ""}
+	tags := diff.Tags{Field: "tags", FoldKeys: true, Reserved: mark.Reserved}
+	live := map[string]string{"Team": "a", "theirs": "x", "Reconcile_Owner": "us", mark.PauseKey: ""}
 	if got := tags.Visible(map[string]string{"team": "b"}, live, nil, false); !maps.Equal(got, map[string]string{"team": "a"}) {
 		t.Errorf("after an apply: %v", got)
 	}

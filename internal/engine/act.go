@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"terraform-provider-reconcile/internal/diff"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -83,7 +84,7 @@ func (r *run[S, L]) write(ctx context.Context) error {
 	return retry.ErrAgain
 }
 
-func (r *run[S, L]) send(ctx context.Context, marker Marker) (Reply[L], error) {
+func (r *run[S, L]) send(ctx context.Context, marker mark.Marker) (Reply[L], error) {
 	driver, write := r.Type.Driver, Write[S, L]{
 		Spec: r.request.Spec, Policy: r.request.Policy, Declared: r.record.Declared, Declares: r.request.declares(),
 		Object: r.object, Marker: marker, Changes: r.decision.Changes, Reason: r.decision.Reason,
@@ -101,11 +102,11 @@ func (r *run[S, L]) send(ctx context.Context, marker Marker) (Reply[L], error) {
 }
 
 // marker returns the marker to write, or the one on the object that a delete or a release is about.
-func (r *run[S, L]) marker() Marker {
-	d, next := r.decision, Marker{r.Engine.owners.Current, r.record.NextClaim}
+func (r *run[S, L]) marker() mark.Marker {
+	d, next := r.decision, mark.Marker{Owner: r.Engine.owners.Current, Claim: r.record.NextClaim}
 	switch {
 	case d.Reason == ReasonRestore:
-		return Marker{next.Owner, r.record.Claim}
+		return mark.Marker{Owner: next.Owner, Claim: r.record.Claim}
 	case d.Ownership == Held || d.Action == ActionDelete || d.Action == ActionRelease:
 		return r.Engine.owners.MarkerOn(r.observation(), r.record.NextClaim, r.record.Claim)
 	default:
@@ -140,7 +141,7 @@ func (r *run[S, L]) checkRepeat(ctx context.Context, step *Step) error {
 func (s *Step) String() string {
 	var lines []string
 	if s.Before != nil && (s.Ownership != Held || s.Before.Incomplete || s.Action == ActionRelease) {
-		lines = append(lines, fmt.Sprintf("%s: is %q", MarkerKey, s.Before.Marks()))
+		lines = append(lines, fmt.Sprintf("%s: is %q", mark.OwnerKey, s.Before.Marks()))
 	}
 	lines = append(lines, diff.Describe(s.Changes)...)
 	return strings.Join(append(lines, strings.TrimSuffix(string(s.Action)+": "+string(s.Reason), ": ")), "; ")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"terraform-provider-reconcile/internal/diff"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -120,7 +121,7 @@ func (b *backend) Diff(want thing, live, _ []string) (changes []diff.Change) {
 	return changes
 }
 
-func (b *backend) Create(_ context.Context, want thing, marker Marker) (Reply[[]string], error) {
+func (b *backend) Create(_ context.Context, want thing, marker mark.Marker) (Reply[[]string], error) {
 	return Reply[[]string]{Operation: b.operation}, b.call("create", func() error {
 		if !b.inTwoSteps && slices.ContainsFunc(b.objects, func(o *stored) bool { return o.name == want.name }) {
 			return retry.Conflict(errors.New("it exists"))

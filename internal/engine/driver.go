@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"terraform-provider-reconcile/internal/diff"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -35,7 +36,7 @@ type Driver[S Spec, L any] interface {
 
 	// Create makes the object with its marker on it from the first request. If the backend can tell
 	// that the object exists, that is a conflict. Create may leave work for Update.
-	Create(ctx context.Context, want S, marker Marker) (Reply[L], error)
+	Create(ctx context.Context, want S, marker mark.Marker) (Reply[L], error)
 
 	// Update makes write.Marker the object's only mark of ownership and carries out write.Changes,
 	// keeping what others added. It may do a part of that, and is then called again.
@@ -113,7 +114,7 @@ type Write[S Spec, L any] struct {
 	// Declared is what earlier applies declared, and Declares what this one does.
 	Declared, Declares []string
 	Object             *Object[L]
-	Marker             Marker
+	Marker             mark.Marker
 	// Changes is the result of Diff, less the removals that the plan did not show.
 	Changes []diff.Change
 	Reason  Reason

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/syncmap"
 )
@@ -49,7 +50,7 @@ func (e *Engine) Owners() Owners { return e.owners }
 
 // Note records what the resource with a claim is doing.
 func (e *Engine) Note(claim string, sibling Sibling) {
-	e.siblings.Store(Marker{e.owners.Current, claim}.String(), sibling)
+	e.siblings.Store(mark.Marker{Owner: e.owners.Current, Claim: claim}.String(), sibling)
 }
 
 // Retry repeats a read that has no lifecycle, such as a listing. subject names what is read, for logs.

@@ -35,7 +35,7 @@ type Observation struct {
 	Markers []string
 	// Tools are the other tools that have marked the object, by the names that previous_owners takes.
 	Tools []string
-	// PauseMark says that someone has put [PauseKey] on the object.
+	// PauseMark says that someone has put [mark.PauseKey] on the object.
 	PauseMark bool
 
 	Phase Phase

@@ -3,6 +3,8 @@ package engine
 import (
 	"slices"
 	"strings"
+
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // Owners is who this provider is, and whom it may take over from.
@@ -48,7 +50,7 @@ func (o Owners) OwnershipOf(object *Observation, claims ...string) (Ownership, s
 		}
 	}
 	for _, text := range object.Markers {
-		switch marker, ok := ParseMarker(text); {
+		switch marker, ok := mark.Parse(text); {
 		case !ok:
 			weigh(Malformed, text)
 		case marker.Owner != o.Current:
@@ -73,9 +75,9 @@ func (o Owners) other(name string) Ownership {
 }
 
 // MarkerOn returns the object's marker with one of the claims, or else its first that names our owner, if any.
-func (o Owners) MarkerOn(object *Observation, claims ...string) (found Marker) {
+func (o Owners) MarkerOn(object *Observation, claims ...string) (found mark.Marker) {
 	for _, text := range slices.Backward(object.Markers) {
-		if marker, ok := ParseMarker(text); ok && marker.Owner == o.Current {
+		if marker, ok := mark.Parse(text); ok && marker.Owner == o.Current {
 			if found = marker; marker.Claim != "" && slices.Contains(claims, marker.Claim) {
 				break
 			}

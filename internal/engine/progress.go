@@ -82,8 +82,8 @@ func (s Situation) underWay(d Decision) Decision {
 
 // HasNewMark reports whether the object carries a mark that is neither this resource's nor among known.
 func (s Situation) HasNewMark(known []string) bool {
-	return slices.ContainsFunc(s.Object.Marks(), func(mark string) bool {
-		ownership, _ := s.Owners.OwnershipOf(&Observation{Markers: []string{mark}}, s.Record.Claim, s.Record.NextClaim)
-		return ownership != Held && !slices.Contains(known, mark)
+	return slices.ContainsFunc(s.Object.Marks(), func(text string) bool {
+		ownership, _ := s.Owners.OwnershipOf(&Observation{Markers: []string{text}}, s.Record.Claim, s.Record.NextClaim)
+		return ownership != Held && !slices.Contains(known, text)
 	})
 }

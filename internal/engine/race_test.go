@@ -7,6 +7,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"terraform-provider-reconcile/internal/mark"
 )
 
 func TestExactlyOneOwnerWinsARace(t *testing.T) {
@@ -48,7 +50,7 @@ func race(ctx context.Context, t *testing.T, seed uint64, owners []string, ifExi
 	if len(b.objects) != 1 || len(b.objects[0].Markers) != 1 {
 		t.Fatalf("seed %d: %d objects, errors %v", seed, len(b.objects), errs)
 	}
-	winner, _ := ParseMarker(b.objects[0].Markers[0])
+	winner, _ := mark.Parse(b.objects[0].Markers[0])
 	if parts := b.objects[0].parts; !slices.Equal(parts, []string{winner.Owner}) {
 		t.Errorf("seed %d: %s won, and the object holds %v", seed, winner.Owner, parts)
 	}

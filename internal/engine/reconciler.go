@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -107,7 +108,7 @@ func (r *run[S, L]) refreshAfterError(ctx context.Context, failure error) Result
 	}
 	result := r.result()
 	if result.Object != nil {
-		result.MayHold = slices.Contains(result.Object.Markers, Marker{r.Engine.owners.Current, r.record.NextClaim}.String())
+		result.MayHold = slices.Contains(result.Object.Markers, mark.Marker{Owner: r.Engine.owners.Current, Claim: r.record.NextClaim}.String())
 	} else {
 		result.MayHold = r.progress.Claim != nil && (cutShort || accepted && !seen)
 	}
@@ -172,7 +173,7 @@ func (r Reconciler[S, L]) decide(intent Intent, request Request[S], object *Obje
 		s.Sibling = r.Engine.siblings.Load(r.Key(object.ID))
 	default:
 		for _, marker := range object.Markers {
-			if progress != nil && marker != (Marker{s.Owners.Current, record.NextClaim}).String() {
+			if progress != nil && marker != (mark.Marker{Owner: s.Owners.Current, Claim: record.NextClaim}).String() {
 				s.Sibling = max(s.Sibling, r.Engine.siblings.Load(marker))
 			}
 		}

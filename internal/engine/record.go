@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"terraform-provider-reconcile/internal/diff"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // Record is what a resource remembers of its object from one run to the next.
@@ -65,8 +66,8 @@ func (r Record) after(object *Observation, owners Owners) Record {
 	if !object.PauseMark && object.Phase == Ready {
 		r.Seen.Version = object.Version
 	}
-	if slices.Contains(object.Markers, Marker{Owner: owners.Current, Claim: r.NextClaim}.String()) {
-		r.Claim, r.NextClaim = r.NextClaim, NewClaim()
+	if slices.Contains(object.Markers, mark.Marker{Owner: owners.Current, Claim: r.NextClaim}.String()) {
+		r.Claim, r.NextClaim = r.NextClaim, mark.NewClaim()
 	}
 	return r
 }

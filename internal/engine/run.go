@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -40,7 +41,7 @@ type run[S Spec, L any] struct {
 
 func (r Reconciler[S, L]) start(intent Intent, request Request[S]) *run[S, L] {
 	record := request.Record
-	record.NextClaim = cmp.Or(record.NextClaim, NewClaim())
+	record.NextClaim = cmp.Or(record.NextClaim, mark.NewClaim())
 	return &run[S, L]{Reconciler: r, intent: intent, request: request, record: record, loop: r.Engine.loop(r.subject(request.Spec))}
 }
 

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // GroupVersions lists what the cluster serves, with each group's versions in its order of preference.
@@ -41,7 +41,7 @@ func (c *Client) AnyMarked(ctx context.Context, ref Ref) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	page, err := resource.List(ctx, metav1.ListOptions{LabelSelector: engine.MarkerKey, Limit: 1})
+	page, err := resource.List(ctx, metav1.ListOptions{LabelSelector: mark.OwnerKey, Limit: 1})
 	if err != nil {
 		return false, explain(err, ref)
 	}

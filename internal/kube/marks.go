@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // Other tools' marks of ownership.
@@ -30,11 +31,11 @@ var toolLabels = []string{argoInstanceLabel, capzOwnedLabel}
 func Observation(id string, object *Object) engine.Observation {
 	observation := engine.Observation{ID: id, Version: object.GetResourceVersion(), Tools: tools(object)}
 	labels := object.GetLabels()
-	if marker, marked := labels[engine.MarkerKey]; marked {
+	if marker, marked := labels[mark.OwnerKey]; marked {
 		observation.Markers = []string{marker}
 	}
-	_, annotated := object.GetAnnotations()[engine.PauseKey]
-	_, labelled := labels[engine.PauseKey]
+	_, annotated := object.GetAnnotations()[mark.PauseKey]
+	_, labelled := labels[mark.PauseKey]
 	observation.PauseMark = annotated || labelled
 	if Terminating(object) {
 		observation.Phase = engine.Terminating
@@ -83,8 +84,8 @@ func argoApplication(object *Object) string {
 }
 
 // Claim makes marker the object's only mark of ownership.
-func Claim(object *Object, marker engine.Marker) {
-	SetLabel(object, engine.MarkerKey, marker.String())
+func Claim(object *Object, marker mark.Marker) {
+	SetLabel(object, mark.OwnerKey, marker.String())
 	for _, label := range toolLabels {
 		SetLabel(object, label, "")
 	}
@@ -106,14 +107,14 @@ func MadeHere(object *Object) bool { return object.GetLabels()[managedByLabel] =
 
 // Disclaim takes a marker off the object.
 func Disclaim(object *Object, marker string) {
-	if object.GetLabels()[engine.MarkerKey] == marker {
-		SetLabel(object, engine.MarkerKey, "")
+	if object.GetLabels()[mark.OwnerKey] == marker {
+		SetLabel(object, mark.OwnerKey, "")
 	}
 }
 
 // CheckAnnotation reports why an annotation cannot be declared.
 func CheckAnnotation(key string) error {
-	if engine.Reserved(key) || key == argoTrackingAnnotation || strings.HasPrefix(key, Prefix) {
+	if mark.Reserved(key) || key == argoTrackingAnnotation || strings.HasPrefix(key, Prefix) {
 		return fmt.Errorf("the annotation %s says who owns or has paused an object, so it cannot be declared", key)
 	}
 	if problems := validation.IsQualifiedName(strings.ToLower(key)); len(problems) > 0 {

@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 func TestOtherToolsMarksCountAsOwnersUntilTheyAreClaimed(t *testing.T) {
@@ -32,8 +32,8 @@ func TestOtherToolsMarksCountAsOwnersUntilTheyAreClaimed(t *testing.T) {
 		if got := kube.Observation("it", object).Tools; !slices.Equal(got, want) {
 			t.Errorf("%s: tools = %q, want %q", metadata, got, want)
 		}
-		kube.SetAnnotation(object, engine.PauseKey, "incident")
-		kube.Claim(object, engine.Marker{Owner: "us", Claim: "x"})
+		kube.SetAnnotation(object, mark.PauseKey, "incident")
+		kube.Claim(object, mark.Marker{Owner: "us", Claim: "x"})
 		if observation := kube.Observation("it", object); len(observation.Tools) > 0 || !slices.Equal(observation.Markers, []string{"us.x"}) || !observation.PauseMark {
 			t.Errorf("%s: after a claim, %+v", metadata, observation)
 		}

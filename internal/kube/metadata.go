@@ -10,17 +10,17 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"terraform-provider-reconcile/internal/diff"
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // Prefix starts the names of the provider's own finalizer and annotations.
 const Prefix = "reconcile.terraform.local/"
 
 // Labels is an object's labels, which it shares with other people.
-var Labels = diff.Tags{Field: "labels", Reserved: engine.Reserved}
+var Labels = diff.Tags{Field: "labels", Reserved: mark.Reserved}
 
 // Annotations is an object's annotations, likewise.
-var Annotations = diff.Tags{Field: "annotations", Reserved: engine.Reserved}
+var Annotations = diff.Tags{Field: "annotations", Reserved: mark.Reserved}
 
 // Metadata is the labels and annotations that are wanted on an object.
 type Metadata struct{ Labels, Annotations map[string]string }
@@ -95,7 +95,7 @@ func SetFinalizer(object *Object, name string, present bool) {
 
 // CheckLabel reports why a label cannot be declared.
 func CheckLabel(key, value string) error {
-	if engine.Reserved(key) || slices.Contains(toolLabels, key) {
+	if mark.Reserved(key) || slices.Contains(toolLabels, key) {
 		return fmt.Errorf("the label %s says who owns or has paused an object, so it cannot be declared", key)
 	}
 	return CheckLabelSyntax(key, value)

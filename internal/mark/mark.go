@@ -1,4 +1,5 @@
-package engine
+// Package mark defines what the provider writes on objects to say whose they are. Every release must read it the same.
+package mark
 
 import (
 	"crypto/rand"
@@ -9,8 +10,8 @@ import (
 
 // The keys that the provider reads on objects, as tags, metadata, labels or annotations.
 const (
-	// MarkerKey holds an object's marker.
-	MarkerKey = "reconcile_owner"
+	// OwnerKey holds an object's marker.
+	OwnerKey = "reconcile_owner"
 	// PauseKey stops writes to an object for as long as it is there, whatever its value.
 	PauseKey = "reconcile_paused"
 )
@@ -40,8 +41,8 @@ func (m Marker) String() string {
 	return m.Owner + "." + m.Claim
 }
 
-// ParseMarker reads "<owner>.<claim>", or a bare owner. It reports false for anything else.
-func ParseMarker(text string) (Marker, bool) {
+// Parse reads "<owner>.<claim>", or a bare owner. It reports false for anything else.
+func Parse(text string) (Marker, bool) {
 	owner, claim, dotted := strings.Cut(text, ".")
 	if CheckOwner(owner) != nil || dotted && !claimPattern.MatchString(claim) {
 		return Marker{}, false
@@ -61,7 +62,7 @@ func CheckOwner(name string) error {
 // Reserved reports whether a tag or label key is one of the provider's own, which users cannot
 // declare and never see. Some backends ignore the case of keys.
 func Reserved(key string) bool {
-	return strings.EqualFold(key, MarkerKey) || strings.EqualFold(key, PauseKey)
+	return strings.EqualFold(key, OwnerKey) || strings.EqualFold(key, PauseKey)
 }
 
 // NewClaim returns a random claim.

@@ -1,4 +1,4 @@
-package engine
+package mark
 
 import (
 	"strings"
@@ -12,19 +12,19 @@ func TestStoredMarkersKeepTheirMeaning(t *testing.T) {
 		"platform-prod":            {Owner: "platform-prod"},
 		"0.1":                      {Owner: "0", Claim: "1"},
 	} {
-		if got, ok := ParseMarker(text); !ok || got != want {
-			t.Errorf("ParseMarker(%q) = %v, %t; want %v", text, got, ok, want)
+		if got, ok := Parse(text); !ok || got != want {
+			t.Errorf("Parse(%q) = %v, %t; want %v", text, got, ok, want)
 		}
 	}
-	if MarkerKey != "reconcile_owner" || PauseKey != "reconcile_paused" {
-		t.Errorf("the keys are now %q and %q", MarkerKey, PauseKey)
+	if OwnerKey != "reconcile_owner" || PauseKey != "reconcile_paused" {
+		t.Errorf("the keys are now %q and %q", OwnerKey, PauseKey)
 	}
 }
 
 func TestMalformedMarkersAreNotGuessedAt(t *testing.T) {
 	for _, text := range []string{"", ".", "us.", ".claim", "US.claim", "us.a.b", " us", "us\n", "-us", "capz:prod", strings.Repeat("a", 41)} {
-		if marker, ok := ParseMarker(text); ok {
-			t.Errorf("ParseMarker(%q) = %v, want it refused", text, marker)
+		if marker, ok := Parse(text); ok {
+			t.Errorf("Parse(%q) = %v, want it refused", text, marker)
 		}
 	}
 }
@@ -34,7 +34,7 @@ func FuzzMarker(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		marker, ok := ParseMarker(text)
+		marker, ok := Parse(text)
 		if ok && (marker.String() != text || len(text) > 63) {
 			t.Errorf("%q was read as %q, which is not the same or does not fit a label", text, marker)
 		}

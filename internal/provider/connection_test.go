@@ -72,7 +72,8 @@ func TestABackendThatNeverAnswersHoldsUpNeitherPlanNorApply(t *testing.T) {
 	onePerBackend(t, func(t *testing.T, s *stage) {
 		defer s.env.InterceptAll(proxy.Hang)()
 		resource := s.direct()
-		plan := resource.Plan(s.Arguments(first), "timeouts {\n  create = \"1500ms\"\n}").Did(t, acctest.Create)
+		plan := resource.Plan(s.Arguments(first), "timeouts {\n  create = \"1500ms\"\n}")
+		plan.Did(t, acctest.Create)
 		acctest.WantText(t, plan.Warnings, "Could not check")
 		// Only a request that outlasts the timeout meets this deadline.
 		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/apiserver"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
@@ -114,7 +114,7 @@ func TestTheInventoryFindsEveryTypeAndOnlyItsOwners(t *testing.T) {
 func plantMarkedSet(t *testing.T, env *sandboxtest.Env, zoneID, name string) string {
 	t.Helper()
 	if err := env.Azure.Sim.PlantRecordSets(zoneID, azuresim.RecordSet{
-		Name: name, Type: "A", TTL: 300, Records: []string{"10.0.0.9"}, Metadata: map[string]string{engine.MarkerKey: acctest.Owner + ".k3v7q2m4xa"},
+		Name: name, Type: "A", TTL: 300, Records: []string{"10.0.0.9"}, Metadata: map[string]string{mark.OwnerKey: acctest.Owner + ".k3v7q2m4xa"},
 	}); err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
@@ -31,8 +31,8 @@ func survey(t *testing.T, env *sandboxtest.Env) estate {
 	t.Helper()
 	e := estate{Zones: env.Azure.Sim.Snapshot()}
 	unmark := func(tags map[string]string) {
-		if strings.HasPrefix(tags[engine.MarkerKey], acctest.Owner+".") {
-			delete(tags, engine.MarkerKey)
+		if strings.HasPrefix(tags[mark.OwnerKey], acctest.Owner+".") {
+			delete(tags, mark.OwnerKey)
 			e.Markers++
 		}
 	}
@@ -140,7 +140,7 @@ func TestRecordsLiveInAZoneThatAzurermKeeps(t *testing.T) {
 	w.Apply()
 	w.WantEmptyPlan()
 	zone := env.Azure.Sim.Snapshot()[0]
-	marked := slices.ContainsFunc(zone.RecordSets, func(set azuresim.RecordSet) bool { return set.Metadata[engine.MarkerKey] != "" })
+	marked := slices.ContainsFunc(zone.RecordSets, func(set azuresim.RecordSet) bool { return set.Metadata[mark.OwnerKey] != "" })
 	if len(zone.Tags) > 0 || !marked {
 		t.Errorf("want a marker on the record alone, got %+v", zone)
 	}
@@ -150,7 +150,7 @@ func TestTheOwnershipGuideRuns(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.Azure)
 	sim, zoneID := env.Azure.Sim, azuresim.ZoneID(azuresim.SubscriptionID, azuresim.ResourceGroup, "corp.internal")
-	sim.PlantZone(azuresim.SubscriptionID, azuresim.ResourceGroup, "corp.internal", map[string]string{engine.MarkerKey: "network.k3v7q2m4xa"})
+	sim.PlantZone(azuresim.SubscriptionID, azuresim.ResourceGroup, "corp.internal", map[string]string{mark.OwnerKey: "network.k3v7q2m4xa"})
 	plant := func(address string, metadata map[string]string) {
 		set := azuresim.RecordSet{Name: "api", Type: "A", TTL: 300, Records: []string{address}, Metadata: metadata}
 		if err := sim.PlantRecordSets(zoneID, set); err != nil {
@@ -161,17 +161,17 @@ func TestTheOwnershipGuideRuns(t *testing.T) {
 		zone, _ := sim.Zone(zoneID)
 		return zone.RecordSets[slices.IndexFunc(zone.RecordSets, func(set azuresim.RecordSet) bool { return set.Name == "api" })]
 	}
-	plant("10.0.0.4", map[string]string{engine.MarkerKey: "platform-old.k3v7q2m4xa"})
+	plant("10.0.0.4", map[string]string{mark.OwnerKey: "platform-old.k3v7q2m4xa"})
 
 	w := migrationWorkspace(t, env)
 	w.CopyExamples("guides/ownership/*")
 	w.Init()
 	w.Apply()
-	if writes := env.Writes(); len(writes) != 1 || !strings.HasPrefix(api().Metadata[engine.MarkerKey], "platform-prod.") {
+	if writes := env.Writes(); len(writes) != 1 || !strings.HasPrefix(api().Metadata[mark.OwnerKey], "platform-prod.") {
 		t.Fatalf("want one write that adopts the record, got %v and %+v", writes, api())
 	}
 
-	plant("10.9.9.9", map[string]string{engine.MarkerKey: api().Metadata[engine.MarkerKey], engine.PauseKey: "incident"})
+	plant("10.9.9.9", map[string]string{mark.OwnerKey: api().Metadata[mark.OwnerKey], mark.PauseKey: "incident"})
 	acctest.WantText(t, w.Apply(), "Check block assertion failed", "api has drifted", "10.9.9.9")
 	if got := api().Records; !slices.Equal(got, []string{"10.9.9.9"}) {
 		t.Errorf("the paused record has %v", got)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
@@ -102,7 +102,7 @@ func (z *zoneRecords) Inspect() acctest.Snapshot {
 	for _, name := range zoneRecordNames {
 		set := sets[name]
 		addresses, versions = append(addresses, set.Records...), append(versions, set.Etag)
-		if marker := set.Metadata[engine.MarkerKey]; marker != "" && marks["reconcile_"+claimOf(marker)] == "" {
+		if marker := set.Metadata[mark.OwnerKey]; marker != "" && marks["reconcile_"+claimOf(marker)] == "" {
 			markers = append(markers, marker)
 		}
 	}

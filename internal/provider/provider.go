@@ -21,6 +21,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/provider/adapter"
 	"terraform-provider-reconcile/internal/provider/inventory"
 	"terraform-provider-reconcile/internal/redact"
@@ -73,7 +74,7 @@ func (p *reconcileProvider) Schema(_ context.Context, _ provider.SchemaRequest, 
 				MarkdownDescription: "The name that marks this state's objects: a DNS label of up to 40 characters. " +
 					"Give each state its own. Required, here or in `" + ownerVariable + "`.",
 				Optional:   true,
-				Validators: []validator.String{adapter.Check(engine.CheckOwner)},
+				Validators: []validator.String{adapter.Check(mark.CheckOwner)},
 			},
 			"strict": schema.BoolAttribute{
 				MarkdownDescription: "Makes the plan fail wherever it can tell that the apply would be refused, so that nothing is destroyed first. " +
@@ -148,7 +149,7 @@ func readOwners(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostic
 		diags.AddAttributeError(path.Root("owner"), "The provider has no owner",
 			`Set owner in the provider block, as in owner = "platform-prod", or set `+ownerVariable+". "+
 				"It is written on each object that this state manages, so give each state its own.")
-	} else if err := engine.CheckOwner(owners.Current); err != nil {
+	} else if err := mark.CheckOwner(owners.Current); err != nil {
 		diags.AddAttributeError(path.Root("owner"), "Invalid owner", fmt.Sprintf("owner or %s: %v.", ownerVariable, err))
 	}
 	diags.Append(previous.ElementsAs(ctx, &owners.Previous, false)...)

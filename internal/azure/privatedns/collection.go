@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // A collection is the record sets that one resource keeps in a zone. Each set that it writes has the collection's
@@ -22,14 +23,14 @@ type CollectionID struct {
 }
 
 // NewCollectionClaim returns a claim for a new resource, which also names the collection if it begins one.
-func NewCollectionClaim() string { return collectionPrefix + engine.NewClaim() }
+func NewCollectionClaim() string { return collectionPrefix + mark.NewClaim() }
 
 // collectionOf returns the collection that a record set's marker names, or nothing.
 func collectionOf(set *engine.Observation) string {
 	if len(set.Markers) != 1 {
 		return ""
 	}
-	if marker, _ := engine.ParseMarker(set.Markers[0]); isCollectionName(marker.Claim) {
+	if marker, _ := mark.Parse(set.Markers[0]); isCollectionName(marker.Claim) {
 		return marker.Claim
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -40,7 +41,7 @@ func (p *CollectionPlan) conflictOf(m *member) conflict {
 	const use = `if_exists = "use" to leave it as it is`
 	switch {
 	case d.Paused():
-		c.line, c.way = m.Request.Spec.Key()+" carries "+engine.PauseKey, "For what is paused, remove that mark."
+		c.line, c.way = m.Request.Spec.Key()+" carries "+mark.PauseKey, "For what is paused, remove that mark."
 	case p.Imported && d.Ownership <= engine.SameOwner:
 		c.way = `The import did not find these as they are now. If the plan is older than they are, plan again. To take them over, set if_exists = "adopt".`
 	case d.Ownership == engine.Unmarked:
@@ -192,7 +193,7 @@ func (p *CollectionPlan) Advice() []engine.Notice {
 	note("Record sets will be adopted as they are", "these are right already, and a destroy will delete them once they are this resource's", adopted)
 	note("Record sets will be taken from another resource", "these are right already. Whatever resource holds them now must let go without deleting them", inherited)
 	note("Record sets will be adopted and overwritten", "the apply takes these over and fixes their differences", overwritten)
-	note("Record sets have lost their marker", "the apply writes "+engine.MarkerKey+" back on", restored)
+	note("Record sets have lost their marker", "the apply writes "+mark.OwnerKey+" back on", restored)
 	if p.otherAdopter != "" {
 		other := p.collections[p.otherAdopter].holder + " has adopted record sets without marking them"
 		note("Unmarked record sets may be another resource's", other+", so the apply marks each of these, and takes any that its file lists too", adopted)

@@ -10,15 +10,16 @@ import (
 	"strings"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // markPrefix and a collection's name are the key of its mark in the SOA's metadata. The SOA comes with every
 // listing, takes conditional writes at once, and is covered by a role on record sets.
 const markPrefix = "reconcile_"
 
-// mark says what a collection's members cannot say themselves. It is a stored format:
+// zoneMark says what a collection's members cannot say themselves. It is a stored format:
 // "<holder> [unmarked] [inherited] [deletes] [keys=<hash>] anchor=<hash>".
-type mark struct {
+type zoneMark struct {
 	// holder is the marker of the resource that holds the collection, so that one write hands all of it over.
 	holder string
 	// unmarked and inherited say that it holds record sets that have no marker, or that of a single resource.
@@ -32,7 +33,7 @@ type mark struct {
 	anchor string
 }
 
-func parseMark(text string) mark {
+func parseMark(text string) zoneMark {
 	holder, rest, _ := strings.Cut(text, " ")
 	words := strings.Fields(rest)
 	value := func(name string) string {
@@ -40,13 +41,13 @@ func parseMark(text string) mark {
 		word, _, _ := strings.Cut(after, " ")
 		return word
 	}
-	return mark{
+	return zoneMark{
 		holder: holder, keys: value("keys"), anchor: value("anchor"),
 		unmarked: slices.Contains(words, "unmarked"), inherited: slices.Contains(words, "inherited"), deletes: slices.Contains(words, "deletes"),
 	}
 }
 
-func (m mark) String() string {
+func (m zoneMark) String() string {
 	words := []string{m.holder}
 	for i, on := range []bool{m.unmarked, m.inherited, m.deletes} {
 		if on {
@@ -69,7 +70,7 @@ func digestOf(want map[string]RecordSetSpec) string {
 	return anchorOf(strings.Join(slices.Sorted(maps.Keys(want)), " "))
 }
 
-func (m mark) anchoredIn(want map[string]RecordSetSpec) bool {
+func (m zoneMark) anchoredIn(want map[string]RecordSetSpec) bool {
 	for key := range want {
 		if anchorOf(key) == m.anchor {
 			return true
@@ -79,8 +80,8 @@ func (m mark) anchoredIn(want map[string]RecordSetSpec) bool {
 }
 
 // marksOn returns the marks on an SOA, by collection.
-func marksOn(soa *engine.Object[RecordSet]) map[string]mark {
-	marks := map[string]mark{}
+func marksOn(soa *engine.Object[RecordSet]) map[string]zoneMark {
+	marks := map[string]zoneMark{}
 	for key, value := range soa.Live.Metadata {
 		if name, ok := strings.CutPrefix(strings.ToLower(key), markPrefix); ok && isCollectionName(name) {
 			marks[name] = parseMark(value)
@@ -90,7 +91,7 @@ func marksOn(soa *engine.Object[RecordSet]) map[string]mark {
 }
 
 // putMark returns the SOA with a collection's mark set, or removed if it is the zero value.
-func (s *Service) putMark(ctx context.Context, id CollectionID, soa *engine.Object[RecordSet], m mark) (*engine.Object[RecordSet], error) {
+func (s *Service) putMark(ctx context.Context, id CollectionID, soa *engine.Object[RecordSet], m zoneMark) (*engine.Object[RecordSet], error) {
 	if marksOn(soa)[id.Name] == m {
 		return soa, nil
 	}
@@ -98,7 +99,7 @@ func (s *Service) putMark(ctx context.Context, id CollectionID, soa *engine.Obje
 	p.Metadata = map[string]*string{}
 	maps.Copy(p.Metadata, soa.Live.wire.Metadata)
 	maps.DeleteFunc(p.Metadata, func(key string, _ *string) bool { return strings.EqualFold(key, markPrefix+id.Name) })
-	if m != (mark{}) {
+	if m != (zoneMark{}) {
 		p.Metadata[markPrefix+id.Name] = new(m.String())
 	}
 	if len(p.Metadata) > MaxTags+1 {
@@ -110,7 +111,7 @@ func (s *Service) putMark(ctx context.Context, id CollectionID, soa *engine.Obje
 
 // foundCollection is a collection as its zone shows it.
 type foundCollection struct {
-	mark
+	zoneMark
 	hasMark bool
 	// members are the keys of the record sets that carry its name.
 	members []string
@@ -126,14 +127,14 @@ func findCollections(sets []*engine.Object[RecordSet]) map[string]*foundCollecti
 	for _, set := range sets {
 		if set.Live.ID.Type == soaType {
 			for name, m := range marksOn(set) {
-				found[name] = &foundCollection{mark: m, hasMark: true}
+				found[name] = &foundCollection{zoneMark: m, hasMark: true}
 			}
 		}
 	}
 	for _, set := range sets {
 		if name := collectionOf(&set.Observation); name != "" {
 			if found[name] == nil {
-				found[name] = &foundCollection{mark: mark{holder: set.Markers[0]}}
+				found[name] = &foundCollection{zoneMark: zoneMark{holder: set.Markers[0]}}
 			}
 			found[name].members = append(found[name].members, set.Live.ID.Key())
 		}
@@ -146,7 +147,7 @@ func findCollections(sets []*engine.Object[RecordSet]) map[string]*foundCollecti
 func withHolders(sets []*engine.Object[RecordSet]) []*engine.Object[RecordSet] {
 	collections, heirs := findCollections(sets), map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(collections)) {
-		if holder, ok := engine.ParseMarker(collections[name].holder); ok && collections[name].inherited {
+		if holder, ok := mark.Parse(collections[name].holder); ok && collections[name].inherited {
 			heirs[holder.Owner] = holder.String()
 		}
 	}
@@ -155,7 +156,7 @@ func withHolders(sets []*engine.Object[RecordSet]) []*engine.Object[RecordSet] {
 		if len(set.Markers) != 1 {
 			continue
 		}
-		marker, _ := engine.ParseMarker(set.Markers[0])
+		marker, _ := mark.Parse(set.Markers[0])
 		holder := heirs[marker.Owner]
 		if c := collections[marker.Claim]; c != nil {
 			holder = c.holder

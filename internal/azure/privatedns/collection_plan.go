@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // CollectionPlan is a decision for each record set that a resource has to do with, made from one listing.
@@ -75,7 +76,7 @@ func (s *Service) PlanCollection(ctx context.Context, e *engine.Engine, request 
 func (p *CollectionPlan) owners() engine.Owners { return p.members.Engine.Owners() }
 
 func (p *CollectionPlan) memberMarker() string {
-	return engine.Marker{Owner: p.owners().Current, Claim: p.ID.Name}.String()
+	return mark.Marker{Owner: p.owners().Current, Claim: p.ID.Name}.String()
 }
 
 // wantAllThatCanBeAdopted stands in for the configuration, of which an import knows nothing.
@@ -204,13 +205,13 @@ func (p *CollectionPlan) isInTheWay(id RecordSetID) bool {
 }
 
 // wantedMark returns the collection's mark for the given adoptions, or the zero value if it needs none.
-func (p *CollectionPlan) wantedMark(adopted map[string]string) mark {
-	m := mark{holder: engine.Marker{Owner: p.owners().Current, Claim: p.Claim}.String(), deletes: p.Unlisted == UnlistedDelete}
+func (p *CollectionPlan) wantedMark(adopted map[string]string) zoneMark {
+	m := zoneMark{holder: mark.Marker{Owner: p.owners().Current, Claim: p.Claim}.String(), deletes: p.Unlisted == UnlistedDelete}
 	for _, marks := range adopted {
 		m.unmarked, m.inherited = m.unmarked || marks == "", m.inherited || marks != ""
 	}
-	if p.Intent == engine.IntentDestroy || m == (mark{holder: p.memberMarker()}) {
-		return mark{}
+	if p.Intent == engine.IntentDestroy || m == (zoneMark{holder: p.memberMarker()}) {
+		return zoneMark{}
 	}
 	if m.unmarked || m.inherited {
 		m.keys = marksOn(p.soa)[p.ID.Name].keys

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -33,7 +34,7 @@ func (o occupant) String() string {
 		text = o.name + ", unmarked"
 	}
 	if o.PauseMark {
-		text += " and paused by " + engine.PauseKey
+		text += " and paused by " + mark.PauseKey
 	}
 	return text
 }

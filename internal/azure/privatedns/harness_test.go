@@ -11,6 +11,7 @@ import (
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
@@ -151,4 +152,4 @@ func address(name string, metadata map[string]string) azuresim.RecordSet {
 	return azuresim.RecordSet{Name: name, Type: "A", TTL: 300, Records: []string{"10.0.0.4"}, Metadata: metadata}
 }
 
-func markedFor(marker string) map[string]string { return map[string]string{engine.MarkerKey: marker} }
+func markedFor(marker string) map[string]string { return map[string]string{mark.OwnerKey: marker} }

@@ -12,6 +12,7 @@ import (
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // The resolution policies. A link that has none behaves as one with the default.
@@ -111,7 +112,7 @@ func (linkDriver) Diff(want LinkSpec, live Link, declared []string) []diff.Chang
 	return append(changes, Tags.Diff(want.Tags, live.Tags, declared)...)
 }
 
-func (d linkDriver) Create(ctx context.Context, want LinkSpec, marker engine.Marker) (engine.Reply[Link], error) {
+func (d linkDriver) Create(ctx context.Context, want LinkSpec, marker mark.Marker) (engine.Reply[Link], error) {
 	tags, err := marked(want.Tags, marker)
 	if err != nil {
 		return engine.Reply[Link]{}, err

@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
@@ -103,7 +104,7 @@ func TestAWriteIsNotHiddenByAnEarlierListing(t *testing.T) {
 	changed := inState(host(2))
 	changed.Spec.TTL = 60
 	// Someone else gets in between the listing and the write.
-	c.plant(corp, nil, address(host(2), map[string]string{engine.MarkerKey: owner + ".abc", "ticket": "42"}))
+	c.plant(corp, nil, address(host(2), map[string]string{mark.OwnerKey: owner + ".abc", "ticket": "42"}))
 	changed = apply(t, r.records.Update, changed)
 	if result, err := r.records.Refresh(ample(t), changed); err != nil || result.Object.Live.TTL != 60 || result.Object.Live.Metadata["ticket"] != "42" {
 		t.Errorf("got %+v and %v, want both writes", result.Object, err)

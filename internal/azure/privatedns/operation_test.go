@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
@@ -46,7 +47,7 @@ func TestTheApplyAfterATimeOutWaitsForTheOperationAndGoesOn(t *testing.T) {
 			if err != nil || result.Took.Reason != engine.ReasonLeftover {
 				t.Fatalf("got %q and %v, want it resumed", result.Took.Reason, err)
 			}
-			if zone := c.zone(); zone.Tags[engine.MarkerKey] != owner+"."+result.Record.Claim || c.set("SOA", "@").TTL != 60 {
+			if zone := c.zone(); zone.Tags[mark.OwnerKey] != owner+"."+result.Record.Claim || c.set("SOA", "@").TTL != 60 {
 				t.Errorf("got %+v, want the new claim and the SOA", zone)
 			}
 		})

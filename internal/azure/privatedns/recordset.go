@@ -13,6 +13,7 @@ import (
 	"terraform-provider-reconcile/internal/azuretag"
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -121,7 +122,7 @@ func (recordSetDriver) Diff(want RecordSetSpec, live RecordSet, declared []strin
 	return append(changes, Metadata.Diff(want.Metadata, live.Metadata, declared)...)
 }
 
-func (d recordSetDriver) Create(ctx context.Context, want RecordSetSpec, marker engine.Marker) (engine.Reply[RecordSet], error) {
+func (d recordSetDriver) Create(ctx context.Context, want RecordSetSpec, marker mark.Marker) (engine.Reply[RecordSet], error) {
 	p, err := want.Type.encode(want.Records)
 	if err == nil {
 		p.Metadata, err = marked(want.Metadata, marker)

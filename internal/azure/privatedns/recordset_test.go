@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 )
 
@@ -57,7 +58,7 @@ func TestADeleteOnAnOldEtagSparesARecordSetThatChangedHands(t *testing.T) {
 	set := apply(t, c.run().records.Create, request(recordSpec(privatedns.A, "@", "10.0.0.4")))
 	c.plant(corp, nil, address("@", markedFor("team-b.abc")))
 	apply(t, c.run().records.Destroy, set)
-	if got := c.set("A", "@"); got.Metadata[engine.MarkerKey] != "team-b.abc" {
+	if got := c.set("A", "@"); got.Metadata[mark.OwnerKey] != "team-b.abc" {
 		t.Errorf("got %+v, want team-b's record set", got)
 	}
 }

@@ -12,13 +12,14 @@ import (
 	"terraform-provider-reconcile/internal/azuretag"
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
 // Tags is the map on zones and links, and Metadata the one on record sets.
 var (
-	Tags     = diff.Tags{Field: "tags", FoldKeys: true, Reserved: engine.Reserved}
-	Metadata = diff.Tags{Field: "metadata", FoldKeys: true, Reserved: engine.Reserved}
+	Tags     = diff.Tags{Field: "tags", FoldKeys: true, Reserved: mark.Reserved}
+	Metadata = diff.Tags{Field: "metadata", FoldKeys: true, Reserved: mark.Reserved}
 )
 
 const (
@@ -36,7 +37,7 @@ var keptKey = regexp.MustCompile(`^[A-Za-z._-][A-Za-z0-9._-]*$`)
 // CheckTag reports why Azure would refuse or drop an entry, or why it is not the user's to declare.
 func CheckTag(key, value string) error {
 	switch tool, marks := azuretag.Tool(key, value); {
-	case engine.Reserved(key):
+	case mark.Reserved(key):
 		return fmt.Errorf("%q is the provider's own key: use another", key)
 	case marks:
 		return fmt.Errorf("%q would mark the object as belonging to %s: leave it out", key, tool)
@@ -52,7 +53,7 @@ func CheckTag(key, value string) error {
 // CheckTagKeys reports why the keys cannot all be on one object.
 func CheckTagKeys(keys []string) error {
 	if len(keys) > MaxTags {
-		return fmt.Errorf("%d entries leave no room for %s, since Private DNS keeps %d: use at most %d", len(keys), engine.MarkerKey, MaxTags+1, MaxTags)
+		return fmt.Errorf("%d entries leave no room for %s, since Private DNS keeps %d: use at most %d", len(keys), mark.OwnerKey, MaxTags+1, MaxTags)
 	}
 	seen := map[string]string{}
 	for _, key := range slices.Sorted(slices.Values(keys)) {
@@ -69,7 +70,7 @@ func Unmarked(tags map[string]string) map[string]string {
 	plain := maps.Clone(tags)
 	maps.DeleteFunc(plain, func(key, value string) bool {
 		_, marks := azuretag.Tool(key, value)
-		return marks || engine.Reserved(key)
+		return marks || mark.Reserved(key)
 	})
 	return plain
 }
@@ -87,9 +88,9 @@ func readTags(id string, etag *string, wire map[string]*string) (map[string]stri
 		tags[key] = value
 		if tool, marks := azuretag.Tool(key, value); marks {
 			observation.Tools = append(observation.Tools, tool)
-		} else if strings.EqualFold(key, engine.MarkerKey) {
+		} else if strings.EqualFold(key, mark.OwnerKey) {
 			observation.Markers = append(observation.Markers, value)
-		} else if strings.EqualFold(key, engine.PauseKey) {
+		} else if strings.EqualFold(key, mark.PauseKey) {
 			observation.PauseMark = true
 		}
 	}
@@ -97,13 +98,13 @@ func readTags(id string, etag *string, wire map[string]*string) (map[string]stri
 }
 
 // marked returns the whole map to write, with marker as its only mark of ownership.
-func marked(tags map[string]string, marker engine.Marker) (map[string]*string, error) {
+func marked(tags map[string]string, marker mark.Marker) (map[string]*string, error) {
 	wire := released(tags)
 	maps.DeleteFunc(wire, func(key string, value *string) bool {
 		_, marks := azuretag.Tool(key, *value)
 		return marks
 	})
-	wire[engine.MarkerKey] = new(marker.String())
+	wire[mark.OwnerKey] = new(marker.String())
 	if len(wire) > MaxTags+1 {
 		return nil, fmt.Errorf("with what others have added and the marker, it would have %d tags (%s), and Private DNS keeps %d: remove some",
 			len(wire), strings.Join(slices.Sorted(maps.Keys(wire)), ", "), MaxTags+1)
@@ -115,7 +116,7 @@ func marked(tags map[string]string, marker engine.Marker) (map[string]*string, e
 func released(tags map[string]string) map[string]*string {
 	wire := make(map[string]*string, len(tags)+1)
 	for key, value := range tags {
-		if !strings.EqualFold(key, engine.MarkerKey) {
+		if !strings.EqualFold(key, mark.OwnerKey) {
 			wire[key] = &value
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -86,7 +87,7 @@ func (zoneDriver) Diff(want ZoneSpec, live Zone, declared []string) []diff.Chang
 	return append(Tags.Diff(want.Tags, live.Tags, declared), diffSOA(want.SOA, live.SOA)...)
 }
 
-func (d zoneDriver) Create(ctx context.Context, want ZoneSpec, marker engine.Marker) (engine.Reply[Zone], error) {
+func (d zoneDriver) Create(ctx context.Context, want ZoneSpec, marker mark.Marker) (engine.Reply[Zone], error) {
 	tags, err := marked(want.Tags, marker)
 	if err != nil {
 		return engine.Reply[Zone]{}, err

@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
@@ -123,7 +124,7 @@ func TestAZonesDeleteTakesItsOwnersLeftoversAlongAndThePlanListsThem(t *testing.
 		t.Errorf("got %v, want a refusal for the record set that will be detached", got)
 	}
 
-	c.plant(corp, nil, address("left3", map[string]string{engine.MarkerKey: owner + ".abc", engine.PauseKey: "incident"}))
+	c.plant(corp, nil, address("left3", map[string]string{mark.OwnerKey: owner + ".abc", mark.PauseKey: "incident"}))
 	_, err := c.run().zones.Destroy(ample(t), zone)
 	if mentions(t, err, "left3", "paused"); len(c.Writes()) > 0 {
 		t.Errorf("got %v, want no write while a record set is paused", c.Writes())
@@ -199,7 +200,7 @@ func TestOtherToolsMarksCountAsOwners(t *testing.T) {
 		t.Errorf("got %v, want the zone refused as capz:prod's", err)
 	}
 	zone := apply(t, c.run("capz:prod").zones.Create, adopting(zoneSpec()))
-	if want := map[string]string{"Name": "kept", engine.MarkerKey: owner + "." + zone.Record.Claim}; !maps.Equal(c.zone().Tags, want) {
+	if want := map[string]string{"Name": "kept", mark.OwnerKey: owner + "." + zone.Record.Claim}; !maps.Equal(c.zone().Tags, want) {
 		t.Errorf("got %v, want %v", c.zone().Tags, want)
 	}
 	if got := advice(); len(got) > 0 {

@@ -15,6 +15,7 @@ import (
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -143,7 +144,7 @@ func (driver) Diff(want Spec, live Live, declared []string) []diff.Change {
 	return changes
 }
 
-func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (reply, error) {
+func (d driver) Create(ctx context.Context, want Spec, marker mark.Marker) (reply, error) {
 	kind, err := d.resolve(ctx, want.Kind.WithVersion(want.Manifest.Version))
 	if err != nil {
 		return reply{}, err

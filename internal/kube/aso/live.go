@@ -11,6 +11,7 @@ import (
 	"terraform-provider-reconcile/internal/azuretag"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 const (
@@ -103,7 +104,7 @@ func (l Live) external(ready *kube.Condition) external {
 		entraID, _, _ := unstructured.NestedString(l.Object.Object, "status", "entraID")
 		azure.unchecked = l.Object.GroupVersionKind().Group == entraGroup && entraID == ""
 		for _, key := range slices.Sorted(maps.Keys(l.status.tags)) {
-			if value := l.status.tags[key]; strings.EqualFold(key, engine.MarkerKey) {
+			if value := l.status.tags[key]; strings.EqualFold(key, mark.OwnerKey) {
 				azure.markers = append(azure.markers, value)
 			} else if tool, ok := azuretag.Tool(key, value); ok {
 				azure.tools = append(azure.tools, tool)
@@ -120,7 +121,7 @@ func (l Live) external(ready *kube.Condition) external {
 // isMark reports whether an Azure tag says whose its resource is.
 func isMark(key, value string) bool {
 	_, tool := azuretag.Tool(key, value)
-	return tool || strings.EqualFold(key, engine.MarkerKey)
+	return tool || strings.EqualFold(key, mark.OwnerKey)
 }
 
 func (l Live) neverProvisioned() bool {

@@ -11,6 +11,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -75,7 +76,7 @@ func (driver) Amend(_ engine.Situation, d engine.Decision, found *object) engine
 	return d
 }
 
-func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (reply, error) {
+func (d driver) Create(ctx context.Context, want Spec, marker mark.Marker) (reply, error) {
 	cluster := want.written(nil, nil)
 	kube.Claim(cluster, marker)
 	if err := checkFence(ctx, d.client.Now(), nil, cluster); err != nil {

@@ -14,6 +14,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -98,7 +99,7 @@ func (driver) Amend(_ engine.Situation, d engine.Decision, found *object) engine
 	return d
 }
 
-func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (reply, error) {
+func (d driver) Create(ctx context.Context, want Spec, marker mark.Marker) (reply, error) {
 	want = want.forCreate()
 	if _, err := checkPolicy(ctx, d.client.Now(), want); err != nil {
 		return reply{}, err

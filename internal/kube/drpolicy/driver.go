@@ -10,6 +10,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -95,7 +96,7 @@ func (driver) Diff(want Spec, live Policy, declared []string) []diff.Change {
 	return changes
 }
 
-func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (reply, error) {
+func (d driver) Create(ctx context.Context, want Spec, marker mark.Marker) (reply, error) {
 	want.Clusters, want.Roles = want.clusters(), cmp.Or(want.Roles, RolesByProvider)
 	policy, err := want.blank()
 	if err == nil {

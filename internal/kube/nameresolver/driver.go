@@ -10,6 +10,7 @@ import (
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -81,7 +82,7 @@ func (driver) Diff(want Spec, live Resolver, declared []string) []diff.Change {
 	return changes
 }
 
-func (d driver) Create(ctx context.Context, want Spec, marker engine.Marker) (reply, error) {
+func (d driver) Create(ctx context.Context, want Spec, marker mark.Marker) (reply, error) {
 	resolver := want.blank()
 	resolver.SetLabels(want.Labels)
 	kube.Claim(resolver, marker)

@@ -16,6 +16,7 @@ import (
 
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/openstack"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -244,15 +245,15 @@ func without(prefixes, others []netip.Prefix) []string {
 	return texts
 }
 
-func withMark(description, mark string) string {
+func withMark(description, word string) string {
 	if description == "" {
-		return mark
+		return word
 	}
-	return description + " " + mark
+	return description + " " + word
 }
 
 // Create implements [engine.Driver]. The reply is left empty so that the engine looks for duplicates made at the same time.
-func (d AddressGroups) Create(ctx context.Context, want AddressGroupSpec, marker engine.Marker) (engine.Reply[AddressGroup], error) {
+func (d AddressGroups) Create(ctx context.Context, want AddressGroupSpec, marker mark.Marker) (engine.Reply[AddressGroup], error) {
 	wire := wireAddressGroup{
 		Project: want.Project, Name: want.Name, Addresses: without(want.Addresses, nil),
 		Description: withMark(want.Description, newGroupMark.tag(marker.String())),

@@ -13,6 +13,7 @@ import (
 
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/openstack"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -147,7 +148,7 @@ func diffTags(want GroupSpec, live Group, declared []string) (added, removed []s
 
 // Create implements [engine.Driver]. Neutron takes no tags with a new group, so the marker starts out as
 // its description. The reply is left empty so that the engine looks for duplicates made at the same time.
-func (d Groups) Create(ctx context.Context, want GroupSpec, marker engine.Marker) (engine.Reply[Group], error) {
+func (d Groups) Create(ctx context.Context, want GroupSpec, marker mark.Marker) (engine.Reply[Group], error) {
 	edit := groupEdit{Name: &want.Name, Project: want.Project, Description: new(groupMark.tag(marker.String()))}
 	if want.Stateless {
 		edit.Stateful = new(false)

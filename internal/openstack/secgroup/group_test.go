@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/openstack/secgroup"
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
@@ -89,10 +90,10 @@ func TestAGroupIsNotDestroyedWhileOthersRulesNeedIt(t *testing.T) {
 	}
 	p.DeleteRules(balancers)
 
-	p.Retag(oursToo.id, nil, engine.PauseKey)
+	p.Retag(oursToo.id, nil, mark.PauseKey)
 	_, err = p.groups("us").Destroy(t.Context(), request)
-	wantError(t, err, "in group ours too", "which carries "+engine.PauseKey)
-	p.Retag(oursToo.id, []string{engine.PauseKey})
+	wantError(t, err, "in group ours too", "which carries "+mark.PauseKey)
+	p.Retag(oursToo.id, []string{mark.PauseKey})
 
 	p.Retag(id, []string{"reconcile_rules_owner="}, "reconcile_rules_owner=them.abc")
 	_, err = p.groups("us").Destroy(t.Context(), request)

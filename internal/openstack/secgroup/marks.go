@@ -7,15 +7,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // markKey is the part of a tag before its "=".
 type markKey string
 
 const (
-	groupMark markKey = engine.MarkerKey
-	pauseMark markKey = engine.PauseKey
+	groupMark markKey = mark.OwnerKey
+	pauseMark markKey = mark.PauseKey
 )
 
 func (k markKey) tag(marker string) string { return string(k) + "=" + marker }
@@ -63,7 +63,7 @@ func reserved(tag string) bool {
 
 // ownerOf returns whose a marker is, or its text if it is malformed.
 func ownerOf(text string) string {
-	if marker, ok := engine.ParseMarker(text); ok {
+	if marker, ok := mark.Parse(text); ok {
 		return marker.Owner
 	}
 	return text

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -83,7 +84,7 @@ func (*looseAPI) Amend(s engine.Situation, d engine.Decision, object *engine.Obj
 	return Groups{}.Amend(s, d, object)
 }
 
-func (a *looseAPI) Create(_ context.Context, _ GroupSpec, marker engine.Marker) (looseReply, error) {
+func (a *looseAPI) Create(_ context.Context, _ GroupSpec, marker mark.Marker) (looseReply, error) {
 	defer a.begin()()
 	a.plant("", marker.String()).Incomplete = true
 	return looseReply{}, nil

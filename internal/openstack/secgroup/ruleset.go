@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/openstack"
 )
 
@@ -235,6 +236,6 @@ func (d RuleSets) List(ctx context.Context, groupName string) ([]*engine.Object[
 func (s RuleSet) String() string { return describeSet(s.Name, cmp.Or(s.GroupName, s.GroupID)) }
 
 // Create implements [engine.Driver]. A set is absent only when its group is.
-func (RuleSets) Create(context.Context, RuleSetSpec, engine.Marker) (engine.Reply[RuleSet], error) {
+func (RuleSets) Create(context.Context, RuleSetSpec, mark.Marker) (engine.Reply[RuleSet], error) {
 	return engine.Reply[RuleSet]{}, errors.New("there is no such group in this project and region; check security_group_id")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -19,7 +20,7 @@ func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateReques
 	c := r.kind.codec(ctx, diags)
 	plan := c.split(ctx, req.Plan.Raw)
 	request := engine.Request[S]{
-		Spec: r.spec(ctx, c, plan.own), Policy: r.session.policy(&plan.lifecycle), Record: engine.Record{NextClaim: engine.NewClaim()},
+		Spec: r.spec(ctx, c, plan.own), Policy: r.session.policy(&plan.lifecycle), Record: engine.Record{NextClaim: mark.NewClaim()},
 	}
 	timeout, invalid := plan.Timeouts.Create(ctx, r.kind.Timeout)
 	diags.Append(invalid...)

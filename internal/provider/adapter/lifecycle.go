@@ -18,6 +18,7 @@ import (
 
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 const readTimeout = 10 * time.Minute
@@ -156,7 +157,7 @@ func statusOf(object *engine.Observation, decision engine.Decision) string {
 	case decision.Reason == engine.ReasonPaused:
 		return "paused; " + status
 	case decision.Reason == engine.ReasonPauseMark:
-		return "paused by " + engine.PauseKey + "; " + status
+		return "paused by " + mark.PauseKey + "; " + status
 	case decision.Reason == engine.ReasonUsed:
 		return "used, not managed; " + status
 	case decision.Action == engine.ActionRefuse && decision.Ownership != engine.Held:

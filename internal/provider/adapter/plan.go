@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // planner works out one resource's plan. Its values follow from configuration and state alone, so that Terraform gets
@@ -118,7 +119,7 @@ func (p *planner[M, S, L]) create() {
 
 func (p *planner[M, S, L]) refusePausedCreate() {
 	p.diags.AddAttributeError(path.Root("paused"), "A paused resource cannot be created or replaced",
-		"Pausing stops every write. "+wayUnpause+", and remove any "+engine.PauseKey+" mark from the object.")
+		"Pausing stops every write. "+wayUnpause+", and remove any "+mark.PauseKey+" mark from the object.")
 }
 
 func (p *planner[M, S, L]) promiseOwnership() {

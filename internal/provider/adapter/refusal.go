@@ -6,6 +6,7 @@ import (
 
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // refusal is the wording of an action that the lifecycle forbids.
@@ -50,7 +51,7 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 	case engine.ReasonForeign:
 		if decision.Ownership == engine.Malformed {
 			return w.notice("has a malformed marker", "%s is %s, so its owner is unknown.\n%s", w.name, w.whose(decision),
-				ways(wayUse, "correct or remove its "+engine.MarkerKey+" mark by hand"))
+				ways(wayUse, "correct or remove its "+mark.OwnerKey+" mark by hand"))
 		}
 		return w.notice("belongs to another owner", "%s is %s, and this provider's owner is %q.\n%s", w.name, w.whose(decision), w.owner,
 			ways(wayUse, w.wayTakeOver(intent, decision.Owner)))
@@ -121,7 +122,7 @@ func (w wording) wayTakeOver(intent engine.Intent, owner string) string {
 
 func (w wording) paused(fate string, byMark bool) engine.Notice {
 	if byMark {
-		return w.notice("is paused by a mark on it", "%s carries %s, so it cannot be %s. Remove that mark first.", w.name, engine.PauseKey, fate)
+		return w.notice("is paused by a mark on it", "%s carries %s, so it cannot be %s. Remove that mark first.", w.name, mark.PauseKey, fate)
 	}
 	return w.notice("is paused", "%s cannot be %s while it is paused. %s. Or %s.", w.name, fate, wayUnpause, wayRemove)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 // An address that is unknown in the plan often turns out as it was, as when it comes from a data source that is read
@@ -61,7 +62,7 @@ func (r *managed[M, S, L]) relocate(ctx context.Context, request engine.Request[
 		return
 	}
 
-	request = engine.Request[S]{Spec: request.Spec, Policy: request.Policy, Record: engine.Record{NextClaim: engine.NewClaim()}}
+	request = engine.Request[S]{Spec: request.Spec, Policy: request.Policy, Record: engine.Record{NextClaim: mark.NewClaim()}}
 	limited, cancel := r.beginApply(ctx, request.Spec, timeout)
 	defer cancel()
 	result, err := r.reconciler().Create(limited, request)

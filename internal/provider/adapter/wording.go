@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -129,7 +130,7 @@ func (w wording) movedAway(scope string) engine.Notice {
 
 func (w wording) leftAlone(byMark bool, drift []string) engine.Notice {
 	if byMark {
-		notice := w.notice("is paused by a mark on it", "%s carries %s, so nothing is written to it until that is removed.", w.name, engine.PauseKey)
+		notice := w.notice("is paused by a mark on it", "%s carries %s, so nothing is written to it until that is removed.", w.name, mark.PauseKey)
 		if len(drift) > 0 {
 			notice.Detail += " It differs from the configuration:\n" + bullets(drift)
 		}
@@ -175,7 +176,7 @@ func (w wording) writes(decision engine.Decision, status string) engine.Notice {
 	switch {
 	case decision.Reason == engine.ReasonRestore:
 		return w.notice("has lost its marker and will get it back"+harm,
-			"Something has removed %s from %s. The apply writes it back%s", engine.MarkerKey, w.name, changes)
+			"Something has removed %s from %s. The apply writes it back%s", mark.OwnerKey, w.name, changes)
 	case decision.Action == engine.ActionAdopt && decision.Ownership != engine.Held:
 		return w.notice("will be adopted"+harm, "%s is %s. The apply marks it as this resource's%s", w.name, w.whose(decision), changes)
 	case len(decision.Changes) == 0:

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
@@ -56,11 +56,11 @@ func plantEstate(t *testing.T, env *sandboxtest.Env) azuresim.Zone {
 func wantAdopted(t *testing.T, env *sandboxtest.Env, w *acctest.Workspace, before azuresim.Zone) {
 	t.Helper()
 	after, _ := env.Azure.Sim.Zone(estateID)
-	if marked := strings.Count(fmt.Sprint(after), engine.MarkerKey+":"+acctest.Owner+"."); marked != 2+len(estateSets) {
+	if marked := strings.Count(fmt.Sprint(after), mark.OwnerKey+":"+acctest.Owner+"."); marked != 2+len(estateSets) {
 		t.Errorf("%d objects are marked in %+v", marked, after)
 	}
 	unmarked := cmpopts.AcyclicTransformer("unmarked", func(tags map[string]string) string {
-		delete(tags, engine.MarkerKey)
+		delete(tags, mark.OwnerKey)
 		return fmt.Sprint(tags)
 	})
 	if diff := cmp.Diff(before, after, unmarked, cmp.FilterPath(func(p cmp.Path) bool { return p.Last().String() == ".Etag" }, cmp.Ignore())); diff != "" {
@@ -99,7 +99,7 @@ func TestAllNineAzurermTypesMoveHereAndAreAdoptedUnchanged(t *testing.T) {
 func TestGeneratedConfigurationPlansNothingButAdoptions(t *testing.T) {
 	env, w := simulated(t)
 	before := plantEstate(t, env)
-	theirs := map[string]string{engine.MarkerKey: "team-b.abc"}
+	theirs := map[string]string{mark.OwnerKey: "team-b.abc"}
 	check(t, env.Azure.Sim.PlantRecordSets(env.Azure.Sim.PlantZone(azuresim.SubscriptionID, estateGroup, "theirs.internal", theirs),
 		azuresim.RecordSet{Name: "api", Type: "A", Metadata: theirs}))
 	w.Init(`provider "reconcile" {}`)

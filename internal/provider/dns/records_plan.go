@@ -18,6 +18,7 @@ import (
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/azure/zonefile"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/provider/adapter"
 )
 
@@ -78,7 +79,7 @@ func (r *records) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		return
 	case !config.ZoneFile.IsNull() && !config.RecordSets.IsNull() && inState && !config.RecordSets.IsUnknown():
 		diags.AddAttributeError(path.Root("record_sets"), "ignore_changes cannot name record_sets beside zone_file",
-			"To ignore the whole file, name zone_file. To leave one record set alone, add "+engine.PauseKey+" to its metadata, "+
+			"To ignore the whole file, name zone_file. To leave one record set alone, add "+mark.PauseKey+" to its metadata, "+
 				"or give record_sets in place of zone_file and name its key.")
 	case !inState:
 		r.planCreate(ctx, &plan, kept, diags)

@@ -16,8 +16,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/azure"
-	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/provider/adapter"
 )
 
@@ -71,7 +71,7 @@ func (i *Inventory) schema() schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"owner": schema.StringAttribute{
 				MarkdownDescription: "Whose objects to find. Defaults to the provider's `owner`.",
-				Optional:            true, Computed: true, Validators: []validator.String{adapter.Check(engine.CheckOwner)},
+				Optional:            true, Computed: true, Validators: []validator.String{adapter.Check(mark.CheckOwner)},
 			},
 			"known_ids": schema.ListAttribute{
 				MarkdownDescription: "The `id` of each resource in the configuration. Their objects are not orphans.",

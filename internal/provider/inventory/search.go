@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/provider/adapter"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -93,7 +94,7 @@ type findings struct {
 func (f *findings) claimsOn(found *engine.Observation) []string {
 	var claims []string
 	for _, text := range found.Markers {
-		if marker, ok := engine.ParseMarker(text); ok && marker.Owner == f.owner && !slices.Contains(claims, marker.Claim) {
+		if marker, ok := mark.Parse(text); ok && marker.Owner == f.owner && !slices.Contains(claims, marker.Claim) {
 			claims = append(claims, marker.Claim)
 		}
 	}

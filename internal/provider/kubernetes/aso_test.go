@@ -9,6 +9,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/aso"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
@@ -213,7 +214,7 @@ func TestAdoptionLeavesAnAzureResourceThatIsAnotherOwners(t *testing.T) {
 	t.Parallel()
 	for owner, mark := range map[string][2]string{
 		"capz:prod": {"sigs.k8s.io_cluster-api-provider-azure_cluster_prod", "owned"},
-		"team-b":    {engine.MarkerKey, "team-b.claim"},
+		"team-b":    {mark.OwnerKey, "team-b.claim"},
 	} {
 		w := newASOWalk(t, engine.IfExistsAdopt)
 		w.plantInAzure(map[string]string{mark[0]: mark[1]})

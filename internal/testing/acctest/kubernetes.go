@@ -18,8 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/dynamic"
 
-	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
@@ -137,13 +137,13 @@ func (o KubeObject) Await(reached func(*unstructured.Unstructured) bool) {
 // SetMarker implements Object.
 func (o KubeObject) SetMarker(marker string) {
 	o.t.Helper()
-	o.Patch(`{metadata: {labels: {%s: %s}}}`, engine.MarkerKey, quotedOrNull(marker))
+	o.Patch(`{metadata: {labels: {%s: %s}}}`, mark.OwnerKey, quotedOrNull(marker))
 }
 
 // SetPauseMark implements Object.
 func (o KubeObject) SetPauseMark(on bool) {
 	o.t.Helper()
-	o.Patch(`{metadata: {annotations: {%s: %s}}}`, engine.PauseKey, map[bool]string{true: "incident", false: "null"}[on])
+	o.Patch(`{metadata: {annotations: {%s: %s}}}`, mark.PauseKey, map[bool]string{true: "incident", false: "null"}[on])
 }
 
 func quotedOrNull(text string) string {
@@ -158,7 +158,7 @@ func markerLabel(marker string) string {
 	if marker == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s: %q", engine.MarkerKey, marker)
+	return fmt.Sprintf("%s: %q", mark.OwnerKey, marker)
 }
 
 // kubeSnapshot fills in all but the content. The version leaves out what operators write.
@@ -170,7 +170,7 @@ func kubeSnapshot(object *unstructured.Unstructured) Snapshot {
 	residue = slices.DeleteFunc(append(residue, object.GetFinalizers()...), func(name string) bool { return !strings.HasPrefix(name, kube.Prefix) })
 	slices.Sort(residue)
 	return Snapshot{
-		Copies: 1, Marker: object.GetLabels()[engine.MarkerKey], Birth: string(object.GetUID()), Residue: strings.Join(residue, ", "),
+		Copies: 1, Marker: object.GetLabels()[mark.OwnerKey], Birth: string(object.GetUID()), Residue: strings.Join(residue, ", "),
 		Version: fmt.Sprint(object.GetGeneration(), object.GetLabels(), object.GetAnnotations(), residue),
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
 
-	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
@@ -58,18 +58,18 @@ func (o *dnsObject) Arguments(content Content) string { return o.part.arguments(
 func (o *dnsObject) ImportID() string                 { return o.part.id() }
 func (o *dnsObject) Remove()                          { o.part.remove() }
 func (o *dnsObject) Fill(content Content)             { o.retag(content, stageKey, string(content)) }
-func (o *dnsObject) SetMarker(marker string)          { o.retag("", engine.MarkerKey, marker) }
+func (o *dnsObject) SetMarker(marker string)          { o.retag("", mark.OwnerKey, marker) }
 
 func (o *dnsObject) Plant(content Content, marker string) {
 	tags := map[string]string{stageKey: string(content)}
 	if marker != "" {
-		tags[engine.MarkerKey] = marker
+		tags[mark.OwnerKey] = marker
 	}
 	o.part.write(content, tags)
 }
 
 func (o *dnsObject) SetPauseMark(on bool) {
-	o.retag("", engine.PauseKey, map[bool]string{true: "incident"}[on])
+	o.retag("", mark.PauseKey, map[bool]string{true: "incident"}[on])
 }
 
 func (o *dnsObject) retag(content Content, key, value string) {
@@ -90,7 +90,7 @@ func (o *dnsObject) Inspect() Snapshot {
 	if !exists {
 		return Snapshot{}
 	}
-	found.Copies, found.Marker = 1, tags[engine.MarkerKey]
+	found.Copies, found.Marker = 1, tags[mark.OwnerKey]
 	if tags[stageKey] != string(found.Content) {
 		found.Content = Content(fmt.Sprintf("%s, with the tags %v", found.Content, tags))
 	}
