@@ -109,6 +109,12 @@ func (s RuleSet) Exclusive() bool { return s.own.exclusive || !s.own.marked() }
 // Recorded reports whether the group's tags list all the rules that the set holds.
 func (s RuleSet) Recorded() bool { return s.own.recorded && s.own.marked() }
 
+// OnlyFoundByOthers reports whether other sets hold a rule, and say that none of them made it.
+func (s RuleSet) OnlyFoundByOthers(rule LiveRule) bool {
+	made, held := s.others.holds[rule.hold()]
+	return held && !made && !s.others.unrecorded
+}
+
 // RuleSets drives the rule sets of groups. A set exists for as long as its group does, and its marks are
 // tags on the group.
 type RuleSets struct{ neutron }

@@ -67,7 +67,9 @@ func observedFates(m ruleSetModel, set secgroup.RuleSet, relationOf func(secgrou
 	}
 	for _, found := range set.Rules {
 		relation, shown := relationOf(found), inState[found.Rule]
-		nobodys := relation == secgroup.Unheld || relation == secgroup.Found
+		// Once the set's tags are gone, only this keeps state from taking a rule that it lists for its own.
+		nobodys := relation == secgroup.Unheld || relation == secgroup.Found ||
+			relation == secgroup.Others && !m.exclusive() && set.OnlyFoundByOthers(found)
 		delete(observed, found.Rule)
 		switch {
 		case imported && shown && relation == secgroup.Unheld:

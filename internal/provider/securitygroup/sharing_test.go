@@ -152,6 +152,13 @@ func TestAnExclusiveSetDeletesOnlyWhatNoSetHolds(t *testing.T) {
 	}
 }
 
+func (m team) planOrDestroy(ports []int) acctest.Plan {
+	if ports == nil {
+		return m.PlanDestroy()
+	}
+	return m.plan(ports...)
+}
+
 // killAt applies a plan as far as its nth write, and saves no state. It reports whether there was such a write.
 func (f fixture) killAt(n int, m team, plan acctest.Plan) bool {
 	before := *m.Direct
@@ -192,16 +199,10 @@ func TestASetOnASharedGroupRecoversFromAKillAtEveryWrite(t *testing.T) {
 			for n, cut := 1, true; cut; n++ {
 				a := f.team("a")
 				a.arguments = c.arguments
-				plan := func(ports []int) acctest.Plan {
-					if ports == nil {
-						return a.PlanDestroy()
-					}
-					return a.plan(ports...)
-				}
 				if c.before != nil {
 					a.apply(t, c.before...)
 				}
-				if cut = f.killAt(n, a, plan(c.killed)); !cut && n == 1 {
+				if cut = f.killAt(n, a, a.planOrDestroy(c.killed)); !cut && n == 1 {
 					t.Fatal("the run made no write")
 				}
 				if c.before == nil {
@@ -279,6 +280,24 @@ func TestASetWhoseTagsAreStrippedStillKnowsItsRules(t *testing.T) {
 	a.apply(t, 22, 25)
 	a.Destroy().OK(t)
 	f.wantPorts(t, 25)
+}
+
+func TestARuleThatTwoSetsFoundOutlivesADestroyThatIsKilledAtAnyWrite(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.neutron.AddRules(f.id, acctest.TCP(25, "10.0.0.0/8"))
+	for n, cut := 1, true; cut; n++ {
+		a, b := f.team("a"), f.team("b")
+		b.apply(t, 25)
+		a.apply(t, 22)
+		a.apply(t, 22, 25)
+		if cut = f.killAt(n, a, a.PlanDestroy()); cut {
+			a.Destroy().OK(t)
+		}
+		b.Destroy().OK(t)
+		f.wantPorts(t, 25)
+		f.wantNoTags(t)
+	}
 }
 
 func TestACopiedModuleAddsNoRuleToAFinishedSet(t *testing.T) {
