@@ -79,6 +79,33 @@ func TestIgnoreChangesNeverBringsAnOldValueBack(t *testing.T) {
 	})
 }
 
+func TestDriftDuringAPauseOutlastsAnUpdateAndIsFixedAfterIt(t *testing.T) {
+	t.Parallel()
+	s := subjectNamed("private_dns_record_set").stage(t)
+	config := func(trigger int, extra ...string) string {
+		return acctest.ResourceBlock("terraform_data", "choice", `input = "delete"`, fmt.Sprint("triggers_replace = ", trigger)) +
+			s.resource(first, append(extra, "on_destroy = terraform_data.choice.output")...)
+	}
+	w := acctest.NewWorkspace(t, s.env)
+	w.Init(config(1))
+	w.Apply()
+	w.Write("main.tf", config(1, paused))
+	w.Apply()
+	s.Fill(second)
+	drifted := s.Inspect()
+	// First on_destroy is unknown and comes out as before, and then an argument really changes.
+	for _, text := range []string{config(2, paused), config(2, paused, adopt)} {
+		w.Write("main.tf", text)
+		w.Apply()
+		w.WantEmptyPlan()
+		w.Must("plan", "-refresh=false", "-detailed-exitcode")
+		s.check(s.is(drifted))
+	}
+	w.Write("main.tf", config(2))
+	w.Apply()
+	stages{s}.stillHold(t, first, "the pause")
+}
+
 func TestWhatIsOnlyUsedOrEditedDuringAPauseKeepsItsConfiguredValues(t *testing.T) {
 	t.Parallel()
 	s := subjectNamed("private_dns_record_set").stage(t)

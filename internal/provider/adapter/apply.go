@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -40,6 +41,7 @@ func (r *managed[M, S, L]) Update(ctx context.Context, req resource.UpdateReques
 	kept.Ignored, kept.Copied = nil, false
 	if err == nil {
 		kept.Unapplied = false
+		kept.forgetEdited()
 		state = r.applied(ctx, c, plan, &kept, result)
 	} else {
 		r.failed(ctx, c, plan, state, &kept, result)
@@ -72,10 +74,14 @@ func (r *managed[M, S, L]) warnOfResult(diags *diag.Diagnostics, words wording, 
 }
 
 func (r *managed[M, S, L]) updateRequest(ctx context.Context, c codec[M], plan, state *instance, kept *private) engine.Request[S] {
-	request := engine.Request[S]{Spec: r.spec(ctx, c, plan.own), Policy: r.session.policy(&plan.lifecycle), Record: kept.record(&state.lifecycle)}
+	wanted, configured := maps.Clone(plan.own), kept.configured(state.own)
+	for _, name := range kept.Unedited {
+		wanted[name] = configured[name]
+	}
+	request := engine.Request[S]{Spec: r.spec(ctx, c, wanted), Policy: r.session.policy(&plan.lifecycle), Record: kept.record(&state.lifecycle)}
 	request.Ignored, request.Copied = kept.Ignored, kept.Copied
 	if !state.Managed.ValueBool() {
-		request.Applied = new(r.spec(ctx, c, kept.configured(state.own)))
+		request.Applied = new(r.spec(ctx, c, configured))
 	}
 	return request
 }
@@ -93,7 +99,7 @@ func (r *managed[M, S, L]) applied(ctx context.Context, c codec[M], plan *instan
 		}
 		state.own[name] = live[name]
 	}
-	state.ID, kept.Configured = types.StringValue(result.Record.ID), nil
+	state.ID = types.StringValue(result.Record.ID)
 	note(state, kept, result.Object.Observed(), result.Decision, result.Record)
 	state.keepPlanned(&plan.lifecycle)
 	return state
@@ -107,7 +113,8 @@ func (r *managed[M, S, L]) failed(ctx context.Context, c codec[M], plan, state *
 	}
 	// The new lifecycle arguments stand, so that on_destroy can be changed on an object that is stuck.
 	state.setPolicy(plan.policy())
-	state.own, state.Timeouts = plan.own.known(), plan.Timeouts
+	kept.forgetEdited()
+	state.own, state.Timeouts = kept.configured(plan.own.known()), plan.Timeouts
 	if plan.ID.IsUnknown() {
 		state.ID = types.StringValue(result.Record.ID)
 	}

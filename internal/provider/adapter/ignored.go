@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -55,13 +56,13 @@ func (w *asWritten) take(key string, planned values) values {
 
 // writtenKey matches a configuration's validation with its plan.
 func (r *managed[M, S, L]) writtenKey(config values) string {
-	key := r.kind.Name
+	key := []string{r.kind.Name}
 	for _, name := range slices.Sorted(maps.Keys(config)) {
 		if r.kind.names(name) {
-			key += " " + config[name].String()
+			key = append(key, config[name].String())
 		}
 	}
-	return key
+	return strings.Join(key, " ")
 }
 
 // ignores reports whether ignore_changes has put another value in an attribute's place.
@@ -86,6 +87,27 @@ func (p *planner[M, S, L]) noteIgnored(ctx context.Context, edited []string) {
 			kept.Edited = append(kept.Edited, name)
 		}
 	}
+}
+
+func (p *planner[M, S, L]) staysPaused() bool {
+	return p.plan.Paused.ValueBool() && p.state.Paused.ValueBool()
+}
+
+// keepUnedited plans the object's value for what has drifted during a pause, as an empty plan does. The two must
+// agree, since an update turns into no change if its unknown values come out as before.
+func (p *planner[M, S, L]) keepUnedited() {
+	p.kept.Unedited = nil
+	for _, name := range slices.Sorted(maps.Keys(p.kept.Configured)) {
+		if p.staysPaused() && !p.ignores(name) && p.plan.own[name].Equal(p.configured[name]) {
+			p.plan.own[name], p.kept.Unedited = p.state.own[name], append(p.kept.Unedited, name)
+		}
+	}
+}
+
+// forgetEdited drops the configured values that an update's plan has replaced.
+func (p *private) forgetEdited() {
+	maps.DeleteFunc(p.Configured, func(name string, _ []byte) bool { return !slices.Contains(p.Unedited, name) })
+	p.Unedited = nil
 }
 
 // follows reports whether an attribute shows the object's value although the difference is left alone. Otherwise it

@@ -204,6 +204,7 @@ func (p *planner[M, S, L]) update(ctx context.Context, edited []string) path.Pat
 		p.noteIgnored(ctx, edited)
 		p.planLifecycle()
 		p.warnOfUpdate(ctx, len(edited) > 0)
+		p.keepUnedited()
 	}
 	return replacing
 }
@@ -221,13 +222,15 @@ func (p *planner[M, S, L]) empty(edited []string) bool {
 // only because the framework saw some other difference, which plan modifiers may since have removed.
 func (p *planner[M, S, L]) edited(plan values) []string {
 	var names []string
+	// Otherwise this may be the plan that an apply repeats, which must not take back a configured value.
+	keepsDrift := len(p.kept.Configured) > 0 && (p.staysPaused() || p.refreshed())
 	for name, planned := range plan {
 		same := planned.Equal(p.state.own[name])
 		if _, leftAlone := p.kept.Configured[name]; leftAlone && !p.ignores(name) {
-			// State shows the object's value, and an edit is a change from the configured one. See [Planning.Final] for the refresh.
-			same = planned.Equal(p.configured[name]) && p.refreshed()
+			// State shows the object's value, and an edit is a change from the configured one.
+			same = planned.Equal(p.configured[name]) && keepsDrift
 		}
-		if same || len(p.kept.Configured) > 0 && p.derived(name) && p.refreshed() || !planned.IsKnown() && p.config.own[name].IsNull() {
+		if same || keepsDrift && p.derived(name) || !planned.IsKnown() && p.config.own[name].IsNull() {
 			continue
 		}
 		names = append(names, name)

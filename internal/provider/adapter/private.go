@@ -50,6 +50,8 @@ type private struct {
 	// have been edited during this pause.
 	Ignoring []string `json:"ignoring,omitempty"`
 	Edited   []string `json:"edited,omitempty"`
+	// Unedited tells an update which of the values in Configured still stand.
+	Unedited []string `json:"unedited,omitempty"`
 	// Ignored and Copied carry those fields of [engine.Request] from a plan to its update.
 	Ignored []string `json:"ignored,omitempty"`
 	Copied  bool     `json:"copied,omitempty"`
