@@ -114,10 +114,11 @@ func (s *screen) accept() {
 	s.credentials.Forget()
 }
 
-// rejected gives credentials that may have expired some time to be renewed.
+// rejected gives credentials that may have expired some time to be renewed. Others get a few quick tries, since
+// the API server also answers 401 when it cannot reach its authenticator.
 func (s *screen) rejected(began time.Time, host string) error {
 	err := fmt.Errorf("%s rejected the credentials (401 Unauthorized): check token, client_certificate or exec, or the kubeconfig's user", host)
-	if (s.renewable || s.server.Known()) && !s.credentials.Failed(began) {
+	if !s.credentials.Failed(began) && (s.renewable || s.server.Known() || !s.credentials.FailedOften()) {
 		return retry.Transient(err)
 	}
 	return err

@@ -36,6 +36,13 @@ func (h *Host) Known() bool {
 	return h.answered
 }
 
+// FailedOften reports whether a few tries have failed, however quickly.
+func (h *Host) FailedOften() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.tries >= fewTries
+}
+
 // Forget starts the count afresh, for what can stop working later in the run, as credentials can.
 func (h *Host) Forget() {
 	h.mu.Lock()

@@ -128,6 +128,16 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 	}
 }
 
+func TestA401ToTheFirstRequestIsNotFinal(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	env.InterceptAll(proxy.First(1, proxy.ExpiredToken))
+	access := env.Kubernetes
+	if err := reach(bounded(t), kube.Settings{Host: access.Host, CACertificate: readFile(t, access.CAFile), Token: access.Token}, nil); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestAPluginsOwnErrorIsShown(t *testing.T) {
 	t.Parallel()
 	access := sandboxtest.New(t, sandboxtest.Kubernetes).Kubernetes
