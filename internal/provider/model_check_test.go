@@ -95,7 +95,7 @@ func (w *walk) observe(m *team, r run, result runResult) map[*thing]runEffect {
 				}
 			}
 		}
-		_, inState := w.entryFor(m, x)
+		inState := w.inState(m, x)
 		for _, marker := range markersOf(x.seen) {
 			isNew := !slices.Contains(markersOf(e.before), marker)
 			if x.owner() == m.owner && (result.wasCut && r.cut == cutKill && (isNew || !inState) || e.kept && e.deletionShown()) {
@@ -157,7 +157,7 @@ func (w *walk) theft(m *team, r run, result runResult, e runEffect) string {
 
 // loss says how a run left an object where neither state nor the inventory can find it.
 func (w *walk) loss(m *team, e runEffect) string {
-	_, inState := w.entryFor(m, e.thing)
+	inState := w.inState(m, e.thing)
 	switch {
 	case !e.exists() || e.bystander:
 		return ""

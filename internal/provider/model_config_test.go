@@ -230,7 +230,7 @@ func (w *walk) provokeRefusal(m *team) {
 		if declared {
 			return b.ifExists == "use"
 		}
-		_, inState := w.entryFor(m, x)
+		inState := w.inState(m, x)
 		return inState || x.doomed || x.parent != nil || !x.exists() || x.owner() == m.owner
 	})
 	if len(candidates) == 0 {

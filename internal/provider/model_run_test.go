@@ -209,14 +209,9 @@ func (w *walk) readState(m *team) map[string]stateEntry {
 	return state
 }
 
-// entryFor returns an entry of a team's state that names a thing.
-func (w *walk) entryFor(m *team, x *thing) (stateEntry, bool) {
-	for _, label := range slices.Sorted(maps.Keys(m.state)) {
-		if w.labels[label] == x {
-			return m.state[label], true
-		}
-	}
-	return stateEntry{}, false
+// inState reports whether an entry of a team's state names a thing.
+func (w *walk) inState(m *team, x *thing) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(m.state)), func(label string) bool { return w.labels[label] == x })
 }
 
 // cutPoint says where and how a run is cut, if it has a kind.

@@ -60,7 +60,7 @@ func (driver) Diff(want Spec, live Cluster, declared []string) []diff.Change {
 		kube.Differs(diff.Fixed, "s3_profile_name", live.Spec.S3Profile, want.S3Profile),
 		kube.Differs(diff.Fixed, "region", live.Spec.Region, want.Region),
 		kube.Differs(diff.Changed, "cidrs", strings.Join(CanonicalCIDRs(live.Spec.CIDRs), ", "), strings.Join(CanonicalCIDRs(want.CIDRs), ", ")),
-		want.Metadata.Diff(live.Object, declared),
+		want.Diff(live.Object, declared),
 	)
 	if fence := want.fenceOver(live, declared); fence != live.Spec.Fence {
 		return append(changes, diff.Changed("fence", string(live.Spec.Fence), string(fence)))

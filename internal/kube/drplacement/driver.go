@@ -73,7 +73,7 @@ func (driver) Diff(want Spec, live Control, declared []string) []diff.Change {
 	changes := slices.Concat(
 		kube.Differs(diff.Fixed, "dr_policy", live.Spec.Policy.Name, want.Policy),
 		kube.Differs(diff.Fixed, "pvc_selector", kube.CanonicalSelector(live.Spec.PVCSelector), kube.CanonicalSelector(want.PVCSelector)),
-		want.Metadata.Diff(live.Object, declared),
+		want.Diff(live.Object, declared),
 	)
 	switch {
 	case want.Placement == "":

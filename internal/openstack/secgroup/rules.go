@@ -34,15 +34,16 @@ const (
 func (d RuleSets) createMissing(ctx context.Context, e edit) ([]LiveRule, error) {
 	for len(e.missing) > 0 {
 		created, err := d.createBatch(ctx, e.live, e.missing)
-		if openstack.HasType(err, overQuota) {
+		switch {
+		case openstack.HasType(err, overQuota):
 			early, shortage := d.deletionsForRoom(ctx, e)
 			if len(early) == 0 {
 				return nil, cmp.Or(shortage, retry.Blocked(err))
 			}
 			return early, nil
-		} else if openstack.HasType(err, ruleExists) {
+		case openstack.HasType(err, ruleExists):
 			return nil, cmp.Or(d.disown(ctx, e), err)
-		} else if err != nil {
+		case err != nil:
 			return nil, err
 		}
 		e.missing = e.missing[created:]

@@ -91,6 +91,8 @@ func (h *holdings) of(key string) holding {
 
 // await returns an object's roles once a resource in state has planned it, or none is likely to. sure is false
 // if the calls that wait here may be what keeps Terraform from getting to that resource.
+//
+//nolint:unparam // It does not see the use of sure in a generic type's method.
 func (h *holdings) await(ctx context.Context, key string, inState bool) (_ holding, sure bool) {
 	wait := func(by int) {
 		h.mu.Lock()

@@ -15,10 +15,11 @@ func TestStrictDeletesNoRuleOfAGroupThatIsOnAPort(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	config := []string{lines(f.id, port(22)), `timeouts { delete = "2s" }`}
-	f.Apply(config...).OK(t)
+	f.Apply(config[0]).OK(t)
 	portID := f.neutron.AttachPort(f.id, "web-1")
 	wantText(t, f.PlanDestroy().OK(t).Warnings, "Rules of a group that is in use will be deleted", portID+" (web-1)")
 
+	f.Apply(config...).OK(t)
 	f.Settings = acctest.SettingsFor(f.env, acctest.Owner, strict)
 	f.env.ResetRequests()
 	if errs := f.Destroy().Errors; len(f.env.Writes()) > 0 || errs == "" {

@@ -13,11 +13,11 @@ import (
 
 // lines is a set's group and allow, with each line under a key made from its text.
 func lines(groupID string, texts ...string) string {
-	allow := ""
+	var allow strings.Builder
 	for _, text := range texts {
-		allow += fmt.Sprintf("%q = %[1]q\n", text)
+		fmt.Fprintf(&allow, "%q = %[1]q\n", text)
 	}
-	return fmt.Sprintf("security_group_id = %q\nallow = {\n%s}", groupID, allow)
+	return fmt.Sprintf("security_group_id = %q\nallow = {\n%s}", groupID, &allow)
 }
 
 func port(number int) string { return fmt.Sprintf("ingress tcp %d from 10.0.0.0/8", number) }

@@ -49,7 +49,7 @@ func Save(path string, from *tfprotov6.GetProviderSchemaResponse) error {
 
 // Load returns a provider with the schemas in a file.
 func Load(path string) (tfprotov6.ProviderServer, error) {
-	file, err := os.Open(path) //nolint:gosec // The benchmark names its own file.
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -10,12 +10,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/toolbox"
 )
 
 func TestTheReportGivesRatiosOnlyForWhatWasMeasured(t *testing.T) {
 	t.Parallel()
 	var out strings.Builder
-	printComparison(&out, works()[1], 200, map[side]costs{
+	printComparison(&out, work{title: "%d record sets", peer: toolbox.AzureRM}, 200, map[side]costs{
 		ours:  {apply: {requests: 20, wall: 2 * time.Second, resources: resources{provider: footprint{time.Second, 50e6}}}},
 		peer:  {apply: {requests: 60, throttled: 4, wall: 5 * time.Second, resources: resources{provider: footprint{4 * time.Second, 240e6}}}},
 		floor: {apply: {requests: 10, wall: time.Second}},
@@ -82,7 +83,7 @@ func TestFlagsNarrowTheRunAndKeepItsOrder(t *testing.T) {
 		t.Errorf("got %v and %v, %v", opts.works, opts.steps, err)
 	}
 	for args, want := range map[string]string{
-		"-work aws": "not one of openstack, azure", "-steps plan": "must include apply", "-runs 0": "must be positive",
+		"-work aws": "not one of openstack, openstack-objects, azure", "-steps plan": "must include apply", "-runs 0": "must be positive",
 		"-grow 10 -sides peer": "must include reconcile", "azure": "unexpected argument",
 	} {
 		var out strings.Builder
