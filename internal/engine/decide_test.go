@@ -114,7 +114,7 @@ func TestPlanFollowsTheLifecycleTable(t *testing.T) {
 		always("failed provisioning is an update", Situation{Object: ours(Failed), Record: claimed}, does(ActionUpdate)),
 		always("an operation under way is waited for", Situation{Object: ours(Busy), Record: claimed}, does(ActionUpdate)),
 		always("not being ready is no reason to write", Situation{Object: ours(Pending), Record: claimed}, does(ActionNothing)),
-		always("no update mends an immutable field", Situation{Object: ours(Ready), Record: claimed, Changes: fixedField}, fixed),
+		always("no update fixes an immutable field", Situation{Object: ours(Ready), Record: claimed, Changes: fixedField}, fixed),
 		always("a killed adoption is recognised", Situation{Object: marked("us.next"), Record: claimed}, does(ActionNothing)),
 
 		{"our owner's is adopted after an import", Situation{Object: marked("us.other"), Record: imported, Changes: overwrite}, adopts, tracks, adopts},

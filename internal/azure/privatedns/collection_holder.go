@@ -8,7 +8,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 )
 
-// findOwnCollection settles which collection is the resource's, and whether it holds it.
+// findOwnCollection works out which collection is the resource's, and whether it holds it.
 func (p *CollectionPlan) findOwnCollection() {
 	if p.ID.Name == "" {
 		p.ID.Name = cmp.Or(p.predecessor(), p.Claim)

@@ -157,9 +157,9 @@ func (l *listing[L]) isWritten(key string) bool {
 // current returns every object, from a new list if this run has written any.
 func (l *listing[L]) current(ctx context.Context) ([]*engine.Object[L], error) {
 	l.mu.Lock()
-	stale := len(l.written) > 0
+	outdated := len(l.written) > 0
 	l.mu.Unlock()
-	if !stale {
+	if !outdated {
 		return l.all(ctx)
 	}
 	fresh := cursor[L]{fetch: l.cursor.fetch}

@@ -104,8 +104,8 @@ func (d zoneDriver) Create(ctx context.Context, want ZoneSpec, marker mark.Marke
 func (d zoneDriver) Update(ctx context.Context, write engine.Write[ZoneSpec, Zone]) (engine.Reply[Zone], error) {
 	want, zone := write.Spec, write.Object
 	held := slices.Equal(zone.Markers, []string{write.Marker.String()}) && len(zone.Tools) == 0
-	settled := held && zone.Phase == engine.Ready && len(Tags.Diff(want.Tags, zone.Live.Tags, write.Declared)) == 0
-	if settled && len(diffSOA(want.SOA, zone.Live.SOA)) > 0 {
+	restIsRight := held && zone.Phase == engine.Ready && len(Tags.Diff(want.Tags, zone.Live.Tags, write.Declared)) == 0
+	if restIsRight && len(diffSOA(want.SOA, zone.Live.SOA)) > 0 {
 		return engine.Reply[Zone]{}, updateError(d.putSOA(ctx, want.ZoneID, *want.SOA, zone.Live.SOA))
 	}
 	tags, err := marked(Tags.Merge(want.Tags, zone.Live.Tags, write.Declared), write.Marker)

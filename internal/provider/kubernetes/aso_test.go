@@ -138,12 +138,12 @@ func TestAUsedResourceGoesBackToSkipBeforeAnyHarm(t *testing.T) {
 	w := newASOWalk(t, engine.IfExistsUse)
 	w.plantInAzure(map[string]string{"team": "dns"})
 	must(t, w.apply())
-	const unleash = `{metadata: {annotations: {%s: null}}}`
-	w.Patch(unleash, standin.PolicyAnnotation)
+	const removePolicy = `{metadata: {annotations: {%s: null}}}`
+	w.Patch(removePolicy, standin.PolicyAnnotation)
 	must(t, w.apply())
 	w.expect("skip", "map[team:dns]")
 
-	w.Patch(unleash, standin.PolicyAnnotation)
+	w.Patch(removePolicy, standin.PolicyAnnotation)
 	w.destroy()
 	w.expect("no object", "map[team:dns]")
 }
@@ -279,7 +279,7 @@ func TestAnotherStateOfTheOwnerLeavesAUsedObjectAlone(t *testing.T) {
 	t.Parallel()
 	w := newASOWalk(t, engine.IfExistsUse)
 	w.plantInAzure(map[string]string{"team": "web"})
-	// A run that dies before it has settled on its probe is still resumed.
+	// A run that dies before it has marked its object as observed is still resumed.
 	heal := w.env.Intercept(proxy.On(http.MethodPatch, "", proxy.Status(http.StatusBadRequest)))
 	failsWith(t, w.apply(), "injected")
 	heal()

@@ -118,29 +118,29 @@ func TestNoApplyUndoesAFailoverByHand(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
 	// After a fail back the configuration goes on saying Relocate, which would move the application if it were written.
-	standing := []string{s.arguments(s.east), relocate}
-	s.resource.Apply(standing...).Did(t, acctest.Create)
+	relocated := []string{s.arguments(s.east), relocate}
+	s.resource.Apply(relocated...).Did(t, acctest.Create)
 	s.isAt("Relocated, Completed", s.east)
-	saved := s.resource.Plan(append(standing, `labels = { team = "web" }`)...)
+	saved := s.resource.Plan(append(relocated, `labels = { team = "web" }`)...)
 	s.Patch(`{spec: {action: Failover, failoverCluster: %s}}`, s.west.Name)
 	s.AwaitStep("FailedOver", "Completed")
 
 	s.resource.ApplyPlan(t.Context(), saved).Did(t, acctest.Update)
-	s.resource.Apply(standing...).Did(t, acctest.Update)
-	mentions(t, s.resource.Apply(standing...).Did(t, acctest.NoOp).Warnings, "was moved outside Terraform", fmt.Sprintf("failover_cluster = %q", s.west.Name))
+	s.resource.Apply(relocated...).Did(t, acctest.Update)
+	mentions(t, s.resource.Apply(relocated...).Did(t, acctest.NoOp).Warnings, "was moved outside Terraform", fmt.Sprintf("failover_cluster = %q", s.west.Name))
 	mentions(t, s.resource.Attribute("drift"), "action: is Failover, want Relocate")
-	s.resource.Apply(append(standing, fmt.Sprintf("failover_cluster = %q", s.east.Name))...).Did(t, acctest.Update)
+	s.resource.Apply(append(relocated, fmt.Sprintf("failover_cluster = %q", s.east.Name))...).Did(t, acctest.Update)
 	s.Patch(`{metadata: {annotations: {reconcile.terraform.local/last-applied: null}}}`)
-	s.resource.Apply(append(standing, fmt.Sprintf("failover_cluster = %q", s.east.Name))...).OK(t)
+	s.resource.Apply(append(relocated, fmt.Sprintf("failover_cluster = %q", s.east.Name))...).OK(t)
 	s.isAt("FailedOver, Completed", s.west)
 	equal(t, "spec", s.Field("spec", "action")+s.Field("spec", "failoverCluster"), fmt.Sprintf(`"Failover"%q`, s.west.Name))
-	mentions(t, s.resource.Plan(append(standing, `placement = "shop"`, `annotations = { a = "b" }`)...).Did(t, acctest.Update).Warnings, "outside Terraform")
+	mentions(t, s.resource.Plan(append(relocated, `placement = "shop"`, `annotations = { a = "b" }`)...).Did(t, acctest.Update).Warnings, "outside Terraform")
 
 	generation := s.Get().GetGeneration()
 	s.resource.Apply(s.arguments(s.east), failoverTo(s.west.Name)).Did(t, acctest.Update)
 	equal(t, "warnings", s.resource.Apply(s.arguments(s.east), failoverTo(s.west.Name)).Did(t, acctest.NoOp).Warnings+s.resource.Attribute("drift"), "")
 	equal(t, "generation", s.Get().GetGeneration(), generation)
-	s.resource.Apply(standing...).Did(t, acctest.Update)
+	s.resource.Apply(relocated...).Did(t, acctest.Update)
 	s.isAt("Relocated, Completed", s.east)
 }
 

@@ -158,7 +158,7 @@ func (r *round) play() (fault string) {
 			running = slices.Delete(running, turn, turn+1)
 		}
 	}
-	return r.judge(processes)
+	return r.check(processes)
 }
 
 func (r *round) live(p *process) {
@@ -216,8 +216,8 @@ func (s turnstile) RoundTrip(request *http.Request) (*http.Response, error) {
 	return nil, context.Canceled
 }
 
-// judge also clears the clusters for the next round.
-func (r *round) judge(processes []*process) (fault string) {
+// check also clears the clusters for the next round.
+func (r *round) check(processes []*process) (fault string) {
 	needed := map[string]bool{}
 	for _, p := range processes {
 		switch exists := p.policy.Get() != nil; {

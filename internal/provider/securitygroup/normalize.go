@@ -49,7 +49,7 @@ func (m deferToNormalizeRules) MarkdownDescription(ctx context.Context) string {
 // Terraform plans again during apply, once unknown values are known, and a known value must come out the
 // same. So whether a field keeps its spelling depends on it and the prior rule alone, never on the
 // fields beside it. When those change the rule's ethertype or remote, a kept spelling may no longer fit:
-// ip_version then settles the meaning, and the next refresh corrects the spelling.
+// ip_version then decides the meaning, and the next refresh corrects the spelling.
 func planRule(config rule, prior *rule) rule {
 	written := config.written()
 	meaning, _ := secgroup.Parse(written)

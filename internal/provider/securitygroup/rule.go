@@ -54,7 +54,7 @@ var ruleType = func() types.ObjectType {
 type rule struct {
 	fields      [len(secgroup.Fields{})]attr.Value
 	description types.String
-	// ipVersion settles the meaning where a plan had to keep a spelling that no longer fits (see planRule).
+	// ipVersion decides the meaning where a plan had to keep a spelling that no longer fits (see planRule).
 	ipVersion types.Int64
 }
 
