@@ -77,6 +77,7 @@ type Decision struct {
 
 // Preview is what only a plan knows, for a driver's advice.
 type Preview struct {
+	Intent Intent
 	// ReplacedBy, for a destroy, is the import ID of the object that is to take this one's place.
 	ReplacedBy string
 	// Unknown names the arguments that are not known yet, which the spec has as unset.
@@ -97,4 +98,6 @@ type Notice struct {
 	Summary, Detail string
 	// Refusal says that the apply would be refused, which under strict is an error in the plan.
 	Refusal bool
+	// Fatal makes it an error in any mode, since the apply could not refuse in time.
+	Fatal bool
 }

@@ -118,6 +118,8 @@ type Write[S Spec, L any] struct {
 	// Changes is the result of Diff, less the removals that the plan did not show.
 	Changes []diff.Change
 	Reason  Reason
+	// Seen is the object as the plan saw it.
+	Seen Seen
 }
 
 // Reply is what a write learned. When it is empty, the engine observes the object again.

@@ -144,6 +144,7 @@ func (r Reconciler[S, L]) Preview(ctx context.Context, intent Intent, request Re
 	err := run.look(ctx)
 	if advisor, ok := r.Type.Driver.(Advisor[S, L]); ok && err == nil {
 		run.decision.Preview = request.Preview
+		run.decision.Intent = intent
 		advice, err = advisor.Advise(ctx, run.decision, request.Spec, run.object)
 	}
 	return run.result(), advice, err

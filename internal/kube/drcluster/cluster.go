@@ -35,7 +35,7 @@ func observe(found *kube.Object) (*object, error) {
 		observation.Drift = []diff.Change{diff.Changed("fence", string(cluster.Spec.Fence), string(applied))}
 		observation.Warnings = []engine.Notice{{
 			Summary: "The fence of DR cluster " + cluster.Name + " was changed outside Terraform",
-			Detail: fmt.Sprintf("It is %s, and no apply undoes that. To record it, set %s. A later edit then changes it.",
+			Detail: fmt.Sprintf("It is %s, and no apply undoes that. This warning ends once you have applied %s. A later edit then changes it.",
 				cmp.Or(cluster.Spec.Fence, "unset"), argument(cluster.Spec.Fence)),
 		}}
 	}

@@ -24,10 +24,16 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 		}
 		d.client.NotePlanned(want.ref(), nil)
 		return []engine.Notice{endOfProtection(found.Live, decision.ReplacedBy != "")}, nil
+	case found != nil && d.displaces(decision, want, found):
+		// The old control takes its Placement along, and with it all that says where the application ran.
+		return []engine.Notice{{
+			Summary: subject + " cannot be replaced and moved at once", Fatal: true,
+			Detail: fmt.Sprintf("A new DRPlacementControl would take the place of the one that is there, but %v.", Elsewhere(found.Live.CurrentCluster(), want.Target())),
+		}}, nil
 	case kube.Unsettled(decision):
 	case found == nil && decision.Action == engine.ActionCreate, d.client.PlansDelete(want.ref()):
 		subject += " cannot be protected so"
-		err = d.adviseOfCreate(ctx, want.forCreate(), found)
+		err = d.adviseOfCreate(ctx, want.forCreate())
 	case decision.Action == engine.ActionUpdate || decision.Action == engine.ActionAdopt:
 		subject += " cannot be moved so"
 		notices, err = d.adviseOfMove(ctx, want, found.Live, decision.Changes)
@@ -44,11 +50,19 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 	return notices, nil
 }
 
-// adviseOfCreate is given the control that the new one replaces, if any.
-func (d driver) adviseOfCreate(ctx context.Context, want Spec, old *object) error {
-	if old != nil && old.Live.CurrentCluster() != "" && old.Live.CurrentCluster() != want.Target() {
-		return Elsewhere(old.Live.CurrentCluster(), want.Target())
+// displaces reports whether a new control may follow the one that was found, and would start on another cluster.
+func (d driver) displaces(decision engine.Decision, want Spec, found *object) bool {
+	current := found.Live.CurrentCluster()
+	if decision.Intent == engine.IntentDestroy || current == "" || want.Target() == "" || want.Target() == current {
+		return false
 	}
+	keeps := decision.Reason == engine.ReasonUsed || decision.Action == engine.ActionAdopt && decision.Reason == ""
+	// A create meets its owner's control after a taint, a rename or a kill.
+	return d.client.PlansDelete(want.ref()) || decision.Reason == engine.ReasonTerminating ||
+		decision.Intent == engine.IntentCreate && decision.Ownership == engine.SameOwner && !keeps
+}
+
+func (d driver) adviseOfCreate(ctx context.Context, want Spec) error {
 	if _, err := checkPolicy(ctx, d.client.AsPlanned(), want); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
 )
@@ -56,6 +57,14 @@ func checkMove(ctx context.Context, read kube.Reader, want Spec, live Control, n
 	}
 	return kube.Refuse(`%s and %s share storage, and nothing fences %[1]s, so both could write to the same volumes. Set fence = "Fenced" on `+
 		"that DR cluster. One apply does both if dr_policy and the policy's dr_clusters refer to their resources", current, target)
+}
+
+// checkAsPlanned keeps a saved plan from undoing a failover that was made after it.
+func checkAsPlanned(seen engine.Seen, live Control) error {
+	if current := live.CurrentCluster(); current != "" && len(seen.Parts) > 0 && seen.Parts[0] != current {
+		return kube.Refuse("the application has moved from %s to %s since the plan saw it. Plan again, with a refresh", seen.Parts[0], current)
+	}
+	return nil
 }
 
 func isFenced(ctx context.Context, read kube.Reader, name string) (bool, error) {

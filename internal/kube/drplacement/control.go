@@ -128,6 +128,9 @@ func observe(found *kube.Object) (*object, error) {
 	}
 	control.Object = found
 	observation := kube.Observation(control.id(), found)
+	if current := control.CurrentCluster(); current != "" {
+		observation.Parts = []string{current}
+	}
 	if observation.Phase == engine.Terminating {
 		observation.Status += ". Ramen first removes the replication from both clusters, which must answer"
 		return &object{Observation: observation, Live: control}, nil
@@ -141,7 +144,7 @@ func observe(found *kube.Object) (*object, error) {
 		if applied.Action != control.Spec.Action || applied.Target() != control.Spec.Target() {
 			observation.Warnings = []engine.Notice{{
 				Summary: "Application " + control.id() + " was moved outside Terraform",
-				Detail: fmt.Sprintf("It is %s. No apply undoes that. To record it, set %s. A later edit then moves it.",
+				Detail: fmt.Sprintf("It is %s. No apply undoes that. This warning ends once you have applied %s. A later edit then moves it.",
 					control.step(), control.Spec.arguments()),
 			}}
 		}

@@ -1,6 +1,7 @@
 package drplacement
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -136,6 +137,9 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Control]) (
 	want, live := write.Spec, write.Object.Live
 	next := want.over(live, write.Declared)
 	if next != live.Spec.Move {
+		if err := checkAsPlanned(write.Seen, live); err != nil && next.Target() != live.CurrentCluster() {
+			return reply{}, err
+		}
 		if err := checkMove(ctx, d.client.Now(), want, live, next); err != nil {
 			return reply{}, err
 		}
@@ -187,7 +191,7 @@ func (d driver) Release(ctx context.Context, found *object, marker string) (repl
 func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Control]) (reply, error) {
 	live := write.Object.Live
 	if !kube.Terminating(live.Object) {
-		if err := checkAtRest(ctx, d.client.Now(), live); err != nil {
+		if err := cmp.Or(checkAtRest(ctx, d.client.Now(), live), checkAsPlanned(write.Seen, live)); err != nil {
 			return reply{}, err
 		}
 	}

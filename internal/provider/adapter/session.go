@@ -75,7 +75,7 @@ func (s *Session) policy(of *lifecycle) engine.Policy {
 // warn reports notices. Under strict, one that foretells a refusal is an error.
 func (s *Session) warn(diags *diag.Diagnostics, notices ...engine.Notice) {
 	for _, notice := range notices {
-		if notice.Refusal && s.strict {
+		if notice.Fatal || notice.Refusal && s.strict {
 			s.fail(diags, notice)
 		} else {
 			diags.AddWarning(notice.Summary, s.secrets.Hide(notice.Detail))

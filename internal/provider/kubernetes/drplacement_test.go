@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"terraform-provider-reconcile/internal/testing/acctest"
@@ -142,6 +143,65 @@ func TestNoApplyUndoesAFailoverByHand(t *testing.T) {
 	equal(t, "generation", s.Get().GetGeneration(), generation)
 	s.resource.Apply(relocated...).Did(t, acctest.Update)
 	s.isAt("Relocated, Completed", s.east)
+}
+
+func TestNoReplacementOrSavedPlanUndoesAFailoverByHand(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	const address = "reconcile_dr_placement_control.shop"
+	w := acctest.NewWorkspace(t, s.env)
+	configure := func(label string, lines ...string) {
+		w.Write("shop.tf", acctest.ResourceBlock("reconcile_dr_placement_control", label, lines...))
+	}
+	arguments := s.arguments(s.east)
+	reselected := strings.Replace(arguments, `app = "shop"`, `app = "web"`, 1)
+	configure("shop", arguments)
+	w.Init()
+	w.Apply()
+	for plan, lines := range map[string][]string{"replace": {reselected}, "relocate": {arguments, relocate}} {
+		configure("shop", lines...)
+		w.Must("plan", "-out="+plan)
+	}
+	s.Patch(`{spec: {action: Failover, failoverCluster: %s}}`, s.west.Name)
+	s.AwaitStep("FailedOver", "Completed")
+	before, state := s.Inspect().Birth, w.Read("terraform.tfstate")
+
+	for _, plan := range []string{"replace", "relocate"} {
+		mentions(t, w.Fails("apply", plan), "since the plan saw it")
+		w.Write("terraform.tfstate", state)
+	}
+	refused := func(args ...string) {
+		t.Helper()
+		mentions(t, w.Fails(append([]string{"apply", "-auto-approve"}, args...)...), "cannot be replaced and moved at once")
+	}
+	configure("renamed", arguments)
+	refused()
+	configure("shop", arguments)
+	refused("-replace=" + address)
+	w.Must("taint", address)
+	refused()
+	w.Must("state", "rm", address)
+	configure("shop", reselected)
+	w.Env = append(w.Env, "RECONCILE_RESUME=true")
+	refused()
+	s.isAt("FailedOver, Completed", s.west)
+	equal(t, "the control", s.Inspect().Birth, before)
+
+	configure("shop", strings.Replace(reselected, fmt.Sprintf("cluster = %q", s.east.Name), fmt.Sprintf("cluster = %q", s.west.Name), 1))
+	w.Apply()
+	s.isAt("Deployed, Completed", s.west)
+}
+
+func TestAControlThatIsBeingDeletedIsNotMadeAgainOnAnotherCluster(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	s.Patch(`{spec: {action: Failover, failoverCluster: %s}}`, s.west.Name)
+	s.AwaitStep("FailedOver", "Completed")
+	s.Delete()
+	mentions(t, s.resource.Plan(s.arguments(s.east)).Errors, "cannot be replaced and moved at once")
+	s.resource.Apply(s.arguments(s.west)).OK(t)
+	s.isAt("Deployed, Completed", s.west)
 }
 
 func TestAMoveThatCannotWorkIsRefused(t *testing.T) {
