@@ -342,7 +342,8 @@ func (d AddressGroups) Delete(ctx context.Context, write engine.Write[AddressGro
 	return engine.Reply[AddressGroup]{}, err
 }
 
-const wayOutOfUse = `Remove those rules in an earlier apply, or apply on_destroy = "detach" to leave the address group in place`
+const wayOutOfUse = "Remove those rules in an earlier apply. To replace the address group under them, give it another name and " +
+	`create_before_destroy. To leave it in place, apply on_destroy = "detach"`
 
 // Advise implements [engine.Advisor]. It is no refusal, since the same run may delete the rules.
 func (d AddressGroups) Advise(ctx context.Context, decision engine.Decision, _ AddressGroupSpec, object *engine.Object[AddressGroup]) ([]engine.Notice, error) {

@@ -23,7 +23,7 @@ func (d RuleSets) Advise(ctx context.Context, decision engine.Decision, want Rul
 	case engine.ActionRefuse:
 		return adviseOnName(decision, want, live, group), nil
 	case engine.ActionCreate, engine.ActionAdopt, engine.ActionUpdate:
-		return slices.Concat(adviseOnDeletions(decision, live, group), adviseOnNeighbours(decision, want, live, group)), nil
+		return slices.Concat(adviseOnDeletions(decision, want, live, group), adviseOnNeighbours(decision, want, live, group)), nil
 	default:
 		return nil, nil
 	}
@@ -55,7 +55,7 @@ func adviseOnName(decision engine.Decision, want RuleSetSpec, live RuleSet, grou
 	}}
 }
 
-func adviseOnDeletions(decision engine.Decision, live RuleSet, group string) []engine.Notice {
+func adviseOnDeletions(decision engine.Decision, want RuleSetSpec, live RuleSet, group string) []engine.Notice {
 	var unlisted []string
 	onlyDefaults := true
 	for _, change := range decision.Changes {
@@ -63,7 +63,10 @@ func adviseOnDeletions(decision engine.Decision, live RuleSet, group string) []e
 			unlisted, onlyDefaults = append(unlisted, change.From), onlyDefaults && change.Field == defaultRule
 		}
 	}
-	summary := "Rules that were added outside Terraform will be deleted"
+	summary, keep := "Rules that were added outside Terraform will be deleted", "To keep them, list them"
+	if want.Exclusive {
+		keep += ", or set exclusive = false"
+	}
 	switch {
 	case len(unlisted) == 0, onlyDefaults && len(live.GroupMarkers) > 0 && decision.Action == engine.ActionCreate:
 		return nil
@@ -74,7 +77,7 @@ func adviseOnDeletions(decision engine.Decision, live RuleSet, group string) []e
 	}
 	return []engine.Notice{{
 		Summary: summary,
-		Detail:  fmt.Sprintf("%s has rules that this set does not list:%sTo keep them, list them, or set exclusive = false.", group, Bullets(unlisted)),
+		Detail:  fmt.Sprintf("%s has rules that this set does not list:%s%s.", group, Bullets(unlisted), keep),
 	}}
 }
 
@@ -107,7 +110,8 @@ func adviseOnNeighbours(decision engine.Decision, want RuleSetSpec, live RuleSet
 	if len(staying) > 0 {
 		notices = append(notices, engine.Notice{
 			Summary: "Rules that leave the set stay in the group",
-			Detail:  fmt.Sprintf("%s keeps these rules, since another set holds them or no set made them:%s", group, Bullets(staying)),
+			Detail: fmt.Sprintf("%s keeps these rules, since another set holds them or no set made them:%s"+
+				"One that a set made goes with its last holder, which may be in this run.", group, Bullets(staying)),
 		})
 	}
 	return notices

@@ -69,6 +69,16 @@ func TestARenamedSetIsWarnedOfAndMovedWritesNothing(t *testing.T) {
 	}
 }
 
+func TestAnEntryOfRulesThatIsUnknownIsNamedInThePlan(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	id, w := acctest.NeutronOf(t, env).CreateGroup("web"), acctest.NewWorkspace(t, env)
+	w.Init(acctest.ResourceBlock("terraform_data", "rule", `input = { direction = "egress", protocol = "any", remote_ip_prefix = "10.0.0.0/8" }`),
+		acctest.ResourceBlock(rulesType, "web", `security_group_id = "`+id+`"`, "rules = { later = terraform_data.rule.output }"))
+	wantText(t, w.Apply(), "Rules are not known until apply", "- later")
+	w.WantEmptyPlan()
+}
+
 func TestAGroupIDThatIsUnknownInThePlanReplacesTheSetOnlyIfItDiffers(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.OpenStack)

@@ -153,6 +153,9 @@ func TestImportedRulesAreAdoptedUnderOtherNamesWithNoWrite(t *testing.T) {
 
 	// The attributes show this rule as removed, and it stays open.
 	f.neutron.AddRules(f.id, acctest.TCP(24, ""))
+	if warnings := f.Plan(append(shared, `name = "web"`)...).Did(t, acctest.Replace).Warnings; strings.Contains(warnings, "only leave") {
+		t.Errorf("a replacement deletes the rule, and its plan says:\n%s", warnings)
+	}
 	wantText(t, f.Apply(shared...).Did(t, acctest.Update).Warnings, "Rules only leave the state", "ingress_tcp_24_from_anywhere")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8", "ingress IPv4 tcp 24 24")
 }

@@ -32,6 +32,9 @@ func (p *ruleSetPlan) diagnostics() diag.Diagnostics {
 	warn("ICMP type 0 with code 0 is only an echo reply", "The OpenStack provider takes 0 and 0 for all of ICMP. Here they allow nothing but replies "+
 		`to ping:%sFor all of ICMP, write "icmp all" in a line, or leave both ports of a rule unset.`, p.echoReplies(had))
 
+	warn("Rules are not known until apply", "Terraform's plan may not show these entries, and the apply writes whatever they turn out to be:%s"+
+		"A line in allow always shows.", p.unknownRules())
+
 	renamed, redescribed := p.sameRules()
 	warn("Neutron cannot update a rule's description", "The new descriptions of these rules are kept in state only, "+
 		"since replacing a rule would interrupt its traffic:%s", redescribed)
@@ -39,7 +42,10 @@ func (p *ruleSetPlan) diagnostics() diag.Diagnostics {
 	if p.State == nil || !p.known {
 		return diags
 	}
-	warn("Rules only leave the state", "With exclusive = false these rules, which no set made, stay in the group, and no rule is written for them:%s", p.staying())
+	if sameID(p.Plan.GroupID.ValueString(), p.State.GroupID.ValueString()) && p.Plan.Name.Equal(p.State.Name) {
+		warn("Rules only leave the state", "With exclusive = false these rules, which no set made, stay in the group, and no rule is written for them:%s"+
+			"A -replace would delete them if the set has been exclusive until now.", p.staying())
+	}
 	warn("Imported rules are shared, not adopted", "These rules are listed just as the import gave them, as ignore_changes would, so they stay "+
 		`when the set lets go of them:%sTo make them the set's own, set if_exists = "adopt".`, p.importedAndShared())
 	if before, _ := p.State.form(); before != argument && !p.Imported && p.listsRules() {
@@ -50,6 +56,18 @@ func (p *ruleSetPlan) diagnostics() diag.Diagnostics {
 		}
 	}
 	return diags
+}
+
+// unknownRules lists the elements of rules that are unknown as a whole.
+func (p *ruleSetPlan) unknownRules() []string {
+	var keys []string
+	for key, element := range p.Config.Rules.Elements() {
+		if element.IsUnknown() {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 // openRules lists the elements of rules that are open only because a field is unset, unless they are among had.
