@@ -112,6 +112,8 @@ func (p *CollectionPlan) decide(intent engine.Intent, spec RecordSetSpec, policy
 
 func (p *CollectionPlan) decideWanted() {
 	left := p.service.view(p.ID.Zone).left.Load(p.ID.Name)
+	// The mark of a run that was killed shows that it had adopted just these names.
+	resumesAdoption := p.Policy.Resume && p.takenOver != nil && p.takenOver.keys == digestOf(p.Want)
 	for _, key := range slices.Sorted(maps.Keys(p.Want)) {
 		intent, policy, want, set := engine.IntentCreate, p.Policy, p.Want[key], p.sets[key]
 		switch {
@@ -119,6 +121,8 @@ func (p *CollectionPlan) decideWanted() {
 			intent = engine.IntentKeep
 		case left[key] && policy.IfExists == engine.IfExistsFail && p.takenOver != nil && (p.takenOver.unmarked || p.takenOver.inherited) && p.isAs(want):
 			// Terraform drops a tainted resource's private state, which says what it has adopted.
+			policy.IfExists = engine.IfExistsAdopt
+		case resumesAdoption && policy.IfExists == engine.IfExistsFail:
 			policy.IfExists = engine.IfExistsAdopt
 		}
 		m := p.decide(intent, want, policy)

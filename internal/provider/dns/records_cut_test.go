@@ -91,6 +91,17 @@ func TestRecordsRecoverFromEveryCutPoint(t *testing.T) {
 	}
 }
 
+func TestAResumeTakesWhatAKilledRunAdoptedAndNoMore(t *testing.T) {
+	c := corp{sandboxtest.New(t, sandboxtest.Azure), t}
+	plantCorp(t, c.Env, marked("host0", ""), marked("host1", ""))
+	c.records(acctest.Owner).Apply(hosts(1).String(), adopt).Did(t, acctest.Create)
+	t.Setenv("RECONCILE_RESUME", "true")
+	acctest.WantText(t, c.records(acctest.Owner).Plan(hosts(2).String()).Errors, "host1/A is not marked")
+	edited := sets{"host0/A": "60 10.9.9.9"}
+	c.records(acctest.Owner).Apply(edited.String()).Did(t, acctest.Create)
+	c.has(hosts(2).with(edited))
+}
+
 // The variable is the process's, so this test is not parallel.
 func TestRecordsReachAnyFileAfterAnyCut(t *testing.T) {
 	t.Setenv("RECONCILE_RESUME", "true")
