@@ -203,9 +203,10 @@ func (w *walk) alter(m *team, kind string, b *block) {
 func (w *walk) dropRefused(m *team) {
 	m.config.remove(func(b block) bool {
 		// A create and a release of one object in one run end well in only one order.
-		released := false
+		// Strict refuses a zone file's rename for the same reason.
+		released, fileInStrict := false, m.strict && b.typeName == "reconcile_private_dns_records" && b.ifExists == ""
 		for label, entry := range m.state {
-			released = released || w.labels[label] == b.thing && m.config.current(label) != b.label && (entry.OnDestroy != "delete" || b.adopting)
+			released = released || w.labels[label] == b.thing && m.config.current(label) != b.label && (entry.OnDestroy != "delete" || b.adopting || fileInStrict)
 		}
 		refused := released || b.owner() != "" && b.owner() != m.owner
 		if refused {

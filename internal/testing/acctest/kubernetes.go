@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -169,8 +170,11 @@ func kubeSnapshot(object *unstructured.Unstructured) Snapshot {
 	}
 	residue = slices.DeleteFunc(append(residue, object.GetFinalizers()...), func(name string) bool { return !strings.HasPrefix(name, kube.Prefix) })
 	slices.Sort(residue)
+	labels, annotations := object.GetLabels(), object.GetAnnotations()
+	delete(labels, "cluster.open-cluster-management.io/backup")
+	maps.DeleteFunc(annotations, func(key, _ string) bool { return strings.HasPrefix(key, "drplacementcontrol.ramendr.openshift.io/") })
 	return Snapshot{
 		Copies: 1, Marker: object.GetLabels()[mark.OwnerKey], Birth: string(object.GetUID()), Residue: strings.Join(residue, ", "),
-		Version: fmt.Sprint(object.GetGeneration(), object.GetLabels(), object.GetAnnotations(), residue),
+		Version: fmt.Sprint(object.GetGeneration(), labels, annotations, residue),
 	}
 }
