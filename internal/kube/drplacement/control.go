@@ -36,15 +36,23 @@ type Control struct {
 		Progression  string          `json:"progression"`
 		LastSyncTime string          `json:"lastGroupSyncTime"`
 		Conditions   kube.Conditions `json:"conditions"`
+		First        struct {
+			Cluster string `json:"clusterName"`
+		} `json:"preferredDecision"`
 	} `json:"status"`
 	Object *kube.Object `json:"-"`
 	// LacksPlacement says that the Placement which the control owns has not been made.
 	LacksPlacement bool `json:"-"`
 }
 
-// CurrentCluster is where Ramen last placed the application. status.preferredDecision keeps the first cluster.
+// CurrentCluster is where Ramen last placed the application.
 func (c Control) CurrentCluster() string {
-	return c.Object.GetAnnotations()[clusterAnnotation]
+	current := c.Object.GetAnnotations()[clusterAnnotation]
+	if current == "" && c.Status.Phase == "Deployed" {
+		// Ramen writes no annotation if it finds the application deployed already.
+		return c.Status.First.Cluster
+	}
+	return current
 }
 
 // Holds reports whether a condition is true at this generation.

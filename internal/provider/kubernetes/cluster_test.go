@@ -44,7 +44,7 @@ func documentedRules(t *testing.T, name string, namespaces ...string) []apiserve
 
 func TestTheDocumentedRolesAreEnough(t *testing.T) {
 	t.Parallel()
-	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	env := sandboxtest.New(t, sandboxtest.KubernetesWithoutRamen)
 	policy, resolver, zone := newPolicy(t, env), acctest.NameResolverIn(t, env, env.Kubernetes.NewNamespace(t)), acctest.NewASOZone(t, env)
 	for name, c := range map[string]struct {
 		acctest.Object
@@ -83,7 +83,7 @@ func TestAPolicyNeedsNeitherWatchNorClusters(t *testing.T) {
 
 func TestUsingAPolicyNeedsOnlyGet(t *testing.T) {
 	t.Parallel()
-	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	env := sandboxtest.New(t, sandboxtest.KubernetesWithoutRamen)
 	policy := newPolicy(t, env)
 	policy.Plant(acctest.First, "them.claim")
 	policy.Patch(`{metadata: {finalizers: null}}`)

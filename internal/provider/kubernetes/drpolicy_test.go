@@ -110,7 +110,7 @@ func TestOperatorModeWritesOnlyThePolicyAndWaitsForValidation(t *testing.T) {
 
 func TestAnImportedPolicyGetsRolesOnlyWhenAskedAndCanGiveThemBack(t *testing.T) {
 	t.Parallel()
-	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	env := sandboxtest.New(t, sandboxtest.KubernetesWithoutRamen)
 	policy := policyUnderRamen(t, env)
 	policy.Create(`{spec: {drClusters: [%s, %s], schedulingInterval: 5m}}`, policy.Clusters[1], policy.Clusters[0])
 	policy.Await(acctest.Holds("Validated"))
@@ -130,7 +130,7 @@ func TestAnImportedPolicyGetsRolesOnlyWhenAskedAndCanGiveThemBack(t *testing.T) 
 
 func TestAPolicyInUseIsNeitherDestroyedNorReplaced(t *testing.T) {
 	t.Parallel()
-	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	env := sandboxtest.New(t, sandboxtest.KubernetesWithoutRamen)
 	policy, resource := newPolicy(t, env), direct(t, env, "dr_policy")
 	resource.Apply(policyArguments(policy, "5m")).Did(t, acctest.Create)
 	shop, bank := protect(t, env, policy, "shop"), protect(t, env, policy, "bank")

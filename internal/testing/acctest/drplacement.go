@@ -80,8 +80,11 @@ func (a Application) Plant(content Content, marker string) {
 func (a Application) Step() string { return stepOf(a.Get()) }
 
 func stepOf(control *unstructured.Unstructured) string {
-	return strings.ReplaceAll(fmt.Sprintf("%s, %s on %s", fieldOf(control, "status", "phase"), fieldOf(control, "status", "progression"),
-		fieldOf(control, "metadata", "annotations", drplacement.AnnotationPrefix+"last-app-deployment-cluster")), `"`, "")
+	phase, cluster := fieldOf(control, "status", "phase"), fieldOf(control, "metadata", "annotations", drplacement.AnnotationPrefix+"last-app-deployment-cluster")
+	if cluster == "" && phase == `"Deployed"` {
+		cluster = fieldOf(control, "status", "preferredDecision", "clusterName")
+	}
+	return strings.ReplaceAll(fmt.Sprintf("%s, %s on %s", phase, fieldOf(control, "status", "progression"), cluster), `"`, "")
 }
 
 // AwaitStep waits for a phase and a progression.

@@ -27,6 +27,19 @@ func Kubernetes(t testing.TB, env *Env) {
 	env.openKubernetes(t, newKubernetes(t, server))
 }
 
+// KubernetesWithoutRamen is [Kubernetes] for a test that a real Ramen would disturb. Beside one, it gets a hub of its own.
+func KubernetesWithoutRamen(t testing.TB, env *Env) {
+	t.Helper()
+	server, err := current.kubernetes()
+	check(t, "Kubernetes", err)
+	if !server.RealRamen {
+		Kubernetes(t, env)
+		return
+	}
+	BareKubernetes(t, env)
+	env.Kubernetes.MakeHub(t)
+}
+
 // BareKubernetes is the Option for a server of the test's own, with no CRDs. It takes several seconds to start.
 func BareKubernetes(t testing.TB, env *Env) {
 	t.Helper()
