@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
@@ -35,6 +36,7 @@ type Options struct {
 type Connection struct {
 	options           Options
 	keystone, neutron service
+	writes            atomic.Int64
 
 	// turn is held to use the fields below. Unlike a mutex, waiting for it honours a context.
 	turn    *semaphore.Weighted
@@ -123,9 +125,16 @@ type Request struct {
 
 // Do makes one request, and classes its error.
 func (c *Connection) Do(ctx context.Context, request Request) error {
+	if request.Method != http.MethodGet {
+		c.writes.Add(1)
+		defer c.writes.Add(1)
+	}
 	_, err := c.exchange(ctx, request)
 	return err
 }
+
+// Writes returns a number that changes whenever a write begins or ends.
+func (c *Connection) Writes() int64 { return c.writes.Load() }
 
 // List reads every page of a collection. It pages by marker, so no link in a reply is ever followed.
 func List[T any](ctx context.Context, c *Connection, collection string, query url.Values, id func(T) string) ([]T, error) {

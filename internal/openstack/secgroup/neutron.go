@@ -15,6 +15,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/openstack"
 	"terraform-provider-reconcile/internal/retry"
+	"terraform-provider-reconcile/internal/syncmap"
 )
 
 const (
@@ -36,6 +37,7 @@ type learnt struct {
 	template atomic.Pointer[[]wireRule]
 	// largestBatch is how many rules to create at once, or zero while no request has failed.
 	largestBatch atomic.Int64
+	reads        syncmap.Map[string, *recentRead]
 }
 
 func newNeutron(connection *openstack.Connection) neutron { return neutron{connection, &learnt{}} }
@@ -58,7 +60,14 @@ func (n neutron) group(ctx context.Context, id string, fields []string) (*wireGr
 	return &group, nil
 }
 
+// groupWithRules asks for a listing, since Neutron loads every rule twice to show one group. Only its "not found" means absent.
 func (n neutron) groupWithRules(ctx context.Context, id string) (*wireGroup, error) {
+	groups, err := n.findGroups(ctx, url.Values{"id": {strings.ToLower(id)}}, "")
+	if err != nil {
+		return nil, err
+	} else if len(groups) == 1 && strings.EqualFold(groups[0].ID, id) {
+		return &groups[0], nil
+	}
 	return n.group(ctx, id, nil)
 }
 

@@ -173,7 +173,7 @@ func (s RuleSetSpec) meanings() map[Rule]bool {
 
 // Observe implements [engine.Driver].
 func (d RuleSets) Observe(ctx context.Context, query engine.Query[RuleSetSpec]) (*engine.Object[RuleSet], error) {
-	group, err := d.groupWithRules(ctx, query.Spec.GroupID)
+	group, err := d.recentGroup(ctx, query.Spec.GroupID, query.Shared)
 	if group == nil {
 		return nil, err
 	}

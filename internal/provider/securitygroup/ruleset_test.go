@@ -218,7 +218,7 @@ func BenchmarkEmptyPlan(b *testing.B) {
 					`"port_range_min":%[1]d,"port_range_max":%[1]d,"remote_ip_prefix":"10.0.0.0/8"}`, i+1)
 			}
 			f.env.Intercept(func(*proxy.Request, proxy.Next) *proxy.Response {
-				return proxy.JSON(http.StatusOK, fmt.Sprintf(`{"security_group":{"id":%q,"security_group_rules":[%s]}}`, f.id, strings.Join(held, ",")))
+				return proxy.JSON(http.StatusOK, fmt.Sprintf(`{"security_groups":[{"id":%q,"security_group_rules":[%s]}]}`, f.id, strings.Join(held, ",")))
 			})
 			config := []string{ruleSet(f.id, manyRules(count)...), `if_exists = "use"`}
 			f.Apply(config...).OK(b)
