@@ -78,6 +78,8 @@ func (o *serviceOperator) reconcile(ctx context.Context, api dynamic.ResourceInt
 	if o.handled[found.GetUID()] == asked {
 		return false, nil
 	}
+	// Each such event wakes the operator, even if a later one restores what was asked before.
+	delete(o.handled, found.GetUID())
 
 	status, _, _ := unstructured.NestedMap(found.Object, "status")
 	if reason, message, err := o.blocked(ctx, found); err != nil {
