@@ -54,7 +54,7 @@ func (w *walk) check(m *team, r run, result runResult) {
 	}
 	for _, x := range w.things {
 		e := effects[x]
-		for _, broken := range []string{w.harm(m, e, effects), w.theft(m, r, result, e), w.loss(m, e), w.unfinishedWork(m, r, result, e)} {
+		for _, broken := range []string{w.harm(m, e, effects), w.theft(m, r, result, e, effects[x.parent]), w.loss(m, e), w.unfinishedWork(m, r, result, e)} {
 			if broken != "" {
 				w.t.Errorf("%s: %s\n  before: %+v\n  after:  %+v\n  planned: %v", x.name, broken, e.before, x.seen, e.actions)
 			}
@@ -140,12 +140,13 @@ func (w *walk) harm(m *team, e runEffect, effects map[*thing]runEffect) string {
 }
 
 // theft says how a resource lost its object to another, or a refused run went on to do other things.
-func (w *walk) theft(m *team, r run, result runResult, e runEffect) string {
+func (w *walk) theft(m *team, r run, result runResult, e, parent runEffect) string {
 	label := m.config.current(e.heldAs)
 	_, kept := m.config.find(func(b block) bool { return b.label == label })
 	stays := kept && !r.destroy && !e.doomed && (result.planned[label] == "" || result.planned[label] == "update")
+	wentWithParent := e.parent != nil && !e.exists() && parent.deletionShown() && parent.deleted()
 	switch {
-	case stays && e.seen.Marker != e.before.Marker:
+	case stays && !wentWithParent && e.seen.Marker != e.before.Marker:
 		return "taken from " + label + ", which holds it"
 	// Within a parent that is yet to be made, the plan cannot tell which object a block names.
 	case r.refuses.thing != nil && r.refuses.parent == nil && m.strict && e.written() && !e.doomed:

@@ -204,7 +204,7 @@ func (w *walk) dropRefused(m *team) {
 	m.config.remove(func(b block) bool {
 		// A create and a release of one object in one run end well in only one order.
 		// Strict refuses a zone file's rename for the same reason.
-		released, fileInStrict := false, m.strict && b.typeName == "reconcile_private_dns_records" && b.ifExists == ""
+		released, fileInStrict := false, m.strict && b.typeName == zoneFileType && b.ifExists == ""
 		for label, entry := range m.state {
 			released = released || w.labels[label] == b.thing && m.config.current(label) != b.label && (entry.OnDestroy != "delete" || b.adopting || fileInStrict)
 		}
@@ -215,7 +215,9 @@ func (w *walk) dropRefused(m *team) {
 		return refused
 	})
 	for i := range m.config.blocks {
-		if b := &m.config.blocks[i]; b.exists() && b.owner() == "" && !b.bystander {
+		b := &m.config.blocks[i]
+		// A zone file's adoption that was cut may have left some of its record sets nobody's.
+		if b.exists() && (b.owner() == "" || b.adopting && b.typeName == zoneFileType) && !b.bystander {
 			if b.adopting = true; b.ifExists == "" {
 				b.ifExists = "adopt"
 				w.edited(m, "adopt", *b)

@@ -14,6 +14,8 @@ import (
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
+const zoneFileType = "reconcile_private_dns_records"
+
 // walkSubjects adds a zone's records, which the other shared tests leave to the dns package.
 var walkSubjects = append(slices.Clone(subjects), subject{name: "private_dns_records", object: newZoneRecords})
 

@@ -232,6 +232,7 @@ func (w *walk) clear(m *team) {
 		for _, x := range leftovers {
 			w.declare(m, x)
 		}
+		w.dropRefused(m)
 		w.run(m, run{resume: true})
 		w.run(m, run{destroy: true})
 	}
