@@ -67,7 +67,7 @@ func (w *walk) check(m *team, r run, result runResult) {
 
 	for x, e := range effects {
 		x.doomed = x.exists() && !e.deleted() && (e.deletionShown() && !result.succeeded || x.doomed && (!result.succeeded || len(e.actions) == 0))
-		x.adopting = x.adopting && x.exists() && (!result.succeeded || result.wasCut || len(e.actions) == 0)
+		x.adopting = x.adopting && x.exists() && (!result.succeeded || result.wasCut || len(e.actions) == 0 && e.heldAs == "")
 	}
 	if result.succeeded && r.resume {
 		w.figures.add("runs that finished with RECONCILE_RESUME", 1)
@@ -117,6 +117,8 @@ func (w *walk) harm(m *team, e runEffect, effects map[*thing]runEffect) string {
 	related := slices.ContainsFunc(w.things, func(x *thing) bool { return (x == e.parent || x.parent == e.thing) && len(effects[x].actions) > 0 })
 	// What a dead run never finished may be made again.
 	unfinished := ours && e.heldAs == "" && e.before.Content != first && e.before.Content != second && slices.Contains(e.actions, "create")
+	// An ASO object that has only ever observed stands for nothing in Azure, and is made again to have the operator look anew.
+	onlyObserved := ours && strings.Contains(e.before.Residue, "/probe") && slices.Contains(e.actions, "replace")
 	switch {
 	case e.seen.Copies > 1:
 		return "doubled"
@@ -128,7 +130,7 @@ func (w *walk) harm(m *team, e runEffect, effects map[*thing]runEffect) string {
 		return "another owner's object changed"
 	case e.before.Copies > 0 && !ours && b.ifExists != "adopt" && !e.inState:
 		return "an unmarked object changed, with no adoption"
-	case e.deleted() && (e.released || e.adopting && declared && !slices.Contains(e.actions, "delete")):
+	case e.deleted() && !onlyObserved && (e.released || e.adopting && declared && !slices.Contains(e.actions, "delete")):
 		return "deleted, although it was to be kept or adopted"
 	case e.deleted() && !e.deletionShown() && !e.doomed && !unfinished && (e.parent == nil || !effects[e.parent].deletionShown()):
 		return "deleted, and the plan did not show it"
