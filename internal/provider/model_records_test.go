@@ -16,8 +16,11 @@ import (
 
 const zoneFileType = "reconcile_private_dns_records"
 
-// walkSubjects adds a zone's records, which the other shared tests leave to the dns package.
-var walkSubjects = append(slices.Clone(subjects), subject{name: "private_dns_records", object: newZoneRecords})
+var (
+	zoneRecordsSubject = subject{name: "private_dns_records", backend: sandboxtest.Azure, object: newZoneRecords}
+	// walkSubjects adds a zone's records, which the other shared tests leave to the dns package.
+	walkSubjects = append(slices.Clone(subjects), zoneRecordsSubject)
+)
 
 // zoneRecords is three record sets in a zone that is nobody's, beside one that no file lists. It has only the
 // methods that the model test calls.

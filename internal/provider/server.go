@@ -50,7 +50,7 @@ func (s server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceReq
 			return resp, nil
 		}
 	}
-	return detach(ctx, req, s.frameworkServer.ReadResource)
+	return s.bulk(ctx, req.TypeName).Read(ctx, req, detached(s.frameworkServer.ReadResource))
 }
 
 func (s server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -169,6 +170,36 @@ func TestMapsThatAreCarriedPastTheFrameworkGetItsReplies(t *testing.T) {
 		t.Errorf("a refused destroy said %q and left %v", outcome.Errors, resource.Value("rules"))
 	}
 	s.SetPauseMark(false)
+}
+
+func TestAZonesRecordSetsThatAreCarriedPastTheFrameworkGetItsReplies(t *testing.T) {
+	t.Parallel()
+	s := zoneRecordsSubject.stage(t)
+	upgradesAgree(t, s)
+	wrap := func(server tfprotov6.ProviderServer) tfprotov6.ProviderServer {
+		return applyingTwin{newTwin(s, server, new(int))}
+	}
+	fresh := s.direct()
+	fresh.Wrap = wrap
+	fresh.Plan(s.Arguments(first)).Did(t, acctest.Create)
+
+	resource := s.applied()
+	resource.Wrap = wrap
+	resource.Plan(s.Arguments(first)).Did(t, acctest.NoOp)
+	resource.Apply(s.Arguments(second)).Did(t, acctest.Update)
+	s.Fill(first)
+	resource.Apply(s.Arguments(second)).Did(t, acctest.Update)
+	zone, _, _ := strings.Cut(s.Arguments(first), "\n")
+	for _, sets := range []string{`record_sets = { "api/A" = "300 10.0.0.6" }`, `record_sets = { "api/A" = "60 10.0.0.6" }`, `record_sets = {}`} {
+		resource.Apply(zone, sets).Did(t, acctest.Update)
+		resource.Plan(zone, sets).Did(t, acctest.NoOp)
+	}
+	for _, bad := range []string{`record_sets = { "api/A" = null }`, `record_sets = { "api/A" = "300 nonsense" }`, ""} {
+		if resource.Plan(zone, bad).Errors == "" {
+			t.Errorf("%q was taken", bad)
+		}
+	}
+	resource.PlanDestroy().Did(t, acctest.Delete)
 }
 
 func upgradesAgree(t *testing.T, s *stage) {

@@ -43,6 +43,10 @@ func (s *Service) PlanCollection(ctx context.Context, e *engine.Engine, request 
 	if err != nil {
 		return nil, err
 	}
+	return s.planFrom(e, request, sets), nil
+}
+
+func (s *Service) planFrom(e *engine.Engine, request CollectionRequest, sets []*engine.Object[RecordSet]) *CollectionPlan {
 	p := &CollectionPlan{
 		CollectionRequest: request, service: s, sets: make(map[string]*engine.Object[RecordSet], len(sets)), collections: findCollections(sets),
 		held: map[string]bool{}, adopted: map[string]string{}, condemned: map[string]bool{}, mayShare: map[engine.Ownership]bool{},
@@ -70,7 +74,7 @@ func (s *Service) PlanCollection(ctx context.Context, e *engine.Engine, request 
 	p.findNeighbours()
 	p.decideWanted()
 	p.decideOthers()
-	return p, nil
+	return p
 }
 
 func (p *CollectionPlan) owners() engine.Owners { return p.members.Engine.Owners() }

@@ -21,6 +21,7 @@ type Bulk struct {
 
 // carried is the maps of one call, by the value that they came from. result is what the reply is to have.
 type carried struct {
+	names                       []string
 	config, state, plan, result values
 }
 
@@ -31,11 +32,29 @@ func (b Bulk) Validate(ctx context.Context, req *tfprotov6.ValidateResourceConfi
 	framework func(context.Context, *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error),
 ) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	var diags diag.Diagnostics
-	light, c := *req, &carried{}
+	light, c := *req, &carried{names: b.names}
 	if light.Config, c.config = b.takeOut(req.Config, nil, &diags); diags.HasError() {
 		return framework(ctx, req)
 	}
 	return framework(context.WithValue(ctx, carriedKey{}, c), &light)
+}
+
+// Read makes a call to the framework without the maps.
+func (b Bulk) Read(ctx context.Context, req *tfprotov6.ReadResourceRequest,
+	framework func(context.Context, *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error),
+) (*tfprotov6.ReadResourceResponse, error) {
+	var diags diag.Diagnostics
+	light, c := *req, &carried{names: b.names}
+	if light.CurrentState, c.state = b.takeOut(req.CurrentState, nil, &diags); diags.HasError() {
+		return framework(ctx, req)
+	}
+	c.result = c.state
+	resp, err := framework(context.WithValue(ctx, carriedKey{}, c), &light)
+	if err == nil {
+		resp.NewState = b.putBack(resp.NewState, c.result, &diags)
+		resp.Diagnostics = append(resp.Diagnostics, toProtocol(diags)...)
+	}
+	return resp, err
 }
 
 // Plan makes a call to the framework without the maps.
@@ -43,7 +62,7 @@ func (b Bulk) Plan(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest
 	framework func(context.Context, *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error),
 ) (*tfprotov6.PlanResourceChangeResponse, error) {
 	var diags diag.Diagnostics
-	light, c := *req, &carried{}
+	light, c := *req, &carried{names: b.names}
 	light.Config, c.config = b.takeOut(req.Config, nil, &diags)
 	light.PriorState, c.state = b.takeOut(req.PriorState, nil, &diags)
 	if light.ProposedNewState, c.plan = b.takeOut(req.ProposedNewState, c.state, &diags); diags.HasError() {
@@ -63,7 +82,7 @@ func (b Bulk) Apply(ctx context.Context, req *tfprotov6.ApplyResourceChangeReque
 	framework func(context.Context, *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error),
 ) (*tfprotov6.ApplyResourceChangeResponse, error) {
 	var diags diag.Diagnostics
-	light, c := *req, &carried{}
+	light, c := *req, &carried{names: b.names}
 	light.Config, c.config = b.takeOut(req.Config, nil, &diags)
 	light.PriorState, c.state = b.takeOut(req.PriorState, nil, &diags)
 	if light.PlannedState, c.plan = b.takeOut(req.PlannedState, nil, &diags); diags.HasError() {
@@ -133,12 +152,9 @@ func with(raw tftypes.Value, taken values, diags *diag.Diagnostics) tftypes.Valu
 	return tftypes.NewValue(raw.Type(), map[string]tftypes.Value(all))
 }
 
-// bulky is a resource whose maps a [Bulk] may have carried. It puts them back, so that managed sees no difference.
-type bulky[M any, S engine.Spec, L any] struct{ *managed[M, S, L] }
-
-// restore puts the carried maps into a request's values and the reply's, any of which may be nil. The function that
-// it returns takes them out of the reply again.
-func (r bulky[M, S, L]) restore(ctx context.Context, config, state, plan, reply *tftypes.Value, diags *diag.Diagnostics) func() {
+// Restore puts the maps that a [Bulk] has carried into a request's values and the reply's, any of which may be nil.
+// The function that it returns takes them out of the reply again.
+func Restore(ctx context.Context, config, state, plan, reply *tftypes.Value, diags *diag.Diagnostics) func() {
 	c, ok := ctx.Value(carriedKey{}).(*carried)
 	if !ok {
 		return func() {}
@@ -148,30 +164,38 @@ func (r bulky[M, S, L]) restore(ctx context.Context, config, state, plan, reply 
 			*into = with(*into, taken, diags)
 		}
 	}
-	return func() { *reply, c.result = without(*reply, r.kind.Bulk, diags) }
+	return func() { *reply, c.result = without(*reply, c.names, diags) }
+}
+
+// bulky is a resource whose maps a [Bulk] may have carried. It puts them back, so that managed sees no difference.
+type bulky[M any, S engine.Spec, L any] struct{ *managed[M, S, L] }
+
+func (r bulky[M, S, L]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	defer Restore(ctx, nil, &req.State.Raw, nil, &resp.State.Raw, &resp.Diagnostics)()
+	r.managed.Read(ctx, req, resp)
 }
 
 func (r bulky[M, S, L]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	r.restore(ctx, &req.Config.Raw, nil, nil, nil, &resp.Diagnostics)
+	Restore(ctx, &req.Config.Raw, nil, nil, nil, &resp.Diagnostics)
 	r.managed.ValidateConfig(ctx, req, resp)
 }
 
 func (r bulky[M, S, L]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	defer r.restore(ctx, &req.Config.Raw, &req.State.Raw, &req.Plan.Raw, &resp.Plan.Raw, &resp.Diagnostics)()
+	defer Restore(ctx, &req.Config.Raw, &req.State.Raw, &req.Plan.Raw, &resp.Plan.Raw, &resp.Diagnostics)()
 	r.managed.ModifyPlan(ctx, req, resp)
 }
 
 func (r bulky[M, S, L]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	defer r.restore(ctx, &req.Config.Raw, nil, &req.Plan.Raw, &resp.State.Raw, &resp.Diagnostics)()
+	defer Restore(ctx, &req.Config.Raw, nil, &req.Plan.Raw, &resp.State.Raw, &resp.Diagnostics)()
 	r.managed.Create(ctx, req, resp)
 }
 
 func (r bulky[M, S, L]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	defer r.restore(ctx, &req.Config.Raw, &req.State.Raw, &req.Plan.Raw, &resp.State.Raw, &resp.Diagnostics)()
+	defer Restore(ctx, &req.Config.Raw, &req.State.Raw, &req.Plan.Raw, &resp.State.Raw, &resp.Diagnostics)()
 	r.managed.Update(ctx, req, resp)
 }
 
 func (r bulky[M, S, L]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	defer r.restore(ctx, nil, &req.State.Raw, nil, &resp.State.Raw, &resp.Diagnostics)()
+	defer Restore(ctx, nil, &req.State.Raw, nil, &resp.State.Raw, &resp.Diagnostics)()
 	r.managed.Delete(ctx, req, resp)
 }

@@ -29,6 +29,12 @@ type Collection struct {
 	session    *Session
 }
 
+// AddCollection offers a collection. A [Bulk] carries its map of members, so each of its methods starts with [Restore].
+func (s *Surface) AddCollection(typeName, members string, newResource func() resource.Resource) {
+	s.Resources = append(s.Resources, newResource)
+	s.addShortcut(typeName, collectionShortcut{newResource().Schema, members})
+}
+
 // Metadata implements resource.Resource. The ID changes when an import is adopted.
 func (c *Collection) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName, resp.ResourceBehavior.MutableIdentity = c.TypeName(), true

@@ -51,6 +51,13 @@ type Surface struct {
 	Shortcuts map[string]Shortcut
 }
 
+func (s *Surface) addShortcut(typeName string, shortcut Shortcut) {
+	if s.Shortcuts == nil {
+		s.Shortcuts = map[string]Shortcut{}
+	}
+	s.Shortcuts[typeName] = shortcut
+}
+
 // FullyKnown reports whether a value has no unknown part.
 func FullyKnown(ctx context.Context, value attr.Value) bool {
 	raw, err := value.ToTerraformValue(ctx)

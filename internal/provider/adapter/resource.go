@@ -120,10 +120,7 @@ type Planning[M any] struct {
 // AddTo offers the resource, with its data source and list resource if it has them.
 func (k *Resource[M, S, L]) AddTo(surface *Surface) {
 	surface.Resources = append(surface.Resources, k.newResource)
-	if surface.Shortcuts == nil {
-		surface.Shortcuts = map[string]Shortcut{}
-	}
-	surface.Shortcuts[k.typeName()] = shortcut[M, S, L]{k}
+	surface.addShortcut(k.typeName(), shortcut[M, S, L]{k})
 	if k.Lookup != nil {
 		surface.DataSources = append(surface.DataSources, k.newDataSource)
 	}

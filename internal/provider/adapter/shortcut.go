@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -32,11 +33,8 @@ func (s shortcut[M, S, L]) Bulk(ctx context.Context) Bulk {
 // Upgrade takes a state of the current schema. It also tells the session of the resource, for which the framework has no hook.
 func (s shortcut[M, S, L]) Upgrade(ctx context.Context, session *Session, req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse {
 	shape := s.kind.shape(ctx)
-	if req.Version != 0 || req.RawState == nil {
-		return nil
-	}
-	state, err := req.RawState.Unmarshal(shape.whole)
-	if err != nil {
+	state, ok := currentState(req, shape.whole)
+	if !ok {
 		return nil
 	}
 	if session != nil && session.ready() {
@@ -45,11 +43,7 @@ func (s shortcut[M, S, L]) Upgrade(ctx context.Context, session *Session, req *t
 	if !shape.plain {
 		return nil
 	}
-	packed, err := tfprotov6.NewDynamicValue(shape.whole, state)
-	if err != nil {
-		return nil
-	}
-	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &packed}
+	return unchanged(state)
 }
 
 // Read takes a resource that has been applied.
@@ -124,6 +118,51 @@ func (s shortcut[M, S, L]) open(ctx context.Context, session *Session, private [
 	}
 	raw, err := state.Unmarshal(shape.whole)
 	return store, raw, err == nil && !raw.IsNull()
+}
+
+// collectionShortcut only keeps the map of a collection's members from the framework, whose other work on one resource is small.
+type collectionShortcut struct {
+	schema  func(context.Context, resource.SchemaRequest, *resource.SchemaResponse)
+	members string
+}
+
+func (s collectionShortcut) Bulk(ctx context.Context) Bulk {
+	var resp resource.SchemaResponse
+	s.schema(ctx, resource.SchemaRequest{}, &resp)
+	return Bulk{whole: resp.Schema.Type().TerraformType(ctx), names: []string{s.members}}
+}
+
+// Upgrade takes a state of the current schema. The framework would only clear write-only arguments, which no state holds.
+func (s collectionShortcut) Upgrade(ctx context.Context, _ *Session, req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse {
+	if state, ok := currentState(req, s.Bulk(ctx).whole); ok {
+		return unchanged(state)
+	}
+	return nil
+}
+
+func (collectionShortcut) Read(context.Context, *Session, *tfprotov6.ReadResourceRequest) *tfprotov6.ReadResourceResponse {
+	return nil
+}
+
+func (collectionShortcut) Plan(context.Context, *Session, *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse {
+	return nil
+}
+
+// currentState reports false for a state that needs an upgrade.
+func currentState(req *tfprotov6.UpgradeResourceStateRequest, whole tftypes.Type) (tftypes.Value, bool) {
+	if req.Version != 0 || req.RawState == nil {
+		return tftypes.Value{}, false
+	}
+	state, err := req.RawState.Unmarshal(whole)
+	return state, err == nil
+}
+
+func unchanged(state tftypes.Value) *tfprotov6.UpgradeResourceStateResponse {
+	packed, err := tfprotov6.NewDynamicValue(state.Type(), state)
+	if err != nil {
+		return nil
+	}
+	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &packed}
 }
 
 var identityType = tftypes.Object{AttributeTypes: map[string]tftypes.Type{"id": tftypes.String}}

@@ -63,7 +63,7 @@ func (f *family) AddTo(surface *adapter.Surface) {
 	f.link().AddTo(surface)
 	f.recordSet().AddTo(surface)
 	f.recordsDataSource().AddTo(surface)
-	surface.Resources = append(surface.Resources, func() resource.Resource { return f.records() })
+	surface.AddCollection(f.records().TypeName(), "record_sets", func() resource.Resource { return f.records() })
 	surface.ListResources = append(surface.ListResources, func() list.ListResource { return f.records() })
 	surface.Functions = append(surface.Functions, newParseZoneFile)
 }

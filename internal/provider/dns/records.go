@@ -63,7 +63,7 @@ func (r *records) Schema(ctx context.Context, _ resource.SchemaRequest, resp *re
 		"record_sets": schema.MapAttribute{
 			MarkdownDescription: "The record sets by `<name>/<type>`, each as its TTL and values: `\"api/A\" = \"300 10.0.0.4 10.0.0.5\"`. " +
 				"Names are whole and TXT values quoted. It is computed from `zone_file`, or can be set in its place.",
-			ElementType: types.StringType, Optional: true, Computed: true, Validators: []validator.Map{mapvalidator.NoNullValues()},
+			ElementType: types.StringType, Optional: true, Computed: true,
 		},
 		"unlisted": schema.StringAttribute{
 			MarkdownDescription: "What to do about record sets that are in no file and are nobody's: `report` them in `drift` (the default), " +
@@ -83,10 +83,15 @@ func (r *records) Schema(ctx context.Context, _ resource.SchemaRequest, resp *re
 }
 
 func (r *records) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	adapter.Restore(ctx, &req.Config.Raw, nil, nil, nil, &resp.Diagnostics)
 	var config recordsModel
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
 		return
 	}
+	// The schema's validators never see a map that is carried.
+	var nulls validator.MapResponse
+	mapvalidator.NoNullValues().ValidateMap(ctx, validator.MapRequest{Path: path.Root("record_sets"), ConfigValue: config.RecordSets}, &nulls)
+	resp.Diagnostics.Append(nulls.Diagnostics...)
 	switch file, sets := config.ZoneFile, config.RecordSets; {
 	case file.IsUnknown() || sets.IsUnknown():
 	case file.IsNull() == sets.IsNull():

@@ -16,6 +16,7 @@ import (
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/provider/adapter"
 )
 
 // unfinished is the status from a create that was cut short until an update has finished it. It is not in private
@@ -44,6 +45,7 @@ func (m recordsModel) timeout(ctx context.Context, intent engine.Intent, diags *
 func (r *records) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	defer r.Enter(true)()
+	defer adapter.Restore(ctx, nil, &req.State.Raw, nil, &resp.State.Raw, diags)()
 	var state recordsModel
 	diags.Append(req.State.Get(ctx, &state)...)
 	kept := loadRecordsPrivate(ctx, req.Private, diags)
@@ -149,6 +151,7 @@ func (r *records) apply(ctx context.Context, model recordsModel, request private
 
 func (r *records) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
+	defer adapter.Restore(ctx, nil, nil, &req.Plan.Raw, &resp.State.Raw, diags)()
 	var plan recordsModel
 	if diags.Append(req.Plan.Get(ctx, &plan)...); !r.Usable(diags) {
 		return
@@ -184,6 +187,7 @@ func (r *records) Create(ctx context.Context, req resource.CreateRequest, resp *
 
 func (r *records) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
+	defer adapter.Restore(ctx, nil, &req.State.Raw, &req.Plan.Raw, &resp.State.Raw, diags)()
 	var plan, state recordsModel
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	diags.Append(req.State.Get(ctx, &state)...)
@@ -197,6 +201,9 @@ func (r *records) Update(ctx context.Context, req resource.UpdateRequest, resp *
 		request.Holding, request.Applied, request.Update = privatedns.Holding{}, nil, false
 	}
 	if r.want(&request, plan, diags); diags.HasError() {
+		return
+	}
+	if r.settled(plan, state, kept) && r.edit(ctx, plan, state, request, resp) {
 		return
 	}
 	done, err := r.apply(ctx, plan, request, diags)
@@ -215,8 +222,24 @@ func (r *records) Update(ctx context.Context, req resource.UpdateRequest, resp *
 	r.Fail(diags, r.Failure(engine.IntentKeep, request.ID.String(), err))
 }
 
+// edit reports whether it has dealt with the update, which it tries without listing the zone.
+func (r *records) edit(ctx context.Context, plan, state recordsModel, request privatedns.CollectionRequest, resp *resource.UpdateResponse) bool {
+	r.BeginApply()
+	diags := &resp.Diagnostics
+	holding, err := r.family.service.ApplyEdits(ctx, r.Engine(), request, plan.timeout(ctx, request.Intent, diags)(0))
+	switch {
+	case err != nil:
+		r.Fail(diags, r.Failure(request.Intent, request.ID.String(), err))
+	case holding != nil:
+		state.RecordSets = plan.RecordSets
+		r.save(ctx, state, recordsPrivate{Holding: *holding}, &resp.State, resp.Identity, resp.Private, diags)
+	}
+	return err != nil || holding != nil
+}
+
 func (r *records) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
+	defer adapter.Restore(ctx, nil, &req.State.Raw, nil, &resp.State.Raw, diags)()
 	var state recordsModel
 	diags.Append(req.State.Get(ctx, &state)...)
 	kept := loadRecordsPrivate(ctx, req.Private, diags)

@@ -56,6 +56,7 @@ func (m recordsModel) configured(diags *diag.Diagnostics) types.Map {
 func (r *records) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags, inState := &resp.Diagnostics, !req.State.Raw.IsNull()
 	defer r.Enter(inState)()
+	defer adapter.Restore(ctx, &req.Config.Raw, &req.State.Raw, &req.Plan.Raw, &resp.Plan.Raw, diags)()
 	var config, plan, state recordsModel
 	kept := loadRecordsPrivate(ctx, req.Private, diags)
 	if inState {
@@ -121,7 +122,7 @@ func (r *records) planCreate(ctx context.Context, plan *recordsModel, replaced r
 	case policy.Paused:
 		r.Fail(diags, r.Paused("its record sets", "created or replaced"))
 	case replaced.Format == 0:
-		r.look(ctx, *plan, privatedns.CollectionRequest{Intent: engine.IntentCreate, Claim: privatedns.NewCollectionClaim()}, diags)
+		r.look(ctx, *plan, privatedns.CollectionRequest{Intent: engine.IntentCreate, Claim: privatedns.NewCollectionClaim()}, false, diags)
 	case replaced.Successor == nil && leftUnmarked && policy.IfExists == engine.IfExistsFail:
 		r.Fail(diags, engine.Notice{
 			Summary: "Record sets would be in the way of their replacement",
@@ -130,10 +131,15 @@ func (r *records) planCreate(ctx context.Context, plan *recordsModel, replaced r
 	}
 }
 
+// settled reports whether a plan can have nothing to do but what its record_sets show.
+func (r *records) settled(plan, state recordsModel, kept recordsPrivate) bool {
+	return plan.ZoneID.Equal(state.ZoneID) && !kept.Pending && plan.Unlisted.Equal(state.Unlisted) && plan.MaxDeletes.Equal(state.MaxDeletes) &&
+		r.SameArguments(&plan.Lifecycle, &state.Lifecycle)
+}
+
 func (r *records) planUpdate(ctx context.Context, plan *recordsModel, state recordsModel, kept recordsPrivate, diags *diag.Diagnostics) {
-	sameZone := plan.ZoneID.Equal(state.ZoneID)
-	if sameZone && !kept.Pending && plan.Unlisted.Equal(state.Unlisted) && plan.MaxDeletes.Equal(state.MaxDeletes) &&
-		r.SameArguments(&plan.Lifecycle, &state.Lifecycle) && plan.RecordSets.Equal(state.RecordSets) && !r.emptied(ctx, state, kept, diags) {
+	sameZone, settled := plan.ZoneID.Equal(state.ZoneID), r.settled(*plan, state, kept)
+	if settled && plan.RecordSets.Equal(state.RecordSets) && !r.emptied(ctx, state, kept, diags) {
 		*plan = state
 		r.declare(state, kept.Held, diags)
 		r.warnOfDrift(ctx, state, diags)
@@ -156,7 +162,8 @@ func (r *records) planUpdate(ctx context.Context, plan *recordsModel, state reco
 	}
 	switch {
 	case sameZone:
-		r.look(ctx, *plan, r.updateRequest(ctx, state, kept, diags), diags)
+		// The plan that an apply repeats follows no refresh, and is not to list the zone for an update that will not.
+		r.look(ctx, *plan, r.updateRequest(ctx, state, kept, diags), settled && !r.WasRead(state.ID.ValueString()), diags)
 	case policy.Paused && !plan.ZoneID.IsUnknown():
 		r.Fail(diags, r.Paused("its record sets", "created or replaced"))
 	default:
@@ -220,7 +227,7 @@ func (r *records) warnOfDrift(ctx context.Context, state recordsModel, diags *di
 }
 
 // look warns of what a create or an update would meet.
-func (r *records) look(ctx context.Context, plan recordsModel, request privatedns.CollectionRequest, diags *diag.Diagnostics) {
+func (r *records) look(ctx context.Context, plan recordsModel, request privatedns.CollectionRequest, skipEdits bool, diags *diag.Diagnostics) {
 	policy, known := r.Policy(&plan.Lifecycle)
 	allowed := plan.timeout(ctx, request.Intent, diags)
 	allNew := func() {
@@ -238,7 +245,9 @@ func (r *records) look(ctx context.Context, plan recordsModel, request privatedn
 		}
 		return
 	}
-	r.want(&request, plan, diags)
+	if r.want(&request, plan, diags); skipEdits && len(request.Edits()) > 0 {
+		return
+	}
 	if err := r.preview(ctx, request, allowed, diags); azure.NotFound(err) {
 		allNew()
 	}

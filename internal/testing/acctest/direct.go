@@ -84,7 +84,10 @@ func (d *Direct) Plan(lines ...string) Plan {
 }
 
 func (d *Direct) validate(ctx context.Context, s *session, config tftypes.Value) {
-	s.ok(must(s.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{TypeName: d.typeName, Config: s.encode(config)}))(d.t).Diagnostics)
+	s.ok(must(s.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{
+		TypeName: d.typeName, Config: s.encode(config),
+		ClientCapabilities: &tfprotov6.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: true},
+	}))(d.t).Diagnostics)
 }
 
 // PlanDestroy refreshes and plans the resource's removal.

@@ -1,0 +1,60 @@
+package dns_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-reconcile/internal/testing/acctest"
+)
+
+func TestAnEditOfAFewValuesReadsOnlyThoseRecordSets(t *testing.T) {
+	c := newCorp(t, marked("portal", ""))
+	c.plant(hosts(2), "")
+	records, want := c.records(acctest.Owner), hosts(4).with(sets{"host0/A": edited, "host3/A": edited})
+	records.Apply(hosts(4).String(), adopt).Did(t, acctest.Create)
+	plan := records.Plan(want.String(), adopt)
+	c.ResetRequests()
+	records.ApplyPlan(t.Context(), plan).OK(t)
+	var got []string
+	for _, request := range c.Requests() {
+		if name, ok := strings.CutPrefix(request.Path, corpID+"/"); ok {
+			got = append(got, request.Method+" "+name)
+		}
+	}
+	// host0 has no marker, so the TXT sets say whether external-dns has claimed it.
+	if slices.Sort(got); !slices.Equal(got, []string{"GET A/host0", "GET A/host3", "GET SOA/@", "GET TXT", "PUT A/host0", "PUT A/host3"}) {
+		t.Errorf("the apply made the requests %q", got)
+	}
+	acctest.WantText(t, records.Apply(want.String(), adopt).Did(t, acctest.NoOp).Warnings, "portal/A")
+
+	// The mark goes with the last set that rested on it.
+	records.Apply(want.with(sets{"host1/A": edited}).String(), adopt).Did(t, acctest.Update)
+	c.wantNoMark()
+	records.Destroy().Did(t, acctest.Delete)
+	if left := corpSets(c.Env); len(left) != 2 {
+		t.Errorf("the destroy left %v", left)
+	}
+}
+
+func TestAnEditLeavesWhatHasChangedHandsSinceItsPlan(t *testing.T) {
+	for name, meddle := range map[string]func(corp, *acctest.Direct){
+		"the record set": func(c corp, _ *acctest.Direct) { c.plant(hosts(1), "team-b.k3v7q2m4xa") },
+		"the collection": func(c corp, records *acctest.Direct) {
+			other := c.records(acctest.Owner)
+			other.Import(records.Attribute("id")).OK(c.t)
+			other.Apply(hosts(2).String()).Did(c.t, acctest.Update)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newCorp(t)
+			records := c.records(acctest.Owner)
+			records.Apply(hosts(2).String()).Did(t, acctest.Create)
+			plan := records.Plan(hosts(2).with(sets{"host0/A": edited, "host1/A": edited}).String())
+			meddle(c, records)
+			c.ResetRequests()
+			acctest.WantText(t, records.ApplyPlan(t.Context(), plan).Errors, "corp.internal")
+			c.wrote()
+		})
+	}
+}
