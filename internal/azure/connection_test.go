@@ -77,10 +77,8 @@ func count(entries []proxy.Entry, part string) int {
 
 func TestABadSettingFailsPromptlyAndIsNamed(t *testing.T) {
 	t.Parallel()
-	// These have a certificate that nothing trusts, and a port that nothing listens on.
-	untrusted, closed := httptest.NewTLSServer(http.NotFoundHandler()), httptest.NewTLSServer(http.NotFoundHandler())
+	untrusted := httptest.NewTLSServer(http.NotFoundHandler())
 	t.Cleanup(untrusted.Close)
-	closed.Close()
 	for name, c := range map[string]struct {
 		edit func(*azure.Settings)
 		want []string
@@ -95,7 +93,7 @@ func TestABadSettingFailsPromptlyAndIsNamed(t *testing.T) {
 		"no CA file":     {func(s *azure.Settings) { s.CAFile = "missing.pem" }, []string{"ca_file missing.pem"}},
 		"unknown cloud":  {func(s *azure.Settings) { s.MetadataHost, s.Environment = "", "moon" }, []string{"ARM_ENVIRONMENT", "usgovernment"}},
 		"untrusted":      {func(s *azure.Settings) { s.MetadataHost = untrusted.URL }, []string{"metadata_host", "not trusted"}},
-		"unreachable":    {func(s *azure.Settings) { s.MetadataHost = closed.URL }, []string{"metadata_host", "cannot reach"}},
+		"unreachable":    {func(s *azure.Settings) { s.MetadataHost = "127.0.0.1:1" }, []string{"metadata_host", "cannot reach"}},
 		"not known yet":  {func(s *azure.Settings) { s.Unknown = true }, []string{engine.ErrSettingsUnknown.Error()}},
 	} {
 		t.Run(name, func(t *testing.T) {

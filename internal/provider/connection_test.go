@@ -39,10 +39,16 @@ func TestADNSOnlyConfigurationTouchesNoOtherBackend(t *testing.T) {
 func TestABadConnectionNamesItsCauseAndLeavesStateAlone(t *testing.T) {
 	t.Parallel()
 	type fault struct{ setting, value, says string }
+	// A port that a server has closed could go to another test's.
+	const closed, unreachable = `"https://127.0.0.1:1"`, "cannot reach 127.0.0.1"
 	faults := map[string][]fault{
-		"private_dns_zone": {{"client_id", `""`, "client_id"}, {"client_secret", `"not-the-secret"`, "client_secret"}},
-		"security_group":   {{"auth_url", `""`, "auth_url"}, {"password", `"not-the-password"`, "password"}},
-		"dr_policy":        {{"config_path", `""`, "config_path"}, {"config_path", "$2\n token = \"not-the-token\"", "credentials"}},
+		"private_dns_zone": {{"client_id", `""`, "client_id"}, {"client_secret", `"not-the-secret"`, "client_secret"}, {"metadata_host", closed, unreachable}},
+		"security_group":   {{"auth_url", `""`, "auth_url"}, {"password", `"not-the-password"`, "password"}, {"auth_url", closed, unreachable}},
+		"dr_policy": {
+			{"config_path", `""`, "config_path"},
+			{"config_path", "$2\n token = \"not-the-token\"", "credentials"},
+			{"config_path", "$2\n host = " + closed, unreachable},
+		},
 	}
 	onePerBackend(t, func(t *testing.T, s *stage) {
 		resource := s.applied()
@@ -61,8 +67,6 @@ func TestABadConnectionNamesItsCauseAndLeavesStateAlone(t *testing.T) {
 			setting := regexp.MustCompile(`(?m)^(\s*` + f.setting + `\s+= )(.*)$`)
 			fails(acctest.Settings(setting.ReplaceAllString(string(s.settings), "${1}"+f.value)), f.says)
 		}
-		s.env.Close()
-		fails(s.settings, "cannot reach 127.0.0.1")
 		s.check(s.holds(first, claim))
 	})
 }

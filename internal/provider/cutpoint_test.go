@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 // journey is one change that a run makes. It must reach its end however often it is cut short.
@@ -72,6 +73,7 @@ func (c cut) String() string {
 // TestEveryCutPointIsRecovered ends a run at each of its requests in turn. The next run, with the same
 // configuration, must finish the job.
 func TestEveryCutPointIsRecovered(t *testing.T) {
+	sandboxtest.Heavy(t)
 	t.Parallel()
 	sweeps := map[string]func(*testing.T, *stage){}
 	for _, j := range journeys {

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 // rounds is how often a seeded test repeats. `make soak` raises it.
@@ -21,6 +22,7 @@ func rounds(usual int) int {
 }
 
 func TestFaults(t *testing.T) {
+	sandboxtest.Heavy(t)
 	t.Parallel()
 	amongBystanders(t, map[string]func(*testing.T, *stage){
 		"one request in five fails":                                   oneInFiveFails,

@@ -15,6 +15,7 @@ import (
 	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 func host(i int) string { return fmt.Sprint("host", i) }
@@ -65,6 +66,7 @@ func TestTwoThousandRecordSetsAreReadWithoutOne429(t *testing.T) {
 }
 
 func TestAZoneIsListedOnlyOnceThatIsTheCheaperWay(t *testing.T) {
+	sandboxtest.Heavy(t)
 	c := newCloud(t, azuresim.Switches{})
 	c.plantHosts(24999)
 	r := c.run()

@@ -49,9 +49,6 @@ type Group struct {
 // Groups drives security groups.
 type Groups struct{ neutron }
 
-// NewGroups returns the driver.
-func NewGroups(connection *openstack.Connection) Groups { return Groups{newNeutron(connection)} }
-
 // Type returns the driver as the engine takes it.
 func (d Groups) Type() engine.ObjectType[GroupSpec, Group] {
 	return engine.ObjectType[GroupSpec, Group]{Noun: "security group", Driver: d}
@@ -75,11 +72,7 @@ func observeGroup(wire wireGroup) *engine.Object[Group] {
 // Observe implements [engine.Driver].
 func (d Groups) Observe(ctx context.Context, query engine.Query[GroupSpec]) (*engine.Object[Group], error) {
 	if query.ID != "" {
-		group, err := d.group(ctx, query.ID, groupFields)
-		if group == nil {
-			return nil, err
-		}
-		return observeGroup(*group), nil
+		return d.observeByID(ctx, query.ID, query.Shared)
 	}
 	if err := CheckName(query.Spec.Name); err != nil {
 		return nil, fmt.Errorf("cannot look for that name: %w", err)
@@ -94,6 +87,20 @@ func (d Groups) Observe(ctx context.Context, query engine.Query[GroupSpec]) (*en
 		return nil, err
 	}
 	return chooseGroup(observeAll(found, observeGroup), query)
+}
+
+// observeByID reads the rules too for a refresh, since those of the group's sets come next.
+func (d Groups) observeByID(ctx context.Context, id string, shared bool) (_ *engine.Object[Group], err error) {
+	var group *wireGroup
+	if shared {
+		group, err = d.recentGroup(ctx, id, true)
+	} else {
+		group, err = d.group(ctx, id, groupFields)
+	}
+	if group == nil {
+		return nil, err
+	}
+	return observeGroup(*group), nil
 }
 
 func chooseGroup(found []*engine.Object[Group], query engine.Query[GroupSpec]) (*engine.Object[Group], error) {

@@ -35,7 +35,7 @@ func newProject(t *testing.T) project {
 // groups and sets each start a new run.
 func (p project) groups(owner string) engine.Reconciler[secgroup.GroupSpec, secgroup.Group] {
 	return engine.Reconciler[secgroup.GroupSpec, secgroup.Group]{
-		Engine: engine.New(engine.Owners{Current: owner}, nil), Type: secgroup.NewGroups(p.connection).Type(),
+		Engine: engine.New(engine.Owners{Current: owner}, nil), Type: secgroup.NewRuleSets(p.connection).Groups().Type(),
 	}
 }
 

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// reuseTime is how long a read is as good as another. Terraform follows a refresh with its plan at once, and the
-// plan that an apply repeats with its write.
+// reuseTime is how long a read is as good as another. Terraform follows a group's refresh at once with those of its
+// sets, a refresh with its plan, and the plan that an apply repeats with its write.
 const reuseTime = time.Second
 
 // recentRead is a read of a group with its rules, which takes Neutron far longer than any other.
@@ -17,10 +17,15 @@ type recentRead struct {
 	at     time.Time
 }
 
-// recentGroup is groupWithRules, but a shared read also serves the next, unless the connection has written since.
+// recentGroup is groupWithRules, but a shared read also serves those that follow, up to the first that is not
+// shared, unless the connection has written since.
 func (n neutron) recentGroup(ctx context.Context, id string, shared bool) (*wireGroup, error) {
 	id, writes := strings.ToLower(id), n.connection.Writes()
-	if read := n.learnt.reads.Take(id); read != nil && read.writes == writes && time.Since(read.at) < reuseTime {
+	recall := n.learnt.reads.Take
+	if shared {
+		recall = n.learnt.reads.Load
+	}
+	if read := recall(id); read != nil && read.writes == writes && time.Since(read.at) < reuseTime {
 		return read.group, nil
 	}
 	group, err := n.groupWithRules(ctx, id)

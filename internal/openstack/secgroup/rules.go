@@ -151,7 +151,7 @@ func (n neutron) forbidden(ctx context.Context, groupID string, rules []LiveRule
 		rule, refused := rules[i], openstack.HasStatus(failure, http.StatusForbidden)
 		if failure != nil && !refused && rule.wire.Project != project {
 			if group == nil {
-				if group, err = n.group(ctx, groupID, nil); group == nil {
+				if group, err = n.groupWithRules(ctx, groupID); group == nil {
 					return nil, err
 				}
 			}

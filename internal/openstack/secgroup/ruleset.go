@@ -122,6 +122,9 @@ type RuleSets struct{ neutron }
 // NewRuleSets returns the driver. It learns of the cloud as it goes, so one should serve a whole run.
 func NewRuleSets(connection *openstack.Connection) RuleSets { return RuleSets{newNeutron(connection)} }
 
+// Groups returns a driver for groups that shares its reads with this one.
+func (d RuleSets) Groups() Groups { return Groups(d) }
+
 // Type returns the driver as the engine takes it.
 func (d RuleSets) Type() engine.ObjectType[RuleSetSpec, RuleSet] {
 	return engine.ObjectType[RuleSetSpec, RuleSet]{Noun: "security group rule set", Driver: d}

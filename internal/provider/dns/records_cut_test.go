@@ -49,6 +49,7 @@ func (c corp) cut(records *acctest.Direct, plan acctest.Plan, n int, acted, kill
 var bystanders = sets{"theirs/A": "300 10.0.0.4"}
 
 func TestRecordsRecoverFromEveryCutPoint(t *testing.T) {
+	sandboxtest.Heavy(t)
 	t.Parallel()
 	first := sets{"api/A": "300 10.0.0.1", "www/A": "300 10.0.0.2", "same/A": "300 10.0.0.3"}
 	second := sets{"api/A": "60 10.0.0.9", "new/A": "300 10.0.0.4", "same/A": "300 10.0.0.3"}
@@ -104,6 +105,7 @@ func TestAResumeTakesWhatAKilledRunAdoptedAndNoMore(t *testing.T) {
 
 // The variable is the process's, so this test is not parallel.
 func TestRecordsReachAnyFileAfterAnyCut(t *testing.T) {
+	sandboxtest.Heavy(t)
 	t.Setenv("RECONCILE_RESUME", "true")
 	factor, _ := strconv.Atoi(os.Getenv("SOAK_FACTOR"))
 	for seed := range uint64(8 * max(factor, 1)) {

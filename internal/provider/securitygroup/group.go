@@ -72,7 +72,7 @@ func (f *family) group() *adapter.Resource[groupModel, secgroup.GroupSpec, secgr
 		AssignsID: true,
 		Timeout:   10 * time.Minute,
 		Driver: func() engine.ObjectType[secgroup.GroupSpec, secgroup.Group] {
-			return secgroup.NewGroups(f.connection).Type()
+			return f.ruleSets().Groups().Type()
 		},
 		Spec:      groupSpec,
 		Model:     groupState,
@@ -81,7 +81,7 @@ func (f *family) group() *adapter.Resource[groupModel, secgroup.GroupSpec, secgr
 		MovesFrom: []string{"openstack_networking_secgroup_v2"},
 		Lister: listByName("Lists the project's security groups.", "Lists only the groups of this name.",
 			func(ctx context.Context, name string) ([]*engine.Object[secgroup.Group], error) {
-				return secgroup.NewGroups(f.connection).List(ctx, name)
+				return f.ruleSets().Groups().List(ctx, name)
 			}),
 	}
 }

@@ -76,7 +76,7 @@ func (f *family) groupDataSource() *adapter.DataSource[groupDataModel] {
 }
 
 func (f *family) readGroup(ctx context.Context, e *engine.Engine, config groupDataModel) (groupDataModel, error) {
-	groups := engine.Reconciler[secgroup.GroupSpec, secgroup.Group]{Engine: e, Type: secgroup.NewGroups(f.connection).Type()}
+	groups := engine.Reconciler[secgroup.GroupSpec, secgroup.Group]{Engine: e, Type: f.ruleSets().Groups().Type()}
 	group, err := groups.Find(ctx, secgroup.GroupSpec{Name: config.Name.ValueString()}, canonicalID(config.ID.ValueString()))
 	if group == nil {
 		return config, cmp.Or(err, adapter.ErrNotFound)

@@ -119,6 +119,14 @@ func NeedsProgram(t testing.TB, name string) {
 	}
 }
 
+// Heavy skips, under -short, a test that keeps the Azure simulator busy for seconds.
+func Heavy(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out the sweeps and the full zones")
+	}
+}
+
 // check ends the test on an error. What cannot be had on this system skips it, except in CI.
 func check(t testing.TB, doing string, err error) {
 	t.Helper()
