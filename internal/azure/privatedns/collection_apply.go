@@ -100,6 +100,14 @@ func (s *Service) prepare(ctx context.Context, e *engine.Engine, request Collect
 }
 
 func (p *CollectionPlan) write(ctx context.Context) error {
+	if err := p.writeMembers(ctx); err != nil || p.Policy.Paused || p.lost != nil {
+		return err
+	}
+	p.Imported = false
+	return p.finishMark(ctx)
+}
+
+func (p *CollectionPlan) writeMembers(ctx context.Context) error {
 	for _, stage := range p.stages() {
 		err := p.members.ApplyGroups(ctx, stage)
 		if _, refused := engine.IsRefusal(err); refused && p.Refusal() != nil {
@@ -112,11 +120,7 @@ func (p *CollectionPlan) write(ctx context.Context) error {
 			return err
 		}
 	}
-	if p.Policy.Paused || p.lost != nil {
-		return nil
-	}
-	p.Imported = false
-	return p.finishMark(ctx)
+	return nil
 }
 
 // finishMark takes back what the mark no longer needs to say.

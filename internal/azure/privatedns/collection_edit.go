@@ -4,9 +4,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-reconcile/internal/engine"
 )
@@ -17,9 +16,9 @@ import (
 // mostEdits is how many record sets such an update may change.
 const mostEdits = 20
 
-// Edits returns the keys of the record sets that an update changes, if they are few and it does nothing else.
+// edits returns the keys of the record sets that an update changes, if they are few and it does nothing else.
 // It is for a resource that had nothing to do at its last refresh.
-func (r CollectionRequest) Edits() []string {
+func (r CollectionRequest) edits() []string {
 	if len(r.Want) != len(r.Applied) {
 		return nil
 	}
@@ -55,53 +54,77 @@ func (h Holding) written(keys []string) Holding {
 	return h
 }
 
-// ApplyEdits carries out an update that has [CollectionRequest.Edits], and returns what the resource then holds.
-// It returns nil if it meets anything but record sets of its own to overwrite, and leaves that to [Service.ApplyCollection].
+// CanEdit reports whether [Service.ApplyEdits] would carry out the update as the zone now is.
+func (s *Service) CanEdit(ctx context.Context, e *engine.Engine, request CollectionRequest) bool {
+	return s.planEdits(ctx, e, request) != nil
+}
+
+// ApplyEdits carries out an update that only changes a few values, and returns what the resource then holds. It
+// returns nil if it meets anything but record sets of its own to overwrite, and leaves that to [Service.ApplyCollection].
 func (s *Service) ApplyEdits(ctx context.Context, e *engine.Engine, request CollectionRequest, timeout time.Duration) (*Holding, error) {
-	keys, turn := request.Edits(), s.view(request.ID.Zone).applying
-	if len(keys) == 0 || !turn.TryAcquire(1) {
-		return nil, nil
+	turn := s.view(request.ID.Zone).applying
+	if !turn.TryAcquire(1) {
+		return nil, nil //nolint:nilnil // Nothing has failed.
 	}
 	defer turn.Release(1)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	p := s.planEdits(ctx, e, request, keys)
+	// These reads are not retried, so they leave most of the time to those that are.
+	reading, cancel := context.WithTimeout(ctx, timeout/3)
+	defer cancel()
+	p := s.planEdits(reading, e, request)
 	if p == nil {
-		return nil, nil
+		return nil, nil //nolint:nilnil // Nothing has failed.
 	}
-	err := p.members.ApplyGroups(ctx, slices.Concat(p.stages()...))
+	err := p.writeMembers(ctx)
 	if _, refused := engine.IsRefusal(err); err != nil && !refused {
 		return nil, err
 	}
-	if held, adopted := p.holding(); err != nil || len(held) < len(keys) || len(adopted) > 0 {
-		return nil, nil
+	if held, adopted := p.holding(); err == nil && len(held) == len(p.wanted) && len(adopted) == 0 {
+		return new(request.written(held)), nil
 	}
-	return new(request.written(keys)), nil
+	return nil, nil //nolint:nilnil // A refusal is worded from the whole zone.
 }
 
-// planEdits returns nil unless each of the record sets is held and is to be updated.
-func (s *Service) planEdits(ctx context.Context, e *engine.Engine, request CollectionRequest, keys []string) *CollectionPlan {
-	sets, want := make([]*engine.Object[RecordSet], len(keys)+1), map[string]RecordSetSpec{}
-	var reads errgroup.Group
-	reads.Go(func() (err error) {
-		sets[len(keys)], err = s.getRecordSet(ctx, RecordSetID{Zone: request.ID.Zone, Type: soaType, Name: Apex})
-		return err
-	})
-	for i, key := range keys {
-		spec := request.Want[key]
-		want[key] = spec
-		reads.Go(func() (err error) {
-			sets[i], err = s.observeRecordSet(ctx, spec.RecordSetID, false, true)
-			return err
-		})
+// planEdits returns nil unless each of the edited record sets is held and is to be updated.
+func (s *Service) planEdits(ctx context.Context, e *engine.Engine, request CollectionRequest) *CollectionPlan {
+	keys := request.edits()
+	if len(keys) == 0 {
+		return nil
 	}
-	if reads.Wait() != nil || slices.Contains(sets, nil) {
+	ids, want := []RecordSetID{{Zone: request.ID.Zone, Type: soaType, Name: Apex}}, map[string]RecordSetSpec{}
+	for _, key := range keys {
+		ids, want[key] = append(ids, request.Want[key].RecordSetID), request.Want[key]
+	}
+	sets := make([]*engine.Object[RecordSet], len(ids))
+	var reads sync.WaitGroup
+	for i, id := range ids {
+		reads.Go(func() { sets[i] = s.readForEdit(ctx, id) })
+	}
+	if reads.Wait(); slices.Contains(sets, nil) {
 		return nil
 	}
 	request.Want = want
 	p := s.planFrom(e, request, sets)
-	if p.lost != nil || p.takenOver != nil || slices.ContainsFunc(p.wanted, func(m *member) bool { return m.Decision.Action != engine.ActionUpdate }) {
+	mustMarkAll := p.otherDeleter != "" && len(request.Adopted[""]) > 0
+	if p.lost != nil || p.takenOver != nil || mustMarkAll ||
+		slices.ContainsFunc(p.wanted, func(m *member) bool { return m.Decision.Action != engine.ActionUpdate }) {
 		return nil
 	}
 	return p
+}
+
+// readForEdit reads a record set once for a plan and its apply. It returns nil after an error too, which a listing will report.
+func (s *Service) readForEdit(ctx context.Context, id RecordSetID) *engine.Object[RecordSet] {
+	view := s.view(id.Zone)
+	set := view.edited.Load(id.Key())
+	switch {
+	case set != nil && !view.records.isWritten(id.Key()):
+	case id.Type == soaType:
+		set, _ = s.getRecordSet(ctx, id)
+	default:
+		set, _ = s.observeRecordSet(ctx, id, false, true)
+	}
+	view.edited.Store(id.Key(), set)
+	return set
 }

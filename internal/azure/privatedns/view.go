@@ -29,6 +29,9 @@ type zoneView struct {
 	// applied holds the collections that have a resource in this run, and begun those of them that are new.
 	applied, begun syncmap.Map[string, bool]
 
+	// edited holds what has been read for an update that does without the listing.
+	edited syncmap.Map[string, *engine.Object[RecordSet]]
+
 	readingRegistry *semaphore.Weighted
 	registry        registry
 

@@ -133,9 +133,11 @@ func (r *records) fulfil(plan *recordsModel, seen privatedns.CollectionState) re
 	return kept
 }
 
-func (r *records) apply(ctx context.Context, model recordsModel, request privatedns.CollectionRequest, diags *diag.Diagnostics) (*privatedns.CollectionPlan, error) {
+func (r *records) apply(ctx context.Context, model recordsModel, request privatedns.CollectionRequest, spent time.Duration,
+	diags *diag.Diagnostics,
+) (*privatedns.CollectionPlan, error) {
 	r.BeginApply()
-	allowed, lost := model.timeout(ctx, request.Intent, diags), r.LostTime(request.ID.Zone.ImportID())
+	allowed, lost := model.timeout(ctx, request.Intent, diags), r.LostTime(request.ID.Zone.ImportID())+spent
 	done, err := r.family.service.ApplyCollection(ctx, r.Engine(), request, func(least time.Duration) time.Duration {
 		// The lost time may be that of several resources in the zone.
 		return max(allowed(least)-lost, allowed(least)/3)
@@ -160,7 +162,7 @@ func (r *records) Create(ctx context.Context, req resource.CreateRequest, resp *
 	if r.want(&request, plan, diags); diags.HasError() {
 		return
 	}
-	done, err := r.apply(ctx, plan, request, diags)
+	done, err := r.apply(ctx, plan, request, 0, diags)
 	if done == nil {
 		r.Fail(diags, r.Failure(engine.IntentCreate, request.ID.String(), err))
 		return
@@ -203,10 +205,15 @@ func (r *records) Update(ctx context.Context, req resource.UpdateRequest, resp *
 	if r.want(&request, plan, diags); diags.HasError() {
 		return
 	}
-	if r.settled(plan, state, kept) && r.edit(ctx, plan, state, request, resp) {
-		return
+	began, lost := time.Now(), r.LostTime(request.ID.Zone.ImportID())
+	if r.settled(plan, state, kept) && lost == 0 {
+		// If the update fails, the edit may have written what state does not show.
+		kept.Pending = true
+		if kept.save(ctx, resp.Private, diags); r.edit(ctx, plan, state, request, resp) {
+			return
+		}
 	}
-	done, err := r.apply(ctx, plan, request, diags)
+	done, err := r.apply(ctx, plan, request, lost+time.Since(began), diags)
 	if err == nil && moves {
 		err = r.destroy(ctx, state, kept, diags)
 	}
@@ -268,7 +275,7 @@ func (r *records) destroy(ctx context.Context, state recordsModel, kept recordsP
 		r.family.service.NoteLeft(request.ID, nil)
 		return nil
 	}
-	if _, err := r.apply(ctx, state, request, diags); !azure.NotFound(err) {
+	if _, err := r.apply(ctx, state, request, 0, diags); !azure.NotFound(err) {
 		return err
 	}
 	return nil

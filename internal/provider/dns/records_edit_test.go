@@ -1,11 +1,13 @@
 package dns_test
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
 	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 func TestAnEditOfAFewValuesReadsOnlyThoseRecordSets(t *testing.T) {
@@ -35,6 +37,25 @@ func TestAnEditOfAFewValuesReadsOnlyThoseRecordSets(t *testing.T) {
 	if left := corpSets(c.Env); len(left) != 2 {
 		t.Errorf("the destroy left %v", left)
 	}
+}
+
+func TestAPlanWithoutARefreshKnowsOfAFailedEditAndOfARefusal(t *testing.T) {
+	c := newCorp(t)
+	before, after := recordsBlock("all", hosts(2).String()), recordsBlock("all", sets{"host0/A": edited, "host1/A": edited}.String())
+	w := c.workspace(before)
+	w.Apply()
+	remove := c.Intercept(proxy.On(http.MethodPut, "/A/host1", proxy.Status(http.StatusForbidden)))
+	w.Write("main.tf", after)
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "host1")
+	remove()
+	w.Write("main.tf", before)
+	acctest.WantText(t, w.Must("plan", "-refresh=false"), "1 to change")
+	w.Apply()
+	c.has(hosts(2))
+
+	c.plant(hosts(1), "team-b.k3v7q2m4xa")
+	w.Write("main.tf", after)
+	acctest.WantText(t, w.Fails("plan", "-refresh=false"), "host0/A", "team-b")
 }
 
 func TestAnEditLeavesWhatHasChangedHandsSinceItsPlan(t *testing.T) {

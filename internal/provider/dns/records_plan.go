@@ -162,7 +162,7 @@ func (r *records) planUpdate(ctx context.Context, plan *recordsModel, state reco
 	}
 	switch {
 	case sameZone:
-		// The plan that an apply repeats follows no refresh, and is not to list the zone for an update that will not.
+		// Without a refresh, as in the plan that an apply repeats, there is no listing yet, and an edit needs none.
 		r.look(ctx, *plan, r.updateRequest(ctx, state, kept, diags), settled && !r.WasRead(state.ID.ValueString()), diags)
 	case policy.Paused && !plan.ZoneID.IsUnknown():
 		r.Fail(diags, r.Paused("its record sets", "created or replaced"))
@@ -227,7 +227,7 @@ func (r *records) warnOfDrift(ctx context.Context, state recordsModel, diags *di
 }
 
 // look warns of what a create or an update would meet.
-func (r *records) look(ctx context.Context, plan recordsModel, request privatedns.CollectionRequest, skipEdits bool, diags *diag.Diagnostics) {
+func (r *records) look(ctx context.Context, plan recordsModel, request privatedns.CollectionRequest, mayEdit bool, diags *diag.Diagnostics) {
 	policy, known := r.Policy(&plan.Lifecycle)
 	allowed := plan.timeout(ctx, request.Intent, diags)
 	allNew := func() {
@@ -245,12 +245,18 @@ func (r *records) look(ctx context.Context, plan recordsModel, request privatedn
 		}
 		return
 	}
-	if r.want(&request, plan, diags); skipEdits && len(request.Edits()) > 0 {
+	if r.want(&request, plan, diags); mayEdit && r.canEdit(ctx, request, allowed(0)) {
 		return
 	}
 	if err := r.preview(ctx, request, allowed, diags); azure.NotFound(err) {
 		allNew()
 	}
+}
+
+func (r *records) canEdit(ctx context.Context, request privatedns.CollectionRequest, allowed time.Duration) bool {
+	limited, cancel, due := r.Preview(ctx, request.ID.Zone.ImportID(), allowed)
+	defer cancel()
+	return due && r.family.service.CanEdit(limited, r.Engine(), request)
 }
 
 func (r *records) planDestroy(ctx context.Context, state recordsModel, kept recordsPrivate, diags *diag.Diagnostics) {
