@@ -18,6 +18,8 @@ fi
 packages=$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' "$@" | grep -v '/cmd/sandbox$' || true)
 [[ -n $packages ]] || { echo "No package in $* has such tests." >&2; exit 1; }
 
-# The tests mostly wait for retries and timeouts, so more run at once than there are cores.
+# Each binary would sleep for a second before it exits.
+export GORACE="atexit_sleep_ms=0 ${GORACE:-}"
+# The tests mostly wait for retries and timeouts, so more run at once than there are cores. Debug information only slows the linker.
 # shellcheck disable=SC2086 # one word for each package
-go test -short -vet=off "${race[@]}" -p "$(($(getconf _NPROCESSORS_ONLN) * 2))" -parallel=16 -run "$pattern" $packages
+go test -short -vet=off -ldflags=-w "${race[@]}" -p "$(($(getconf _NPROCESSORS_ONLN) * 2))" -parallel=16 -run "$pattern" $packages

@@ -9,9 +9,11 @@ import (
 
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 func TestRaces(t *testing.T) {
+	sandboxtest.Heavy(t)
 	t.Parallel()
 	amongBystanders(t, map[string]func(*testing.T, *stage){
 		"two owners create":                   func(t *testing.T, s *stage) { twoOwnersRace(t, s, false) },

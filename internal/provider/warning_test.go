@@ -4,10 +4,12 @@ import (
 	"testing"
 
 	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 // TestPlansTellWhatWillHappen covers what the scenarios cannot see: warnings, and requests.
 func TestPlansTellWhatWillHappen(t *testing.T) {
+	sandboxtest.Heavy(t)
 	t.Parallel()
 	forEachSubject(t, map[string]func(*testing.T, *stage){
 		"an object that exists":    planWarnsOfAnExistingObject,
