@@ -57,6 +57,10 @@ def keystone(port):
 def prepare_neutron():
     import sqlalchemy
     from neutron.db.migration.models import head
+    from neutron.db.quota import driver_nolock
+
+    # Another process would purge quota reservations every two minutes, and SQLite fails a request that it overtakes.
+    driver_nolock.DbQuotaNoLockDriver.get_workers = staticmethod(list)
 
     # Neutron's migrations do not run on SQLite.
     engine = sqlalchemy.create_engine("sqlite:///neutron.db")
