@@ -138,10 +138,9 @@ func (w applyingTwin) ApplyResourceChange(ctx context.Context, req *tfprotov6.Ap
 	return got, nil
 }
 
-func TestMapsThatAreCarriedPastTheFrameworkGetItsReplies(t *testing.T) {
-	t.Parallel()
-	s := subjectNamed("security_group_rules").stage(t)
-	group := fmt.Sprintf("security_group_id = %q", s.ImportID())
+// appliedBesideTwin compares the plan of a create, and returns an applied resource whose later calls are compared too.
+func appliedBesideTwin(t *testing.T, s *stage) *acctest.Direct {
+	t.Helper()
 	wrap := func(server tfprotov6.ProviderServer) tfprotov6.ProviderServer {
 		return applyingTwin{newTwin(s, server, new(int))}
 	}
@@ -151,6 +150,14 @@ func TestMapsThatAreCarriedPastTheFrameworkGetItsReplies(t *testing.T) {
 
 	resource := s.applied()
 	resource.Wrap = wrap
+	return resource
+}
+
+func TestMapsThatAreCarriedPastTheFrameworkGetItsReplies(t *testing.T) {
+	t.Parallel()
+	s := subjectNamed("security_group_rules").stage(t)
+	group := fmt.Sprintf("security_group_id = %q", s.ImportID())
+	resource := appliedBesideTwin(t, s)
 	for _, rules := range []string{
 		`rules = { ssh = { direction = "ingress", protocol = "6", port_range_min = 22, remote_ip_prefix = "10.0.0.0/8" } }`,
 		`allow = { ssh = "ingress tcp 22 from 10.0.0.0/8" }`,
@@ -176,15 +183,7 @@ func TestAZonesRecordSetsThatAreCarriedPastTheFrameworkGetItsReplies(t *testing.
 	t.Parallel()
 	s := zoneRecordsSubject.stage(t)
 	upgradesAgree(t, s)
-	wrap := func(server tfprotov6.ProviderServer) tfprotov6.ProviderServer {
-		return applyingTwin{newTwin(s, server, new(int))}
-	}
-	fresh := s.direct()
-	fresh.Wrap = wrap
-	fresh.Plan(s.Arguments(first)).Did(t, acctest.Create)
-
-	resource := s.applied()
-	resource.Wrap = wrap
+	resource := appliedBesideTwin(t, s)
 	resource.Plan(s.Arguments(first)).Did(t, acctest.NoOp)
 	resource.Apply(s.Arguments(second)).Did(t, acctest.Update)
 	s.Fill(first)

@@ -51,8 +51,7 @@ func (b Bulk) Read(ctx context.Context, req *tfprotov6.ReadResourceRequest,
 	c.result = c.state
 	resp, err := framework(context.WithValue(ctx, carriedKey{}, c), &light)
 	if err == nil {
-		resp.NewState = b.putBack(resp.NewState, c.result, &diags)
-		resp.Diagnostics = append(resp.Diagnostics, toProtocol(diags)...)
+		resp.NewState = b.putBack(resp.NewState, c.result, &resp.Diagnostics)
 	}
 	return resp, err
 }
@@ -71,8 +70,7 @@ func (b Bulk) Plan(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest
 	c.result = c.plan
 	resp, err := framework(context.WithValue(ctx, carriedKey{}, c), &light)
 	if err == nil {
-		resp.PlannedState = b.putBack(resp.PlannedState, c.result, &diags)
-		resp.Diagnostics = append(resp.Diagnostics, toProtocol(diags)...)
+		resp.PlannedState = b.putBack(resp.PlannedState, c.result, &resp.Diagnostics)
 	}
 	return resp, err
 }
@@ -91,8 +89,7 @@ func (b Bulk) Apply(ctx context.Context, req *tfprotov6.ApplyResourceChangeReque
 	c.result = c.state
 	resp, err := framework(context.WithValue(ctx, carriedKey{}, c), &light)
 	if err == nil {
-		resp.NewState = b.putBack(resp.NewState, c.result, &diags)
-		resp.Diagnostics = append(resp.Diagnostics, toProtocol(diags)...)
+		resp.NewState = b.putBack(resp.NewState, c.result, &resp.Diagnostics)
 	}
 	return resp, err
 }
@@ -103,11 +100,7 @@ func (b Bulk) takeOut(from *tfprotov6.DynamicValue, prior values, diags *diag.Di
 	if len(b.names) == 0 || from == nil {
 		return from, nil
 	}
-	raw, err := from.Unmarshal(b.whole)
-	if err != nil {
-		diags.AddError("Could not read the resource's values", err.Error())
-	}
-	rest, taken := without(raw, b.names, diags)
+	rest, taken := without(b.unpack(from, diags), b.names, diags)
 	if taken == nil {
 		return from, nil
 	}
@@ -120,16 +113,24 @@ func (b Bulk) takeOut(from *tfprotov6.DynamicValue, prior values, diags *diag.Di
 	return pack(with(rest, changed, diags), diags), taken
 }
 
-func (b Bulk) putBack(into *tfprotov6.DynamicValue, taken values, diags *diag.Diagnostics) *tfprotov6.DynamicValue {
+func (b Bulk) putBack(into *tfprotov6.DynamicValue, taken values, reply *[]*tfprotov6.Diagnostic) *tfprotov6.DynamicValue {
 	if into == nil || taken == nil {
 		return into
 	}
-	raw, err := into.Unmarshal(b.whole)
+	var diags diag.Diagnostics
+	if raw := b.unpack(into, &diags); !diags.HasError() {
+		into = pack(with(raw, taken, &diags), &diags)
+	}
+	*reply = append(*reply, toProtocol(diags)...)
+	return into
+}
+
+func (b Bulk) unpack(packed *tfprotov6.DynamicValue, diags *diag.Diagnostics) tftypes.Value {
+	raw, err := packed.Unmarshal(b.whole)
 	if err != nil {
 		diags.AddError("Could not read the resource's values", err.Error())
-		return into
 	}
-	return pack(with(raw, taken, diags), diags)
+	return raw
 }
 
 func without(raw tftypes.Value, names []string, diags *diag.Diagnostics) (rest tftypes.Value, taken values) {
