@@ -85,7 +85,8 @@ func TestTheCatalogLeadsThroughTheProxy(t *testing.T) {
 	group, err := groups.Create(t.Context(), network, groups.CreateOpts{Name: "web"}).Extract()
 	must(t, err)
 	must(t, groups.Get(t.Context(), env.OpenStack.Network, group.ID).Err)
-	env.OpenStack.SetQuota(t, 1, -1)
+	// The project's default group counts, and Neutron 26 refuses a limit below what is in use.
+	env.OpenStack.SetQuota(t, 2, -1)
 	if err := groups.Create(t.Context(), network, groups.CreateOpts{Name: "db"}).Err; !gophercloud.ResponseCodeIs(err, http.StatusConflict) {
 		t.Errorf("a group beyond the quota gave %v", err)
 	}
