@@ -108,7 +108,14 @@ locals {
 		}
 		config = append(config, "}")
 	}
-	w.Write("all.tftest.hcl", `mock_provider "reconcile" {`, readExample(t, mockData), "}", `run "apply" {}`)
+	mocks := readExample(t, mockData)
+	if sandboxtest.IsOpenTofu() {
+		// As the guide says, the defaults go for arguments that these examples set.
+		for resource, argument := range map[string]string{"private_dns_zone": "subscription_id", "private_dns_record_set": "ttl"} {
+			mocks = regexp.MustCompile(`(mock_resource "reconcile_`+resource+`"[^}]*?)\n +`+argument+` .*`).ReplaceAllString(mocks, "$1")
+		}
+	}
+	w.Write("all.tftest.hcl", `mock_provider "reconcile" {`, mocks, "}", `run "apply" {}`)
 	w.Init(config...)
 	acctest.WantText(t, w.Must("test"), "1 passed, 0 failed")
 }
