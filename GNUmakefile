@@ -55,9 +55,9 @@ azure-check:
 bench:
 	go run ./internal/testing/cmd/bench $(BENCH)
 
-# Both CLIs look in ~/.terraform.d/plugins before they try a registry.
+# Both CLIs look in ~/.terraform.d/plugins before they try a registry. Each run hashes the binary, so it is stripped.
 install:
-	go build -ldflags '-X main.version=$(VERSION)' -o '$(installed)/terraform-provider-reconcile_v$(VERSION)' .
+	go build -ldflags '-s -w -X main.version=$(VERSION)' -o '$(installed)/terraform-provider-reconcile_v$(VERSION)' .
 	@echo 'Installed. Use source = "terraform.local/local/reconcile" in required_providers.'
 	@echo 'Where an earlier build was in use, delete .terraform.lock.hcl and run init again.'
 

@@ -3,7 +3,10 @@ package azure
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 )
 
@@ -24,4 +27,27 @@ func Page[T any](ctx context.Context, pager *runtime.Pager[T], nextLink string) 
 		}
 	}
 	return pager.NextPage(ctx)
+}
+
+// PageAt is [Page] for a type of the caller's own. path is the first page's, escaped and with its query.
+func PageAt[T any](ctx context.Context, c *Connection, path, nextLink string) (page T, _ error) {
+	options, err := c.ClientOptions(ctx)
+	if err != nil {
+		return page, err
+	}
+	client, err := arm.NewClient("reconcile", "v1.0.0", nil, options)
+	if err != nil {
+		return page, err
+	}
+	response, err := runtime.FetcherForNextLink(ctx, client.Pipeline(), nextLink, func(ctx context.Context) (*policy.Request, error) {
+		request, err := runtime.NewRequest(ctx, http.MethodGet, runtime.JoinPaths(client.Endpoint(), path))
+		if err == nil {
+			request.Raw().Header.Set("Accept", "application/json")
+		}
+		return request, err
+	}, nil)
+	if err == nil {
+		err = runtime.UnmarshalAsJSON(response, &page)
+	}
+	return page, err
 }

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) { sandboxtest.Main(m) }
 const (
 	owner = "platform"
 	// listPath ends the path of a list of record sets, as the SDK spells it.
-	listPath = "/aLL"
+	listPath = "/ALL"
 )
 
 var corp = privatedns.ZoneID{Subscription: azuresim.SubscriptionID, Group: azuresim.ResourceGroup, Name: "corp.internal"}

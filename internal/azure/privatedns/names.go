@@ -12,17 +12,24 @@ const Apex = "@"
 
 const (
 	maxDomainLength = 253
+	maxLabelLength  = 63
 	maxZoneLabels   = 34
 )
 
 var (
-	domainPattern = regexp.MustCompile(`^[\w-]{1,63}(\.[\w-]{1,63})*$`)
-	groupPattern  = regexp.MustCompile(`^[\p{L}\p{N}_().-]{0,89}[\p{L}\p{N}_()-]$`)
-	linkPattern   = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]{0,78}\w)?$`)
+	groupPattern = regexp.MustCompile(`^[\p{L}\p{N}_().-]{0,89}[\p{L}\p{N}_()-]$`)
+	linkPattern  = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]{0,78}\w)?$`)
 )
 
+// isDomain uses no regular expression, since a zone file asks for each of its names.
 func isDomain(name string) bool {
-	return len(name) <= maxDomainLength && domainPattern.MatchString(name)
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	for label := range strings.SplitSeq(name, ".") {
+		if label == "" || len(label) > maxLabelLength || strings.TrimLeft(label, allowed) != "" {
+			return false
+		}
+	}
+	return len(name) <= maxDomainLength
 }
 
 // CheckGroupName reports why a resource group cannot have the name.

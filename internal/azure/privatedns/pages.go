@@ -3,8 +3,6 @@ package privatedns
 import (
 	"context"
 	"errors"
-	"path"
-	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
 
@@ -111,32 +109,6 @@ func (s *Service) linkPages(zone ZoneID) pages[Link] {
 		}
 		return readPage(page.Value, page.NextLink, func(wire armprivatedns.VirtualNetworkLink) (*engine.Object[Link], error) {
 			return readLink(LinkID{Zone: zone, Name: deref(wire.Name)}, wire)
-		})
-	})
-}
-
-// recordSetPages lists the record sets of one type, or all of them with the SOA.
-func (s *Service) recordSetPages(zone ZoneID, only Type) pages[RecordSet] {
-	return inZone(s, zone, func(ctx context.Context, top *int32, link string) ([]*engine.Object[RecordSet], string, error) {
-		clients, err := s.clients(ctx, zone.Subscription)
-		if err != nil {
-			return nil, "", err
-		}
-		var list armprivatedns.RecordSetListResult
-		if sets := clients.NewRecordSetsClient(); only == "" {
-			page, failure := azure.Page(ctx, sets.NewListPager(zone.Group, zone.Name, &armprivatedns.RecordSetsClientListOptions{Top: top}), link)
-			list, err = page.RecordSetListResult, failure
-		} else {
-			options := &armprivatedns.RecordSetsClientListByTypeOptions{Top: top}
-			page, failure := azure.Page(ctx, sets.NewListByTypePager(zone.Group, zone.Name, armprivatedns.RecordType(only), options), link)
-			list, err = page.RecordSetListResult, failure
-		}
-		if err != nil {
-			return nil, "", err
-		}
-		return readPage(list.Value, list.NextLink, func(wire armprivatedns.RecordSet) (*engine.Object[RecordSet], error) {
-			kind := Type(strings.ToUpper(path.Base(deref(wire.Type))))
-			return readRecordSet(RecordSetID{Zone: zone, Type: kind, Name: deref(wire.Name)}, wire)
 		})
 	})
 }

@@ -153,8 +153,7 @@ func currentState(req *tfprotov6.UpgradeResourceStateRequest, whole tftypes.Type
 	if req.Version != 0 || req.RawState == nil {
 		return tftypes.Value{}, false
 	}
-	state, err := req.RawState.Unmarshal(whole)
-	return state, err == nil
+	return decodeState(req.RawState.JSON, whole)
 }
 
 func unchanged(state tftypes.Value) *tfprotov6.UpgradeResourceStateResponse {

@@ -15,6 +15,7 @@ import (
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/syncmap"
 )
 
 // timeout leaves room for several of Azure's operations, and for waiting out its request limit.
@@ -24,6 +25,8 @@ const timeout = 30 * time.Minute
 type family struct {
 	service     *privatedns.Service
 	defaultTags types.Map
+	// parsed holds the record sets of each zone file, since Terraform validates a resource just before it plans it.
+	parsed syncmap.Map[zoneFile, types.Map]
 }
 
 // NewFamily returns the family, not yet configured.

@@ -97,7 +97,7 @@ func (r *records) ValidateConfig(ctx context.Context, req resource.ValidateConfi
 	case file.IsNull() == sets.IsNull():
 		resp.Diagnostics.AddAttributeError(path.Root("zone_file"), "Invalid record sets", "Set either zone_file or record_sets.")
 	default:
-		config.configured(&resp.Diagnostics)
+		r.configured(config, &resp.Diagnostics)
 	}
 }
 

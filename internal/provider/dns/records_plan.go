@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -16,40 +15,10 @@ import (
 
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/azure/privatedns"
-	"terraform-provider-reconcile/internal/azure/zonefile"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/provider/adapter"
 )
-
-// configured checks a configuration's record sets, and returns them as far as they are known.
-func (m recordsModel) configured(diags *diag.Diagnostics) types.Map {
-	zone, _ := privatedns.ParseZoneID(m.ZoneID.ValueString()) // Its own validator reports a bad one.
-	if m.ZoneFile.IsNull() {
-		_, err := zonefile.ParseSummaries(adapter.StringMap(m.RecordSets), zone.Name)
-		invalid(diags, path.Root("record_sets"), "record_sets", err)
-		return m.RecordSets
-	}
-	var sets map[string]zonefile.RecordSet
-	var err error
-	switch {
-	case m.ZoneFile.IsUnknown():
-	case zone.Name == "":
-		sets, err = zonefile.ParseForAnyZone(m.ZoneFile.ValueString())
-	default:
-		sets, err = zonefile.Parse(m.ZoneFile.ValueString(), strings.ToLower(zone.Name))
-	}
-	if invalid(diags, path.Root("zone_file"), "zone_file", err); sets == nil {
-		return types.MapUnknown(types.StringType)
-	}
-	summaries := make(map[string]attr.Value, len(sets))
-	for key, set := range sets {
-		if summaries[key] = types.StringUnknown(); set.Records != nil {
-			summaries[key] = types.StringValue(set.Summary())
-		}
-	}
-	return types.MapValueMust(types.StringType, summaries)
-}
 
 // ModifyPlan takes its values from configuration and state alone, so that Terraform gets the same plan when it
 // asks again during apply.
@@ -71,7 +40,7 @@ func (r *records) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	if diags.Append(req.Plan.Get(ctx, &plan)...); diags.HasError() {
 		return
 	}
-	if plan.RecordSets = config.configured(diags); plan.RecordSets.IsNull() {
+	if plan.RecordSets = r.configured(config, diags); plan.RecordSets.IsNull() {
 		// ignore_changes has taken zone_file away.
 		plan.RecordSets = without(state.RecordSets, kept.Extra)
 	}

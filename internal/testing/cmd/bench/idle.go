@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -12,22 +9,14 @@ import (
 	"terraform-provider-reconcile/internal/provider"
 	"terraform-provider-reconcile/internal/testing/idle"
 	"terraform-provider-reconcile/internal/testing/sandbox"
-	"terraform-provider-reconcile/internal/testing/sandbox/toolbox"
 )
 
 // installIdle builds the provider that does nothing, and returns the variables under which the CLI takes it for ours.
 func installIdle(ctx context.Context, dir string) ([]string, error) {
 	dir = filepath.Join(dir, "idle")
 	binary, schemasFile := filepath.Join(dir, "provider"), filepath.Join(dir, "schemas")
-	root, err := toolbox.Checkout()
-	if err != nil {
+	if err := build(ctx, "./internal/testing/cmd/idle", binary); err != nil {
 		return nil, err
-	}
-	if err := os.Mkdir(dir, 0o750); err != nil {
-		return nil, err
-	}
-	if output, err := exec.CommandContext(ctx, "go", "build", "-C", root, "-o", binary, "./internal/testing/cmd/idle").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("building the idle provider: %w\n%s", err, output)
 	}
 	server, err := provider.NewServer("bench")
 	if err != nil {

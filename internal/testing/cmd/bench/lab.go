@@ -7,6 +7,7 @@ import (
 	"io"
 	"log"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -27,8 +28,14 @@ func benchmark(ctx context.Context, opts options, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	dir, err := os.MkdirTemp("", "reconcile-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
 	if opts.provider == "" {
-		opts.provider, err = toolbox.BuildProvider(ctx)
+		opts.provider = filepath.Join(dir, "provider")
+		err = build(ctx, ".", opts.provider)
 	} else if opts.provider, err = filepath.Abs(opts.provider); err == nil {
 		_, err = exec.LookPath(opts.provider)
 	}
@@ -45,6 +52,18 @@ func benchmark(ctx context.Context, opts options, out io.Writer) error {
 		if err := l.run(ctx, out); err != nil {
 			return fmt.Errorf("%s: %w", w, err)
 		}
+	}
+	return nil
+}
+
+// build strips a provider as a release does, since the CLI hashes the binary on every run.
+func build(ctx context.Context, pkg, binary string) error {
+	root, err := toolbox.Checkout()
+	if err != nil {
+		return err
+	}
+	if output, err := exec.CommandContext(ctx, "go", "build", "-C", root, "-ldflags=-s -w", "-o", binary, pkg).CombinedOutput(); err != nil {
+		return fmt.Errorf("building %s: %w\n%s", pkg, err, output)
 	}
 	return nil
 }

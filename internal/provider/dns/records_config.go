@@ -1,0 +1,58 @@
+package dns
+
+import (
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-reconcile/internal/azure/privatedns"
+	"terraform-provider-reconcile/internal/azure/zonefile"
+	"terraform-provider-reconcile/internal/provider/adapter"
+)
+
+// configured checks a configuration's record sets, and returns them as far as they are known.
+func (r *records) configured(config recordsModel, diags *diag.Diagnostics) types.Map {
+	zone, _ := privatedns.ParseZoneID(config.ZoneID.ValueString()) // Its own validator reports a bad one.
+	switch {
+	case config.ZoneFile.IsNull():
+		_, err := zonefile.ParseSummaries(adapter.StringMap(config.RecordSets), zone.Name)
+		invalid(diags, path.Root("record_sets"), "record_sets", err)
+		return config.RecordSets
+	case config.ZoneFile.IsUnknown():
+		return types.MapUnknown(types.StringType)
+	}
+	file := zoneFile{zone: strings.ToLower(zone.Name), text: config.ZoneFile.ValueString()}
+	if sets := r.family.parsed.Load(file); !sets.IsNull() {
+		return sets
+	}
+	sets, err := file.recordSets()
+	if invalid(diags, path.Root("zone_file"), "zone_file", err); err == nil {
+		r.family.parsed.Store(file, sets)
+	}
+	return sets
+}
+
+// zoneFile is a file's text, and its zone if that is known.
+type zoneFile struct{ zone, text string }
+
+func (f zoneFile) recordSets() (_ types.Map, err error) {
+	var sets map[string]zonefile.RecordSet
+	if f.zone == "" {
+		sets, err = zonefile.ParseForAnyZone(f.text)
+	} else {
+		sets, err = zonefile.Parse(f.text, f.zone)
+	}
+	if sets == nil {
+		return types.MapUnknown(types.StringType), err
+	}
+	summaries := make(map[string]attr.Value, len(sets))
+	for key, set := range sets {
+		if summaries[key] = types.StringUnknown(); set.Records != nil {
+			summaries[key] = types.StringValue(set.Summary())
+		}
+	}
+	return types.MapValueMust(types.StringType, summaries), err
+}
