@@ -100,7 +100,7 @@ type Query[S Spec] struct {
 	Policy Policy
 	// ID is the object's ID once that is known. Without it, the object is found by its name.
 	ID string
-	// Shared allows an answer from a listing made earlier in this run. When ID is set, such a
+	// Shared allows an answer from a read or a listing made earlier in this run. When ID is set, such a
 	// listing must not decide alone that the object is absent.
 	Shared bool
 	// Ownership lets a driver choose among objects of one name. It is nil for a data source.

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"crypto/x509"
 	"errors"
 	"os"
 	"os/signal"
@@ -28,8 +27,6 @@ func Serve(version string, debug bool) error {
 		return err
 	}
 	outliveFirstSIGTERM()
-	// The first TLS connection would wait for this. Meanwhile Terraform's handshake leaves a core idle.
-	go x509.SystemCertPool() //nolint:errcheck // That connection reports it.
 	// The heap is small, so it would be collected many times a second. This is never touched, and takes no memory itself.
 	ballast := make([]byte, 16<<20)
 	defer runtime.KeepAlive(ballast)

@@ -35,6 +35,8 @@ type listing[L any] struct {
 	mu      sync.Mutex
 	whole   []*engine.Object[L]
 	written map[string]bool
+	// single holds the objects that were read by themselves, since an apply plans each resource again just before its write.
+	single map[string]*engine.Object[L]
 	// orphaned says that a read of one object found the zone itself missing.
 	orphaned bool
 }
@@ -42,7 +44,7 @@ type listing[L any] struct {
 func newListing[L any](fetch pages[L], size func(context.Context) (int64, error), key func(L) string) *listing[L] {
 	return &listing[L]{
 		size: size, key: key, turn: semaphore.NewWeighted(1), cursor: cursor[L]{fetch: fetch},
-		asked: map[string]bool{}, written: map[string]bool{},
+		asked: map[string]bool{}, written: map[string]bool{}, single: map[string]*engine.Object[L]{},
 	}
 }
 
@@ -57,19 +59,21 @@ func (l *listing[L]) invalidate(key string) {
 // must not decide that the object is absent, since lists lag behind writes.
 func (l *listing[L]) observe(ctx context.Context, key string, shared, inState bool, get func() (*engine.Object[L], error)) (*engine.Object[L], error) {
 	l.mu.Lock()
-	shared, orphaned := shared && !l.written[key], l.orphaned
+	shared, orphaned, earlier := shared && !l.written[key], l.orphaned, l.single[key]
 	l.mu.Unlock()
-	if shared && orphaned {
+	switch {
+	case shared && orphaned:
 		return nil, nil //nolint:nilnil // An absent object is nil.
-	}
-	if shared {
+	case shared && earlier != nil:
+		return earlier, nil
+	case shared:
 		if object, listed := l.find(ctx, key); object != nil || listed && !inState {
 			return object, nil
 		}
 	}
 	object, err := get()
 	l.mu.Lock()
-	l.orphaned = azure.ParentNotFound(err)
+	l.orphaned, l.single[key] = azure.ParentNotFound(err), object
 	l.mu.Unlock()
 	return absentIfNotFound(object, err)
 }

@@ -73,8 +73,8 @@ func TestAZoneIsListedOnlyOnceThatIsTheCheaperWay(t *testing.T) {
 	for range 30 {
 		r.refresh(t, 1, engine.ActionNothing)
 	}
-	if got := c.Requests(); c.count(http.MethodGet, host(0)) != len(got) {
-		t.Errorf("got %v, want only reads of the one record set, however often it is asked for", got)
+	if got := c.Requests(); len(got) != 1 || c.count(http.MethodGet, host(0)) != 1 {
+		t.Errorf("got %v, want one read of the one record set, however often it is asked for", got)
 	}
 	if r.refresh(t, 25, engine.ActionNothing); c.lists() != 0 {
 		t.Errorf("25 record sets caused %d of a list's 25 pages", c.lists())
@@ -114,6 +114,27 @@ func TestAWriteIsNotHiddenByAnEarlierListing(t *testing.T) {
 	apply(t, r.records.Destroy, inState(host(1)))
 	if result, err := r.records.Refresh(ample(t), inState(host(1))); err != nil || result.Object != nil {
 		t.Errorf("got %+v and %v, want a deleted record set to be absent", result.Object, err)
+	}
+}
+
+func TestAnUpdateGoesByItsPlansReadOnlyWhileTheEtagHolds(t *testing.T) {
+	c := newCloud(t, azuresim.Switches{})
+	c.plantHosts(1)
+	changed := inState(host(0))
+	changed.Spec.TTL = 60
+	r := c.run()
+	r.refresh(t, 1, engine.ActionNothing)
+	if apply(t, r.records.Update, changed); len(c.Requests()) != 2 || c.set("A", host(0)).TTL != 60 {
+		t.Errorf("got %v, want one read and one write", c.Requests())
+	}
+
+	r = c.run()
+	r.refresh(t, 1, engine.ActionUpdate)
+	c.plant(corp, nil, address(host(0), markedFor("team-b.xyz")))
+	changed.Spec.TTL = 30
+	_, err := r.records.Update(ample(t), changed)
+	if _, refused := engine.IsRefusal(err); !refused || c.set("A", host(0)).TTL == 30 {
+		t.Errorf("got %v and %+v, want a record set that has changed owner to be left alone", err, c.set("A", host(0)))
 	}
 }
 

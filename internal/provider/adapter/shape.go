@@ -1,13 +1,17 @@
 package adapter
 
 import (
+	"bytes"
 	"context"
+	"maps"
 	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/defaults"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
@@ -15,6 +19,8 @@ import (
 type shape struct {
 	whole    tftypes.Type
 	defaults values
+	// nested names the defaults that are objects, for which Terraform proposes null and not what state has.
+	nested []string
 	// plain says that the framework would do nothing to an unchanged value but put in those defaults.
 	plain bool
 }
@@ -39,6 +45,9 @@ func shapeOf(ctx context.Context, of schema.Schema) *shape {
 			}
 			raw, err := value.ToTerraformValue(ctx)
 			s.defaults[name], s.plain = raw, s.plain && err == nil
+			if _, ok := attribute.(schema.NestedAttribute); ok {
+				s.nested = append(s.nested, name)
+			}
 		}
 	}
 	for _, block := range of.Blocks {
@@ -87,6 +96,26 @@ func defaultValue(ctx context.Context, fallback defaults.Describer) attr.Value {
 	default:
 		return nil
 	}
+}
+
+// proposesNothing reports whether a proposed state is the prior one, apart from what is left to a default.
+func (s *shape) proposesNothing(prior, proposed *tfprotov6.DynamicValue) bool {
+	if same := bytes.Equal(prior.MsgPack, proposed.MsgPack); same || len(s.nested) == 0 {
+		return same
+	}
+	var diags diag.Diagnostics
+	state, stateErr := prior.Unmarshal(s.whole)
+	plan, planErr := proposed.Unmarshal(s.whole)
+	if stateErr != nil || planErr != nil || state.IsNull() || plan.IsNull() {
+		return false
+	}
+	planned := unpack(plan, &diags)
+	for _, name := range s.nested {
+		if planned[name].IsNull() {
+			planned[name] = s.defaults[name]
+		}
+	}
+	return maps.EqualFunc(unpack(state, &diags), planned, tftypes.Value.Equal) && !diags.HasError()
 }
 
 // keepsDefaults reports whether each argument that is left out has its default in state already.

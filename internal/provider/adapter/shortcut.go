@@ -1,7 +1,6 @@
 package adapter
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 
@@ -77,11 +76,11 @@ func (s shortcut[M, S, L]) Read(ctx context.Context, session *Session, req *tfpr
 
 // Plan takes a resource with nothing to change.
 func (s shortcut[M, S, L]) Plan(ctx context.Context, session *Session, req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse {
-	if req.PriorState == nil || req.ProposedNewState == nil || req.Config == nil || !bytes.Equal(req.PriorState.MsgPack, req.ProposedNewState.MsgPack) {
-		return nil
-	}
 	var diags diag.Diagnostics
 	c, shape := s.kind.codec(ctx, &diags), s.kind.shape(ctx)
+	if req.PriorState == nil || req.ProposedNewState == nil || req.Config == nil || !shape.proposesNothing(req.PriorState, req.ProposedNewState) {
+		return nil
+	}
 	store, state, ok := s.open(ctx, session, req.PriorPrivate, req.PriorState)
 	config, err := req.Config.Unmarshal(shape.whole)
 	if !ok || err != nil || !shape.keepsDefaults(unpack(config, &diags), unpack(state, &diags)) {

@@ -119,9 +119,9 @@ func controlAttributes() map[string]schema.Attribute {
 	}
 }
 
-func validateControl(ctx context.Context, config controlModel) diag.Diagnostics {
+func validateControl(_ context.Context, config controlModel) diag.Diagnostics {
 	diags := checkMetadata(config.Labels, config.Annotations)
-	diags.Append(checkSelector(ctx, path.Root("pvc_selector"), config.PVCSelector)...)
+	diags.Append(checkSelector(path.Root("pvc_selector"), config.PVCSelector)...)
 	if config.move().Action == drplacement.Failover && config.FailoverCluster.IsNull() {
 		diags.AddAttributeError(path.Root("failover_cluster"), "A failover needs a target",
 			`With action = "Failover", set failover_cluster to the cluster that the application is to run on.`)
@@ -147,7 +147,7 @@ func planControl(ctx context.Context, planning adapter.Planning[controlModel]) (
 	}
 	// A spelling must not replace the control. An unknown part does, so that is planned again as a create.
 	kept := plan
-	if kept.PVCSelector = planSelector(ctx, plan.PVCSelector, state.PVCSelector, &diags); planning.Managed || planning.Imported || planning.Final(kept) {
+	if kept.PVCSelector = planSelector(ctx, plan.PVCSelector, state.PVCSelector); planning.Managed || planning.Imported || planning.Final(kept) {
 		plan = kept
 	}
 
@@ -170,22 +170,20 @@ func planControl(ctx context.Context, planning adapter.Planning[controlModel]) (
 	return plan, diags
 }
 
-func controlSpec(ctx context.Context, model controlModel) (drplacement.Spec, diag.Diagnostics) {
-	var diags diag.Diagnostics
+func controlSpec(_ context.Context, model controlModel) (drplacement.Spec, diag.Diagnostics) {
 	spec := drplacement.Spec{
 		Namespace: model.Namespace.ValueString(), Name: model.Name.ValueString(), Policy: model.Policy.ValueString(),
 		Placement: model.Placement.ValueString(), OwnsPlacement: model.OwnsPlacement.ValueBool(),
-		PVCSelector: selectorOf(ctx, model.PVCSelector, &diags), Move: model.move(), Metadata: metadataOf(model.Labels, model.Annotations),
+		PVCSelector: selectorOf(model.PVCSelector), Move: model.move(), Metadata: metadataOf(model.Labels, model.Annotations),
 	}
-	return spec, diags
+	return spec, nil
 }
 
-func controlState(ctx context.Context, view adapter.View[controlModel, drplacement.Control]) (controlModel, diag.Diagnostics) {
-	var diags diag.Diagnostics
+func controlState(_ context.Context, view adapter.View[controlModel, drplacement.Control]) (controlModel, diag.Diagnostics) {
 	model, live := view.Prior, view.Object.Live
 	model.Namespace, model.Name = types.StringValue(live.Object.GetNamespace()), types.StringValue(live.Object.GetName())
 	model.Policy, model.Placement = types.StringValue(live.Spec.Policy.Name), types.StringValue(live.Spec.Placement.Name)
-	model.PVCSelector = selectorValue(ctx, model.PVCSelector, live.Spec.PVCSelector, &diags)
+	model.PVCSelector = selectorValue(model.PVCSelector, live.Spec.PVCSelector)
 	// State holds what was last applied, so that a move by hand is no difference for a plan to undo.
 	if move, recorded := live.AppliedMove(); recorded || view.Imported {
 		if view.Imported {
@@ -199,5 +197,5 @@ func controlState(ctx context.Context, view adapter.View[controlModel, drplaceme
 	model.OwnsPlacement, model.CurrentCluster = types.BoolValue(live.OwnsPlacement()), optional(live.CurrentCluster())
 	model.Phase, model.Progression, model.LastSyncTime = optional(live.Status.Phase), optional(live.Status.Progression), optional(live.Status.LastSyncTime)
 	model.Protected, model.PeerReady = types.BoolValue(live.Holds("Protected")), types.BoolValue(live.Holds("PeerReady"))
-	return model, diags
+	return model, nil
 }

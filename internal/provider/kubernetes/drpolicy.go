@@ -107,14 +107,13 @@ func validatePolicy(ctx context.Context, config policyModel) diag.Diagnostics {
 		diags.AddAttributeError(path.Root("dr_clusters"), "A DR policy needs two clusters",
 			fmt.Sprintf("dr_clusters must name exactly two different clusters, and it names %d.", count))
 	}
-	diags.Append(checkSelector(ctx, path.Root("replication_class_selector"), config.ReplicationSelector)...)
-	diags.Append(checkSelector(ctx, path.Root("volume_snapshot_class_selector"), config.SnapshotSelector)...)
-	diags.Append(checkSelector(ctx, path.Root("volume_group_snapshot_class_selector"), config.GroupSnapshotSelector)...)
+	diags.Append(checkSelector(path.Root("replication_class_selector"), config.ReplicationSelector)...)
+	diags.Append(checkSelector(path.Root("volume_snapshot_class_selector"), config.SnapshotSelector)...)
+	diags.Append(checkSelector(path.Root("volume_group_snapshot_class_selector"), config.GroupSnapshotSelector)...)
 	return diags
 }
 
 func planPolicy(ctx context.Context, planning adapter.Planning[policyModel]) (policyModel, diag.Diagnostics) {
-	var diags diag.Diagnostics
 	plan, state := planning.Plan, planning.State
 	if planning.Config.Roles.IsNull() {
 		switch {
@@ -128,50 +127,48 @@ func planPolicy(ctx context.Context, planning adapter.Planning[policyModel]) (po
 		}
 	}
 	if state == nil {
-		return plan, diags
+		return plan, nil
 	}
 	kept := plan
-	kept.ReplicationSelector = planSelector(ctx, plan.ReplicationSelector, state.ReplicationSelector, &diags)
-	kept.SnapshotSelector = planSelector(ctx, plan.SnapshotSelector, state.SnapshotSelector, &diags)
-	kept.GroupSnapshotSelector = planSelector(ctx, plan.GroupSnapshotSelector, state.GroupSnapshotSelector, &diags)
+	kept.ReplicationSelector = planSelector(ctx, plan.ReplicationSelector, state.ReplicationSelector)
+	kept.SnapshotSelector = planSelector(ctx, plan.SnapshotSelector, state.SnapshotSelector)
+	kept.GroupSnapshotSelector = planSelector(ctx, plan.GroupSnapshotSelector, state.GroupSnapshotSelector)
 	switch {
 	case planning.Imported || planning.Final(kept):
-		return kept, diags
+		return kept, nil
 	case planning.Managed:
 		// A spelling must not replace the policy. An unknown part does, so that is planned again as a create.
 		plan.ReplicationSelector, plan.SnapshotSelector = kept.ReplicationSelector, kept.SnapshotSelector
 	}
-	return plan, diags
+	return plan, nil
 }
 
-func policySpec(ctx context.Context, model policyModel) (drpolicy.Spec, diag.Diagnostics) {
-	var diags diag.Diagnostics
+func policySpec(_ context.Context, model policyModel) (drpolicy.Spec, diag.Diagnostics) {
 	spec := drpolicy.Spec{
 		Name: model.Name.ValueString(),
 		Content: drpolicy.Content{
 			Clusters:                   stringsOf(model.Clusters.Elements()),
 			Interval:                   model.Interval.ValueString(),
-			ReplicationClassSelector:   selectorOf(ctx, model.ReplicationSelector, &diags),
-			SnapshotClassSelector:      selectorOf(ctx, model.SnapshotSelector, &diags),
-			GroupSnapshotClassSelector: selectorOf(ctx, model.GroupSnapshotSelector, &diags),
+			ReplicationClassSelector:   selectorOf(model.ReplicationSelector),
+			SnapshotClassSelector:      selectorOf(model.SnapshotSelector),
+			GroupSnapshotClassSelector: selectorOf(model.GroupSnapshotSelector),
 			NetworkMapping:             ramen.Reference{Name: model.NetworkMapping.ValueString()},
 		},
 		Labels: adapter.StringMap(model.Labels),
 		Roles:  drpolicy.Roles(model.Roles.ValueString()),
 	}
-	return spec, diags
+	return spec, nil
 }
 
-func policyState(ctx context.Context, view adapter.View[policyModel, drpolicy.Policy]) (policyModel, diag.Diagnostics) {
-	var diags diag.Diagnostics
+func policyState(_ context.Context, view adapter.View[policyModel, drpolicy.Policy]) (policyModel, diag.Diagnostics) {
 	prior, live := view.Prior, view.Object.Live
 	model := policyModel{
 		Name:                  types.StringValue(live.Object.GetName()),
 		Clusters:              stringSet(live.Content.Clusters),
 		Interval:              types.StringValue(live.Content.Interval),
-		ReplicationSelector:   selectorValue(ctx, prior.ReplicationSelector, live.Content.ReplicationClassSelector, &diags),
-		SnapshotSelector:      selectorValue(ctx, prior.SnapshotSelector, live.Content.SnapshotClassSelector, &diags),
-		GroupSnapshotSelector: selectorValue(ctx, prior.GroupSnapshotSelector, live.Content.GroupSnapshotClassSelector, &diags),
+		ReplicationSelector:   selectorValue(prior.ReplicationSelector, live.Content.ReplicationClassSelector),
+		SnapshotSelector:      selectorValue(prior.SnapshotSelector, live.Content.SnapshotClassSelector),
+		GroupSnapshotSelector: selectorValue(prior.GroupSnapshotSelector, live.Content.GroupSnapshotClassSelector),
 		NetworkMapping:        optional(live.Content.NetworkMapping.Name),
 		Labels:                visibleLabels(prior.Labels, live.Object, view.Declared, view.Imported),
 		Roles:                 prior.Roles,
@@ -179,5 +176,5 @@ func policyState(ctx context.Context, view adapter.View[policyModel, drpolicy.Po
 	if model.Roles.IsNull() {
 		model.Roles = types.StringValue(string(live.Roles()))
 	}
-	return model, diags
+	return model, nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/objectdefault"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"terraform-provider-reconcile/internal/kube"
@@ -22,14 +21,14 @@ import (
 )
 
 type selectorModel struct {
-	Labels      types.Map `tfsdk:"match_labels"`
-	Expressions types.Set `tfsdk:"match_expressions"`
+	Labels      types.Map
+	Expressions types.Set
 }
 
 type expressionModel struct {
-	Key      types.String `tfsdk:"key"`
-	Operator types.String `tfsdk:"operator"`
-	Values   types.Set    `tfsdk:"values"`
+	Key      types.String
+	Operator types.String
+	Values   types.Set
 }
 
 var (
@@ -79,24 +78,27 @@ func selectorFields(noun string) map[string]schema.Attribute {
 	}
 }
 
-// selectorParts takes a selector apart. What is null or unknown comes out empty.
-func selectorParts(ctx context.Context, value types.Object, diags *diag.Diagnostics) (selectorModel, []expressionModel) {
-	lenient := basetypes.ObjectAsOptions{UnhandledNullAsEmpty: true, UnhandledUnknownAsEmpty: true}
-	var model selectorModel
-	diags.Append(value.As(ctx, &model, lenient)...)
-	expressions := make([]expressionModel, len(model.Expressions.Elements()))
-	for i, element := range model.Expressions.Elements() {
+// selectorParts takes a selector apart. What is null or unknown comes out empty. The framework's own conversion
+// compiles a regular expression for each field, which is most of the cost of planning a policy.
+func selectorParts(value types.Object) (model selectorModel, expressions []expressionModel) {
+	model.Labels, _ = value.Attributes()["match_labels"].(types.Map)
+	model.Expressions, _ = value.Attributes()["match_expressions"].(types.Set)
+	for _, element := range model.Expressions.Elements() {
 		object, _ := element.(types.Object)
-		diags.Append(object.As(ctx, &expressions[i], lenient)...)
+		var expression expressionModel
+		expression.Key, _ = object.Attributes()["key"].(types.String)
+		expression.Operator, _ = object.Attributes()["operator"].(types.String)
+		expression.Values, _ = object.Attributes()["values"].(types.Set)
+		expressions = append(expressions, expression)
 	}
 	return model, expressions
 }
 
-func checkSelector(ctx context.Context, at path.Path, value types.Object) (diags diag.Diagnostics) {
+func checkSelector(at path.Path, value types.Object) (diags diag.Diagnostics) {
 	if value.IsNull() || value.IsUnknown() {
 		return nil
 	}
-	model, expressions := selectorParts(ctx, value, &diags)
+	model, expressions := selectorParts(value)
 	if model.Labels.IsNull() && model.Expressions.IsNull() {
 		diags.AddAttributeError(at, "Selector has neither match_labels nor match_expressions",
 			"Terraform drops any other key without a word, so check the spelling. To select everything, write match_labels = {}.")
@@ -116,8 +118,8 @@ func checkSelector(ctx context.Context, at path.Path, value types.Object) (diags
 	return diags
 }
 
-func selectorOf(ctx context.Context, value types.Object, diags *diag.Diagnostics) metav1.LabelSelector {
-	model, expressions := selectorParts(ctx, value, diags)
+func selectorOf(value types.Object) metav1.LabelSelector {
+	model, expressions := selectorParts(value)
 	var selector metav1.LabelSelector
 	if labels := adapter.StringMap(model.Labels); len(labels) > 0 {
 		selector.MatchLabels = labels
@@ -132,9 +134,9 @@ func selectorOf(ctx context.Context, value types.Object, diags *diag.Diagnostics
 }
 
 // selectorValue returns prior if it is a spelling of live.
-func selectorValue(ctx context.Context, prior types.Object, live metav1.LabelSelector, diags *diag.Diagnostics) types.Object {
+func selectorValue(prior types.Object, live metav1.LabelSelector) types.Object {
 	switch meaning := kube.CanonicalSelector(live); {
-	case !prior.IsNull() && kube.CanonicalSelector(selectorOf(ctx, prior, diags)) == meaning:
+	case !prior.IsNull() && kube.CanonicalSelector(selectorOf(prior)) == meaning:
 		return prior
 	case meaning == "":
 		return everything
@@ -162,9 +164,9 @@ func selectorValue(ctx context.Context, prior types.Object, live metav1.LabelSel
 }
 
 // planSelector plans the prior selector in place of another spelling of it.
-func planSelector(ctx context.Context, planned, prior types.Object, diags *diag.Diagnostics) types.Object {
+func planSelector(ctx context.Context, planned, prior types.Object) types.Object {
 	if prior.IsNull() || !adapter.FullyKnown(ctx, planned) ||
-		kube.CanonicalSelector(selectorOf(ctx, planned, diags)) != kube.CanonicalSelector(selectorOf(ctx, prior, diags)) {
+		kube.CanonicalSelector(selectorOf(planned)) != kube.CanonicalSelector(selectorOf(prior)) {
 		return planned
 	}
 	return prior

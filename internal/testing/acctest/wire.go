@@ -82,7 +82,7 @@ func propose(attributes []*tfprotov6.SchemaAttribute, config, prior tftypes.Valu
 	for _, attribute := range attributes {
 		name, nested := attribute.Name, attribute.NestedType
 		switch {
-		case attribute.Computed && proposed[name].IsNull():
+		case attribute.Computed && proposed[name].IsNull() && !wasConfigured(attribute, was[name]):
 			proposed[name] = was[name]
 		case nested == nil || proposed[name].IsNull():
 		case nested.Nesting == tfprotov6.SchemaObjectNestingModeSingle:
@@ -96,6 +96,24 @@ func propose(attributes []*tfprotov6.SchemaAttribute, config, prior tftypes.Valu
 		}
 	}
 	return tftypes.NewValue(config.Type(), proposed)
+}
+
+// wasConfigured reports whether an optional nested attribute holds something that only a configuration can set.
+// Terraform then takes its absence for a removal.
+func wasConfigured(attribute *tfprotov6.SchemaAttribute, prior tftypes.Value) bool {
+	nested := attribute.NestedType
+	if !attribute.Optional || nested == nil || prior.IsNull() {
+		return false
+	}
+	objects := []tftypes.Value{prior}
+	if nested.Nesting == tfprotov6.SchemaObjectNestingModeMap {
+		objects = slices.Collect(maps.Values(entries(prior)))
+	}
+	return slices.ContainsFunc(objects, func(object tftypes.Value) bool {
+		return slices.ContainsFunc(nested.Attributes, func(inner *tfprotov6.SchemaAttribute) bool {
+			return !inner.Computed && !entries(object)[inner.Name].IsNull()
+		})
+	})
 }
 
 // entries returns a copy of what an object or a map holds.

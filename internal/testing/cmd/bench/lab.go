@@ -96,19 +96,18 @@ func (l *lab) run(ctx context.Context, out io.Writer) (err error) {
 		return err
 	}
 
-	size, measured := cmp.Or(l.size, l.work.size), map[side]costs{}
-	for _, who := range l.sides {
-		if measured[who], err = l.measure(ctx, who, size); err != nil {
-			return err
-		}
+	size := cmp.Or(l.size, l.work.size)
+	measured, err := l.measure(ctx, size, l.sides...)
+	if err != nil {
+		return err
 	}
 	printComparison(out, l.work, size, measured)
 	if l.grow == 1 {
 		return nil
 	}
-	grown, err := l.measure(ctx, ours, size*l.grow)
+	grown, err := l.measure(ctx, size*l.grow, ours)
 	if err == nil {
-		printGrowth(out, l.work, size*l.grow, measured[ours], grown)
+		printGrowth(out, l.work, size*l.grow, measured[ours], grown[ours])
 	}
 	return err
 }
@@ -139,29 +138,47 @@ func (l *lab) start(ctx context.Context) error {
 	return err
 }
 
-func (l *lab) measure(ctx context.Context, who side, size int) (costs, error) {
-	samples := map[step][]cost{}
+// measure has the sides take turns, so that a slow spell of the machine falls on all of them.
+func (l *lab) measure(ctx context.Context, size int, sides ...side) (map[side]costs, error) {
+	runs := map[side][]costs{}
 	for range l.runs {
-		l.jobs++
-		j := job{name: fmt.Sprintf("bench%d", l.jobs), size: size, idle: who == nothing}
-		do, err := l.prepare(ctx, who, j)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", who, err)
-		}
-		for _, s := range l.steps {
-			spent, err := l.take(ctx, j, s, do)
+		for _, who := range sides {
+			spent, err := l.runJob(ctx, who, size)
 			if err != nil {
-				return nil, fmt.Errorf("%s, %s: %w", who, s, err)
+				return nil, err
 			}
-			log.Printf("%s, size %d, %s, %s: %s", l.work, size, who, s, spent)
-			samples[s] = append(samples[s], spent)
+			runs[who] = append(runs[who], spent)
 		}
 	}
-	measured := costs{}
-	for s, runs := range samples {
-		measured[s] = median(runs)
+	measured := map[side]costs{}
+	for _, who := range sides {
+		measured[who] = costs{}
+		for _, s := range l.steps {
+			var samples []cost
+			for _, spent := range runs[who] {
+				samples = append(samples, spent[s])
+			}
+			measured[who][s] = median(samples)
+		}
 	}
 	return measured, nil
+}
+
+func (l *lab) runJob(ctx context.Context, who side, size int) (costs, error) {
+	l.jobs++
+	j := job{name: fmt.Sprintf("bench%d", l.jobs), size: size, idle: who == nothing}
+	do, err := l.prepare(ctx, who, j)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", who, err)
+	}
+	spent := costs{}
+	for _, s := range l.steps {
+		if spent[s], err = l.take(ctx, j, s, do); err != nil {
+			return nil, fmt.Errorf("%s, %s: %w", who, s, err)
+		}
+		log.Printf("%s, size %d, %s, %s: %s", l.work, size, who, s, spent[s])
+	}
+	return spent, nil
 }
 
 // stepper does a step, and reports the CPU time and memory of any processes that it ran.
