@@ -68,7 +68,7 @@ func works() []work {
 		{"openstack", "A group with %d rules, as lines", 500, proxy.OpenStack, toolbox.OpenStackProvider, startOpenStack, variant{}},
 		{
 			"openstack-objects", "A group with %d rules, as objects", 500, proxy.OpenStack, toolbox.OpenStackProvider, startOpenStack,
-			variant{config: "openstack_objects", omitSides: []side{peer, floor}, omitSteps: []step{destroy}},
+			variant{config: "openstack_objects", omitSteps: []step{destroy}},
 		},
 		{"azure", "A zone, a link and %d record sets, at 100 ms a request", 200, proxy.Azure, toolbox.AzureRM, startAzure(false), variant{}},
 		// Terraform takes over ten minutes to destroy 2,000 of the peer's resources.
