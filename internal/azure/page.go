@@ -46,8 +46,10 @@ func PageAt[T any](ctx context.Context, c *Connection, path, nextLink string) (p
 		}
 		return request, err
 	}, nil)
-	if err == nil {
-		err = runtime.UnmarshalAsJSON(response, &page)
+	if err != nil {
+		return page, err
 	}
+	defer response.Body.Close()
+	err = runtime.UnmarshalAsJSON(response, &page)
 	return page, err
 }

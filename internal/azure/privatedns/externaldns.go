@@ -157,6 +157,7 @@ func (s *Service) registry(ctx context.Context, id ZoneID) (registry, error) {
 	if err != nil && !azure.Forbidden(err) && !azure.NotFound(err) {
 		return nil, err
 	}
+	view.registryHidden.Store(azure.Forbidden(err))
 	view.registry = readRegistry(sets)
 	return view.registry, nil
 }

@@ -2,12 +2,15 @@ package privatedns_test
 
 import (
 	"context"
+	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 const heritage = `"heritage=external-dns,external-dns/owner=aks-prod,external-dns/resource=ingress/shop/web"`
@@ -48,5 +51,15 @@ func TestARecordSetOfExternalDNSIsTakenOnlyFromAPreviousOwner(t *testing.T) {
 	wanted = apply(t, c.run("external-dns:aks-prod").records.Create, wanted)
 	if result, err := c.run().records.Refresh(ample(t), wanted); err != nil || result.Decision.Ownership != engine.Held {
 		t.Errorf("got %+v and %v, want it held after the takeover", result.Decision, err)
+	}
+}
+
+func TestAnAdoptionWarnsIfTheRegistryCannotBeRead(t *testing.T) {
+	c := newCloud(t, azuresim.Switches{})
+	c.plant(corp, nil, text("a-shop", heritage), address("shop", nil))
+	c.Intercept(proxy.When(func(r *proxy.Request) bool { return r.Path == corp.ImportID()+"/TXT" }, proxy.Status(http.StatusForbidden)))
+	_, notices, err := c.run().records.Preview(ample(t), engine.IntentCreate, adopting(recordSpec(privatedns.A, "shop", "10.0.0.9")))
+	if err != nil || len(notices) != 1 || !strings.Contains(notices[0].Summary, "external-dns") {
+		t.Errorf("got %v and %v, want a warning", notices, err)
 	}
 }

@@ -194,6 +194,13 @@ func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, w
 	if decision.Action != engine.ActionAdopt || decision.Ownership != engine.Unmarked || decision.Reason == engine.ReasonRestore {
 		return nil, nil
 	}
+	if d.view(want.Zone).registryHidden.Load() {
+		return []engine.Notice{{
+			Summary: "Record set may belong to external-dns or a zone file",
+			Detail: fmt.Sprintf("These credentials may not list zone %s, so the plan cannot tell whether something else manages %s without marking it. "+
+				"Check that before you adopt it, or grant TXT/read and ALL/read on the zone.", want.Zone, want),
+		}}, nil
+	}
 	soa, err := d.observeRecordSet(ctx, RecordSetID{Zone: want.Zone, Type: soaType, Name: Apex}, true, false)
 	if soa != nil {
 		for _, m := range marksOn(soa) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -34,6 +35,8 @@ type zoneView struct {
 
 	readingRegistry *semaphore.Weighted
 	registry        registry
+	// registryHidden says that the credentials may not list the zone for it.
+	registryHidden atomic.Bool
 
 	// asking guards the last answer that the zone is missing.
 	asking   *semaphore.Weighted
