@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"errors"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -88,6 +89,19 @@ func copyModule(t *testing.T, w *acctest.Workspace, stage string) {
 	}
 }
 
+// detachAll gives every resource of the configuration on_destroy = "detach".
+func detachAll(t *testing.T, w *acctest.Workspace) {
+	t.Helper()
+	header := regexp.MustCompile(`(?m)^resource "reconcile_.*\{$`)
+	for _, name := range []string{"dns.tf", "dns-other-types.tf", "groups/main.tf"} {
+		text, err := fs.ReadFile(os.DirFS(w.Dir), name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		w.Write(name, header.ReplaceAllString(string(text), "$0\n  on_destroy = \"detach\""))
+	}
+}
+
 // The three ways share one estate, which takes the real peers a while to build.
 func TestAnEstateComesAndGoesWithNothingButMarkersChanged(t *testing.T) {
 	t.Parallel()
@@ -112,8 +126,9 @@ func TestAnEstateComesAndGoesWithNothingButMarkersChanged(t *testing.T) {
 
 	t.Log("detach")
 	w.Write("group-imports.tf")
-	w.Must("apply", "-auto-approve", "-var", "on_destroy=detach")
-	w.Must("destroy", "-auto-approve", "-var", "on_destroy=detach")
+	detachAll(t, w)
+	w.Apply()
+	w.Must("destroy", "-auto-approve")
 	built.wantSame(t, env, 0)
 
 	if sandboxtest.IsOpenTofu() {

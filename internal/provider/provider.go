@@ -78,7 +78,7 @@ func (p *reconcileProvider) Schema(_ context.Context, _ provider.SchemaRequest, 
 			},
 			"strict": schema.BoolAttribute{
 				MarkdownDescription: "Makes the plan fail wherever it can tell that the apply would be refused, so that nothing is destroyed first. " +
-					"A create then takes no leftover unless the run has `" + adapter.ResumeVariable + "=true`. " +
+					"A create then refuses an object that has your owner and is not in this state, unless the run has `" + adapter.ResumeVariable + "=true`. " +
 					"Recommended. Defaults to `" + strictVariable + "`, or else `false`.",
 				Optional: true,
 			},

@@ -18,8 +18,3 @@ variable "resource_group_name" {
 variable "virtual_network_id" {
   type = string
 }
-
-variable "on_destroy" {
-  type    = string
-  default = "delete"
-}

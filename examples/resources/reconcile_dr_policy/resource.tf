@@ -2,6 +2,7 @@ resource "reconcile_dr_policy" "east_west" {
   name                = "east-west"
   dr_clusters         = ["east", "west"]
   scheduling_interval = "5m"
+  cluster_roles       = "operator" # Ramen ships the roles itself, and the apply waits until it has validated the policy.
   labels              = { team = "platform" }
 
   replication_class_selector = {
@@ -10,7 +11,6 @@ resource "reconcile_dr_policy" "east_west" {
   }
 }
 
-# Ramen ships the roles itself, and the apply waits until it has validated the policy.
 # Clusters that share storage can be in no other policy.
 resource "reconcile_dr_policy" "metro" {
   name                = "metro"

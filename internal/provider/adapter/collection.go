@@ -63,6 +63,7 @@ func (*Collection) SetIdentity(ctx context.Context, identity *tfsdk.ResourceIden
 // WithLifecycle returns a schema of the attributes and those of [Lifecycle].
 func (*Collection) WithLifecycle(ctx context.Context, timeout time.Duration, attributes map[string]schema.Attribute) schema.Schema {
 	whole := lifecycleSchema(ctx, timeout)
+	whole.Blocks["timeouts"] = timeoutsBlock(ctx, minutes(timeout)+" more than twice the time that the backend's limit on writes needs")
 	maps.Copy(whole.Attributes, attributes)
 	return whole
 }

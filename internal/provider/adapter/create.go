@@ -141,5 +141,5 @@ func taint(state *instance, kept *private, took engine.Step) string {
 		return inState + "The next apply replaces it, and a destroy removes it." + untaint
 	}
 	state.setPolicy(policy)
-	return inState + "The next apply shows a replacement, which deletes nothing and " + fate + "." + untaint
+	return inState + "The next apply shows a replacement, which deletes nothing that is in service, and " + fate + "." + untaint
 }

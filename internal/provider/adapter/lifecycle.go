@@ -40,10 +40,6 @@ type lifecycle struct {
 }
 
 func lifecycleSchema(ctx context.Context, writeTimeout time.Duration) schema.Schema {
-	limit := func(operation string, limit time.Duration) string {
-		return fmt.Sprintf("How long %s may take, retries and waiting included, as in `90s` or `1h`. Defaults to `%.0fm`.",
-			operation, limit.Minutes())
-	}
 	return schema.Schema{
 		Attributes: map[string]schema.Attribute{
 			"if_exists": choice(fmt.Sprintf("What to do about an object that is there already and is not ours: `%s` (the default), "+
@@ -71,16 +67,24 @@ func lifecycleSchema(ctx context.Context, writeTimeout time.Duration) schema.Sch
 				ElementType:         types.StringType, Computed: true,
 			},
 		},
-		Blocks: map[string]schema.Block{
-			"timeouts": timeouts.Block(ctx, timeouts.Opts{
-				Create: true, CreateDescription: limit("a create", writeTimeout),
-				Read: true, ReadDescription: limit("a refresh", readTimeout),
-				Update: true, UpdateDescription: limit("an update", writeTimeout),
-				Delete: true, DeleteDescription: limit("a destroy", writeTimeout),
-			}),
-		},
+		Blocks: map[string]schema.Block{"timeouts": timeoutsBlock(ctx, minutes(writeTimeout))},
 	}
 }
+
+// timeoutsBlock is given the default for writes, in words.
+func timeoutsBlock(ctx context.Context, writes string) schema.Block {
+	limit := func(operation, fallback string) string {
+		return fmt.Sprintf("How long %s may take, retries and waiting included, as in `90s` or `1h`. Defaults to %s.", operation, fallback)
+	}
+	return timeouts.Block(ctx, timeouts.Opts{
+		Create: true, CreateDescription: limit("a create", writes),
+		Read: true, ReadDescription: limit("a refresh", minutes(readTimeout)),
+		Update: true, UpdateDescription: limit("an update", writes),
+		Delete: true, DeleteDescription: limit("a destroy", writes),
+	})
+}
+
+func minutes(timeout time.Duration) string { return fmt.Sprintf("`%.0fm`", timeout.Minutes()) }
 
 // choice is an argument whose first value is its default.
 func choice(description string, values ...string) schema.StringAttribute {

@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -21,6 +22,8 @@ type Lookup struct {
 	Description string
 	// Omit lists the arguments that steer the provider and say nothing of the object.
 	Omit []string
+	// Reworded describes the attributes whose description in the resource speaks of writing them.
+	Reworded map[string]string
 }
 
 func (k *Resource[M, S, L]) newDataSource() datasource.DataSource {
@@ -28,18 +31,18 @@ func (k *Resource[M, S, L]) newDataSource() datasource.DataSource {
 }
 
 func (k *Resource[M, S, L]) lookupSchema(ctx context.Context, diags *diag.Diagnostics) schema.Schema {
-	attributes := Outputs(withBlocks(k.Attributes, k.Blocks), diags)
+	attributes := Outputs(withBlocks(k.Attributes, k.Blocks), k.Lookup.Reworded, diags)
 	for _, name := range k.Lookup.Omit {
 		delete(attributes, name)
 	}
 	for _, name := range k.Address {
 		argument, _ := k.Attributes[name].(resourceschema.StringAttribute)
 		attributes[name] = schema.StringAttribute{
-			MarkdownDescription: argument.MarkdownDescription, Validators: argument.Validators,
+			MarkdownDescription: cmp.Or(k.Lookup.Reworded[name], argument.MarkdownDescription), Validators: argument.Validators,
 			Required: argument.Required, Optional: !argument.Required, Computed: !argument.Required,
 		}
 	}
-	for name, attribute := range Outputs(lifecycleSchema(ctx, 0).Attributes, diags) {
+	for name, attribute := range Outputs(lifecycleSchema(ctx, 0).Attributes, nil, diags) {
 		if slices.Contains([]string{"id", "owner", "ready", "status"}, name) {
 			attributes[name] = attribute
 		}
@@ -87,12 +90,12 @@ func (r *managed[M, S, L]) describe(ctx context.Context, c codec[M], in *instanc
 }
 
 // Outputs turns a resource's attributes into a data source's computed ones.
-func Outputs(attributes map[string]resourceschema.Attribute, diags *diag.Diagnostics) map[string]schema.Attribute {
+func Outputs(attributes map[string]resourceschema.Attribute, reworded map[string]string, diags *diag.Diagnostics) map[string]schema.Attribute {
 	outputs := make(map[string]schema.Attribute, len(attributes))
 	for name, attribute := range attributes {
-		text := attribute.GetMarkdownDescription()
+		text := cmp.Or(reworded[name], attribute.GetMarkdownDescription())
 		nested := func(object resourceschema.NestedAttributeObject) schema.NestedAttributeObject {
-			return schema.NestedAttributeObject{Attributes: Outputs(object.Attributes, diags)}
+			return schema.NestedAttributeObject{Attributes: Outputs(object.Attributes, nil, diags)}
 		}
 		switch a := attribute.(type) {
 		case resourceschema.StringAttribute:
@@ -108,7 +111,7 @@ func Outputs(attributes map[string]resourceschema.Attribute, diags *diag.Diagnos
 		case resourceschema.MapAttribute:
 			outputs[name] = schema.MapAttribute{MarkdownDescription: text, Computed: true, ElementType: a.ElementType}
 		case resourceschema.SingleNestedAttribute:
-			outputs[name] = schema.SingleNestedAttribute{MarkdownDescription: text, Computed: true, Attributes: Outputs(a.Attributes, diags)}
+			outputs[name] = schema.SingleNestedAttribute{MarkdownDescription: text, Computed: true, Attributes: Outputs(a.Attributes, nil, diags)}
 		case resourceschema.ListNestedAttribute:
 			outputs[name] = schema.ListNestedAttribute{MarkdownDescription: text, Computed: true, NestedObject: nested(a.NestedObject)}
 		case resourceschema.SetNestedAttribute:

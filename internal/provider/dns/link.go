@@ -70,7 +70,14 @@ func (f *family) link() *adapter.Resource[linkModel, privatedns.LinkSpec, privat
 			id, err := privatedns.ParseLinkID(text)
 			return map[string]string{"zone_id": id.Zone.ImportID(), "name": id.Name}, err
 		},
-		Lookup: &adapter.Lookup{Description: "Reads a virtual network link of a private DNS zone, whoever owns it.", Omit: []string{"tags_all"}},
+		Lookup: &adapter.Lookup{
+			Description: "Reads a virtual network link of a private DNS zone, whoever owns it.", Omit: []string{"tags_all"},
+			Reworded: map[string]string{
+				"tags":                 "The link's tags, without ownership and pause marks.",
+				"registration_enabled": "Whether Azure keeps records in the zone for the network's virtual machines.",
+				"resolution_policy":    "`Default`, or `NxDomainRedirect` if names that the zone lacks fall back to public DNS.",
+			},
+		},
 		Lister: &adapter.Lister[privatedns.Link]{
 			Description: "Finds the virtual network links of one private DNS zone, or of every zone in a subscription or resource group.",
 			Filters:     contentFilters(),

@@ -75,7 +75,10 @@ func (f *family) recordSet() *adapter.Resource[recordSetModel, privatedns.Record
 			id, err := privatedns.ParseRecordSetID(text)
 			return map[string]string{"zone_id": id.Zone.ImportID(), "name": id.Name, "type": string(id.Type)}, err
 		},
-		Lookup: &adapter.Lookup{Description: "Reads a record set of a private DNS zone, whoever owns it."},
+		Lookup: &adapter.Lookup{
+			Description: "Reads a record set of a private DNS zone, whoever owns it.",
+			Reworded:    map[string]string{"metadata": "The record set's metadata, without ownership and pause marks.", "ttl": "The time to live, in seconds."},
+		},
 		Lister: &adapter.Lister[privatedns.RecordSet]{
 			Description: "Finds the record sets of one private DNS zone, or of every zone in a subscription or resource group. SOAs are left out.",
 			Filters:     filters,

@@ -173,7 +173,7 @@ func settingsBlock() schema.SingleNestedBlock {
 	text("ca_file", "A PEM file of certificate authorities to trust beside the system's.")
 
 	return schema.SingleNestedBlock{
-		MarkdownDescription: "How to reach Azure, with the names and variables that azurerm uses. Nothing here is needed or read until a private DNS resource is used.",
+		MarkdownDescription: "How to reach Azure, with the names and variables that azurerm uses. Only private DNS resources need it.",
 		Attributes:          attributes,
 	}
 }

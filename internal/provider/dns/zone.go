@@ -80,7 +80,12 @@ func (f *family) zone() *zoneKind {
 func (f *family) addZoneDataSource(surface *adapter.Surface) {
 	kind := f.zone()
 	kind.Blocks = map[string]schema.Block{"soa": schema.SingleNestedBlock{MarkdownDescription: "The zone's SOA.", Attributes: soaBlock().Attributes}}
-	kind.Lookup = &adapter.Lookup{Description: "Reads a private DNS zone, whoever owns it.", Omit: []string{"force_destroy", "tags_all"}}
+	kind.Lookup = &adapter.Lookup{
+		Description: "Reads a private DNS zone, whoever owns it.", Omit: []string{"force_destroy", "tags_all"},
+		Reworded: map[string]string{
+			"tags": "The zone's tags, without ownership and pause marks.", "subscription_id": "The zone's subscription. Defaults to the provider's.",
+		},
+	}
 	kind.Model = func(ctx context.Context, view zoneView) (zoneModel, diag.Diagnostics) {
 		model, diags := f.zoneModel(ctx, view)
 		if soa := view.Object.Live.SOA; soa != nil {

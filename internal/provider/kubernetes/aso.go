@@ -98,7 +98,7 @@ func asoAttributes() map[string]schema.Attribute {
 			MarkdownDescription: "The object's name. Defaults to the manifest's.", Optional: true, Computed: true, Validators: checked(kube.CheckName),
 		},
 		"kind": output("The manifest's kind with its group, as in `PrivateDnsZone.network.azure.com`."),
-		"reconcile_policy": output("The operator's policy: `manage` when it manages the Azure resource, and `skip` while that is only used or paused. " +
+		"reconcile_policy": output("The operator's policy: `manage` or `detach-on-delete` when it manages the Azure resource, and `skip` while that is only used or paused. " +
 			"An imported object that has none shows its namespace's."),
 		"azure_id":      output("The Azure resource's ID, once the operator has reported it."),
 		"object_status": output("The object's `status` in JSON, for `jsondecode`."),

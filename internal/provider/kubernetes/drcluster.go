@@ -53,7 +53,13 @@ func (f *family) drCluster() *adapter.Resource[clusterModel, drcluster.Spec, drc
 			}
 			return map[string]string{"name": id}, nil
 		},
-		Lookup: &adapter.Lookup{Description: "Reads a Ramen `DRCluster`, whoever owns it."},
+		Lookup: &adapter.Lookup{
+			Description: "Reads a Ramen `DRCluster`, whoever owns it.",
+			Reworded: map[string]string{
+				"labels": foundLabels, "annotations": foundAnnotations,
+				"fence": "`Fenced`, `Unfenced`, `ManuallyFenced` or `ManuallyUnfenced`, if one has been ordered.",
+			},
+		},
 		Lister: &adapter.Lister[drcluster.Cluster]{
 			Description: "Lists the hub's DR clusters.",
 			List: func(_ context.Context, _ map[string]string, repeat retry.Func) ([]*engine.Object[drcluster.Cluster], error) {

@@ -65,6 +65,10 @@ func (f *family) drPlacementControl() *adapter.Resource[controlModel, drplacemen
 		Lookup: &adapter.Lookup{
 			Description: "Reads a Ramen `DRPlacementControl`, whoever owns it: where its application runs, and whether that is protected.",
 			Omit:        []string{"owns_placement"},
+			Reworded: map[string]string{
+				"labels": foundLabels, "annotations": foundAnnotations, "action": "`Failover` or `Relocate`, if a move has been ordered.",
+				"placement": "The name of the Placement that the application is deployed through.",
+			},
 		},
 		Lister: &adapter.Lister[drplacement.Control]{
 			Description: "Lists DR placement controls.",

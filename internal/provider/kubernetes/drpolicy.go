@@ -54,7 +54,9 @@ func (f *family) drPolicy() *adapter.Resource[policyModel, drpolicy.Spec, drpoli
 			}
 			return map[string]string{"name": id}, nil
 		},
-		Lookup: &adapter.Lookup{Description: "Reads a Ramen `DRPolicy`, whoever owns it.", Omit: []string{"cluster_roles"}},
+		Lookup: &adapter.Lookup{
+			Description: "Reads a Ramen `DRPolicy`, whoever owns it.", Omit: []string{"cluster_roles"}, Reworded: map[string]string{"labels": foundLabels},
+		},
 		Lister: &adapter.Lister[drpolicy.Policy]{
 			Description: "Lists the hub's DR policies.",
 			Filters: map[string]listschema.StringAttribute{"dr_cluster": {

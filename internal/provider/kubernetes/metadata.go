@@ -40,6 +40,12 @@ func annotationsAttribute() schema.MapAttribute {
 	}
 }
 
+// What a data source says of labels and annotations.
+const (
+	foundLabels      = "The object's labels, without ownership and pause marks."
+	foundAnnotations = "The object's annotations, without the marks and records that tools keep there."
+)
+
 func metadataOf(labels, annotations types.Map) kube.Metadata {
 	return kube.Metadata{Labels: adapter.StringMap(labels), Annotations: adapter.StringMap(annotations)}
 }

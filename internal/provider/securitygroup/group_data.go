@@ -60,7 +60,7 @@ func (f *family) groupDataSource() *adapter.DataSource[groupDataModel] {
 		rulesName: schema.MapNestedAttribute{
 			MarkdownDescription: "The same rules as objects, in their canonical spelling.",
 			Computed:            true,
-			NestedObject:        schema.NestedAttributeObject{Attributes: adapter.Outputs(ruleAttributes, &diag.Diagnostics{})},
+			NestedObject:        schema.NestedAttributeObject{Attributes: adapter.Outputs(ruleAttributes, nil, &diag.Diagnostics{})},
 		},
 	})
 	return &adapter.DataSource[groupDataModel]{

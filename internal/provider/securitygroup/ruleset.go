@@ -67,7 +67,7 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 			},
 			"name": schema.StringAttribute{
 				MarkdownDescription: "Tells this set from others on the group, whoever owns them: up to 32 lower-case letters, digits, " +
-					"hyphens and underscores. One set on a group may have none.",
+					"and inner hyphens and underscores. One set on a group may have none.",
 				Optional: true, Validators: []validator.String{adapter.Check(secgroup.CheckSetName)},
 			},
 			"exclusive": schema.BoolAttribute{

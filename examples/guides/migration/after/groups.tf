@@ -1,4 +1,3 @@
 module "groups" {
-  source     = "./groups"
-  on_destroy = var.on_destroy
+  source = "./groups"
 }

@@ -1,18 +1,15 @@
 resource "reconcile_security_group" "web" {
   name        = "web"
   description = "Front ends"
-  on_destroy  = var.on_destroy
 }
 
 resource "reconcile_security_group" "db" {
-  name       = "db"
-  tags       = ["tier=data"]
-  on_destroy = var.on_destroy
+  name = "db"
+  tags = ["tier=data"]
 }
 
 resource "reconcile_security_group_rules" "web" {
   security_group_id = reconcile_security_group.web.id
-  on_destroy        = var.on_destroy
 
   allow = {
     from_db = "ingress tcp 8080 from group ${reconcile_security_group.db.id}"
@@ -23,7 +20,6 @@ resource "reconcile_security_group_rules" "web" {
 
 resource "reconcile_security_group_rules" "db" {
   security_group_id = reconcile_security_group.db.id
-  on_destroy        = var.on_destroy
 
   allow = {
     from_web = "ingress tcp 5432 from group ${reconcile_security_group.web.id}"

@@ -4,7 +4,3 @@ terraform {
     openstack = { source = "terraform-provider-openstack/openstack" }
   }
 }
-
-variable "on_destroy" {
-  type = string
-}
