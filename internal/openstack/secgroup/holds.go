@@ -69,7 +69,10 @@ type holdTag struct {
 
 // record makes a set's tags list exactly the wanted holds. It leaves alone the tags that are right, and
 // removes each of the others as soon as its holds are written elsewhere, so that few are needed at once.
-func (s *tagScript) record(set string, wanted holds) {
+func (s *tagScript) record(set string, wanted holds) { s.recordBeside(set, wanted, nil) }
+
+// recordBeside is record, but it keeps the tags that leave one of the given rules to the set.
+func (s *tagScript) recordBeside(set string, wanted, inherited holds) {
 	key := heldMark.of(set)
 	written := holds{}
 	var outdated, short []holdTag
@@ -86,7 +89,9 @@ func (s *tagScript) record(set string, wanted holds) {
 	}
 	for _, text := range heirMark.of(set).tagsOf(s.tags, always) {
 		value, _ := heirMark.of(set).cut(text)
-		outdated = append(outdated, holdTag{text, decodeHolds(value)})
+		if left := decodeHolds(value); !slices.ContainsFunc(slices.Collect(maps.Keys(left)), inherited.has) {
+			outdated = append(outdated, holdTag{text, left})
+		}
 	}
 	if len(written) < len(wanted) {
 		for _, tag := range short {

@@ -60,7 +60,15 @@ func (e edit) script(marker string, restoring, record bool) (steps tagSteps, pea
 		s.removeKey(recordedMark, always)
 	}
 	during, after := e.holds(record)
-	s.record(own.name, during)
+	// To hold a rule anew only to delete it would have its giver, who may be deleting it too, put it back.
+	held, onlyInherited := readSet(e.live.tags, own.name).holds, holds{}
+	for key := range own.inherited {
+		if !held.has(key) && !after.has(key) {
+			onlyInherited[key] = true
+			delete(during, key)
+		}
+	}
+	s.recordBeside(own.name, during, onlyInherited)
 	if record && own.name == "" {
 		s.add(string(recordedMark))
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -446,6 +447,35 @@ func TestARuleThatIsPutBackAsATeamMakesItIsTheTeamsToDelete(t *testing.T) {
 	team.Wait()
 	a.Destroy().OK(t)
 	f.wantPorts(t)
+}
+
+func TestARuleThatBothAGiverAndItsHeirDeleteIsNotPutBack(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	platform, a := f.platform(), f.team("a")
+	platform.apply(t, 22)
+	a.apply(t, 22)
+	// The team lets go just before the rule is left to it, and sets about deleting it just before the platform does.
+	f.env.Intercept(proxy.On(http.MethodPut, "reconcile_rules_heir", proxy.First(1, proxy.Before(func(*proxy.Request) { a.apply(t) }))))
+	var team sync.WaitGroup
+	var deletes atomic.Int64
+	deleting, finished := make(chan struct{}), make(chan struct{})
+	f.env.Intercept(proxy.On(http.MethodDelete, "security-group-rules", proxy.Before(func(*proxy.Request) {
+		switch deletes.Add(1) {
+		case 1:
+			team.Go(func() { a.apply(t) })
+			<-deleting
+		case 2:
+			close(deleting)
+			<-finished
+		}
+	})))
+	platform.apply(t)
+	close(finished)
+	team.Wait()
+	if f.wantPorts(t); deletes.Load() < 2 {
+		t.Error("the two did not both delete the rule")
+	}
 }
 
 func TestARuleThatAnExclusiveSetMakesFirstIsNotATeamsToDelete(t *testing.T) {
