@@ -36,18 +36,32 @@ type neighbours struct {
 }
 
 // neighboursOf returns nil where the policies may not be listed.
-func neighboursOf(ctx context.Context, list func(context.Context, kube.Ref) ([]*kube.Object, error), object *kube.Object) (*neighbours, error) {
+func neighboursOf(ctx context.Context, list func(context.Context) ([]ramen.Policy, error), object *kube.Object) (*neighbours, error) {
 	policy, err := kube.Decode[ramen.Policy](object)
 	if err != nil {
 		return nil, err
 	}
-	all, err := ramen.DecodeAll[ramen.Policy](list(ctx, ramen.Policies.In("")))
+	all, err := list(ctx)
 	if kube.Unreadable(err) {
 		return nil, nil
 	}
 	return &neighbours{of: policy, all: slices.DeleteFunc(all, func(other ramen.Policy) bool {
 		return other.Name == policy.Name || other.DeletionTimestamp != nil || !slices.ContainsFunc(other.Spec.Clusters, policy.Names)
 	})}, err
+}
+
+// recentPolicies decodes each version once, since every create looks at all the policies several times.
+func (d driver) recentPolicies(ctx context.Context) ([]ramen.Policy, error) {
+	objects, err := d.client.Recent(ctx, ramen.Policies.In(""))
+	all := make([]ramen.Policy, len(objects))
+	for i := 0; i < len(objects) && err == nil; i++ {
+		all[i], err = kube.DecodeOnce[ramen.Policy](ctx, d.client, objects[i])
+	}
+	return all, err
+}
+
+func (d driver) plannedPolicies(ctx context.Context) ([]ramen.Policy, error) {
+	return ramen.DecodeAll[ramen.Policy](d.client.AsPlanned().List(ctx, ramen.Policies.In("")))
 }
 
 // certain lists those for which Ramen rejects the policy.
@@ -83,7 +97,7 @@ func conflictsWith(others []string) error {
 }
 
 func (d driver) adviseOfConflicts(ctx context.Context, planned *kube.Object) ([]engine.Notice, error) {
-	near, err := neighboursOf(ctx, d.client.AsPlanned().List, planned)
+	near, err := neighboursOf(ctx, d.plannedPolicies, planned)
 	summary := "DR policy " + planned.GetName() + " shares a cluster with a metro policy, or is one"
 	if others := near.certain(); len(others) > 0 {
 		return kube.Foresee(summary, conflictsWith(others))
@@ -97,7 +111,7 @@ func (d driver) adviseOfConflicts(ctx context.Context, planned *kube.Object) ([]
 
 // checkNoConflict keeps a policy that Ramen is sure to reject from being made.
 func (d driver) checkNoConflict(ctx context.Context, policy *kube.Object) error {
-	near, err := neighboursOf(ctx, d.client.Recent, policy)
+	near, err := neighboursOf(ctx, d.recentPolicies, policy)
 	if others := near.certain(); len(others) > 0 {
 		return retry.Blocked(conflictsWith(others))
 	}
@@ -110,7 +124,7 @@ func (d driver) lookAround(ctx context.Context, policy *Policy, roles Roles) (er
 	if created.IsZero() || kube.Terminating(policy.Object) {
 		return nil
 	}
-	if policy.near, err = neighboursOf(ctx, d.client.Recent, policy.Object); policy.near == nil || len(policy.near.all) == 0 {
+	if policy.near, err = neighboursOf(ctx, d.recentPolicies, policy.Object); policy.near == nil || len(policy.near.all) == 0 {
 		return err
 	}
 	doubtful := len(policy.near.likely()) > 0 || roles == RolesByOperator && !policy.summary.Classified()
