@@ -194,12 +194,14 @@ func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, w
 	if decision.Action != engine.ActionAdopt || decision.Ownership != engine.Unmarked || decision.Reason == engine.ReasonRestore {
 		return nil, nil
 	}
+	// A warning that names the other tool says more than this one.
+	var unsure []engine.Notice
 	if d.view(want.Zone).registryHidden.Load() {
-		return []engine.Notice{{
+		unsure = []engine.Notice{{
 			Summary: "Record set may belong to external-dns or a zone file",
 			Detail: fmt.Sprintf("These credentials may not list zone %s, so the plan cannot tell whether something else manages %s without marking it. "+
 				"Check that before you adopt it, or grant TXT/read and ALL/read on the zone.", want.Zone, want),
-		}}, nil
+		}}
 	}
 	soa, err := d.observeRecordSet(ctx, RecordSetID{Zone: want.Zone, Type: soaType, Name: Apex}, true, false)
 	if soa != nil {
@@ -217,13 +219,13 @@ func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, w
 		zone, err = d.knownZone(ctx, want.Zone)
 	}
 	if azure.Forbidden(err) {
-		return nil, nil
+		return unsure, nil
 	} else if err != nil {
 		return nil, err
 	}
 	at := slices.IndexFunc(zone.Tools, func(tool string) bool { return strings.HasPrefix(tool, azuretag.CAPZ) })
 	if at < 0 {
-		return nil, nil
+		return unsure, nil
 	}
 	return []engine.Notice{{
 		Summary: "Record set may belong to Cluster API Azure",

@@ -79,7 +79,7 @@ func selectorFields(noun string) map[string]schema.Attribute {
 }
 
 // selectorParts takes a selector apart. What is null or unknown comes out empty. The framework's own conversion
-// compiles a regular expression for each field, which is most of the cost of planning a policy.
+// compiles a regular expression for each field on every call.
 func selectorParts(value types.Object) (model selectorModel, expressions []expressionModel) {
 	model.Labels, _ = value.Attributes()["match_labels"].(types.Map)
 	model.Expressions, _ = value.Attributes()["match_expressions"].(types.Set)
