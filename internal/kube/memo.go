@@ -67,13 +67,6 @@ func (c *Client) Once(ctx context.Context, key string, check func() error) error
 	return err
 }
 
-// DecodeOnce is [Decode] for an object as the server has sent it, once in a run for each of its versions. Callers
-// must not change the result.
-func DecodeOnce[T any](ctx context.Context, c *Client, object *Object) (T, error) {
-	key := "decoded " + string(object.GetUID()) + " " + object.GetResourceVersion()
-	return remember(ctx, &c.fixed, key, func() (T, error) { return Decode[T](object) })
-}
-
 // Queue makes this run's writers of one object take turns. It spares them lost races and guards
 // nothing, since other processes know nothing of it.
 func (c *Client) Queue(ctx context.Context, ref Ref) (done func(), err error) {

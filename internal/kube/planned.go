@@ -2,7 +2,6 @@ package kube
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 )
@@ -25,15 +24,16 @@ func (c *Client) NotePlanned(ref Ref, object *Object) {
 	c.plan.objects[ref] = object
 }
 
-func (c *Client) planned() map[Ref]*Object {
-	c.plan.mu.Lock()
-	defer c.plan.mu.Unlock()
-	return maps.Clone(c.plan.objects)
+func (p *plan) get(ref Ref) (object *Object, noted bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	object, noted = p.objects[ref]
+	return object, noted
 }
 
 // PlansDelete reports whether the plan is known to delete an object.
 func (c *Client) PlansDelete(ref Ref) bool {
-	object, noted := c.planned()[ref]
+	object, noted := c.plan.get(ref)
 	return noted && object == nil
 }
 
@@ -51,7 +51,7 @@ func (c *Client) Now() Reader { return Reader{Get: c.Get, List: c.List} }
 func (c *Client) AsPlanned() Reader { return Reader{Get: c.plannedGet, List: c.plannedList} }
 
 func (c *Client) plannedGet(ctx context.Context, ref Ref) (*Object, error) {
-	if object, noted := c.planned()[ref]; noted {
+	if object, noted := c.plan.get(ref); noted {
 		return object, nil
 	}
 	return c.SharedGet(ctx, ref)
@@ -59,12 +59,13 @@ func (c *Client) plannedGet(ctx context.Context, ref Ref) (*Object, error) {
 
 func (c *Client) plannedList(ctx context.Context, all Ref) ([]*Object, error) {
 	listed, err := c.SharedList(ctx, all)
-	planned := c.planned()
+	c.plan.mu.Lock()
+	defer c.plan.mu.Unlock()
 	objects := slices.DeleteFunc(slices.Clone(listed), func(object *Object) bool {
-		_, noted := planned[all.Kind.of(object)]
+		_, noted := c.plan.objects[all.Kind.of(object)]
 		return noted
 	})
-	for ref, object := range planned {
+	for ref, object := range c.plan.objects {
 		if ref.Kind == all.Kind && object != nil && (all.Namespace == "" || all.Namespace == ref.Namespace) {
 			objects = append(objects, object)
 		}

@@ -2,11 +2,9 @@ package kube
 
 import (
 	"context"
-	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/dynamic"
 
 	"terraform-provider-reconcile/internal/engine"
@@ -132,13 +130,4 @@ func Survey[L any](
 		}
 	}
 	return observed, nil
-}
-
-// Decode fills a struct that has JSON tags from an object.
-func Decode[T any](object *Object) (T, error) {
-	var decoded T
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &decoded); err != nil {
-		return decoded, fmt.Errorf("%s %s has a form that this provider does not know: %w", object.GetKind(), object.GetName(), err)
-	}
-	return decoded, nil
 }

@@ -32,41 +32,31 @@ const (
 // neighbours are the other policies that have a cluster in common with one.
 type neighbours struct {
 	of  ramen.Policy
-	all []ramen.Policy
+	all []*ramen.Policy
 }
 
 // neighboursOf returns nil where the policies may not be listed.
-func neighboursOf(ctx context.Context, list func(context.Context) ([]ramen.Policy, error), object *kube.Object) (*neighbours, error) {
+func (d driver) neighboursOf(ctx context.Context, list func(context.Context, kube.Ref) ([]*kube.Object, error), object *kube.Object) (*neighbours, error) {
 	policy, err := kube.Decode[ramen.Policy](object)
 	if err != nil {
 		return nil, err
 	}
-	all, err := list(ctx)
+	objects, err := list(ctx, ramen.Policies.In(""))
 	if kube.Unreadable(err) {
 		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	return &neighbours{of: policy, all: slices.DeleteFunc(all, func(other ramen.Policy) bool {
+	// Every create looks at all the policies several times.
+	all, err := kube.DecodeShared[ramen.Policy](ctx, d.client, objects)
+	return &neighbours{of: policy, all: slices.DeleteFunc(all, func(other *ramen.Policy) bool {
 		return other.Name == policy.Name || other.DeletionTimestamp != nil || !slices.ContainsFunc(other.Spec.Clusters, policy.Names)
 	})}, err
 }
 
-// recentPolicies decodes each version once, since every create looks at all the policies several times.
-func (d driver) recentPolicies(ctx context.Context) ([]ramen.Policy, error) {
-	objects, err := d.client.Recent(ctx, ramen.Policies.In(""))
-	all := make([]ramen.Policy, len(objects))
-	for i := 0; i < len(objects) && err == nil; i++ {
-		all[i], err = kube.DecodeOnce[ramen.Policy](ctx, d.client, objects[i])
-	}
-	return all, err
-}
-
-func (d driver) plannedPolicies(ctx context.Context) ([]ramen.Policy, error) {
-	return ramen.DecodeAll[ramen.Policy](d.client.AsPlanned().List(ctx, ramen.Policies.In("")))
-}
-
 // certain lists those for which Ramen rejects the policy.
 func (n *neighbours) certain() []string {
-	return n.describe(func(other ramen.Policy) bool {
+	return n.describe(func(other *ramen.Policy) bool {
 		newer := !n.of.CreationTimestamp.IsZero() && n.of.CreationTimestamp.Before(&other.CreationTimestamp)
 		return !newer && (n.of.SharesStorage() || other.SharesStorage())
 	})
@@ -74,10 +64,10 @@ func (n *neighbours) certain() []string {
 
 // likely also goes by the intervals of those that Ramen has not classified.
 func (n *neighbours) likely() []string {
-	return n.describe(func(other ramen.Policy) bool { return n.of.Metro() || other.Metro() })
+	return n.describe(func(other *ramen.Policy) bool { return n.of.Metro() || other.Metro() })
 }
 
-func (n *neighbours) describe(keep func(ramen.Policy) bool) []string {
+func (n *neighbours) describe(keep func(*ramen.Policy) bool) []string {
 	if n == nil {
 		return nil
 	}
@@ -97,7 +87,7 @@ func conflictsWith(others []string) error {
 }
 
 func (d driver) adviseOfConflicts(ctx context.Context, planned *kube.Object) ([]engine.Notice, error) {
-	near, err := neighboursOf(ctx, d.plannedPolicies, planned)
+	near, err := d.neighboursOf(ctx, d.client.AsPlanned().List, planned)
 	summary := "DR policy " + planned.GetName() + " shares a cluster with a metro policy, or is one"
 	if others := near.certain(); len(others) > 0 {
 		return kube.Foresee(summary, conflictsWith(others))
@@ -111,7 +101,7 @@ func (d driver) adviseOfConflicts(ctx context.Context, planned *kube.Object) ([]
 
 // checkNoConflict keeps a policy that Ramen is sure to reject from being made.
 func (d driver) checkNoConflict(ctx context.Context, policy *kube.Object) error {
-	near, err := neighboursOf(ctx, d.recentPolicies, policy)
+	near, err := d.neighboursOf(ctx, d.client.Recent, policy)
 	if others := near.certain(); len(others) > 0 {
 		return retry.Blocked(conflictsWith(others))
 	}
@@ -124,7 +114,7 @@ func (d driver) lookAround(ctx context.Context, policy *Policy, roles Roles) (er
 	if created.IsZero() || kube.Terminating(policy.Object) {
 		return nil
 	}
-	if policy.near, err = neighboursOf(ctx, d.recentPolicies, policy.Object); policy.near == nil || len(policy.near.all) == 0 {
+	if policy.near, err = d.neighboursOf(ctx, d.client.Recent, policy.Object); policy.near == nil || len(policy.near.all) == 0 {
 		return err
 	}
 	doubtful := len(policy.near.likely()) > 0 || roles == RolesByOperator && !policy.summary.Classified()
