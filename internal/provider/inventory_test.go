@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -197,6 +198,7 @@ func TestTheInventoryReadsOnlyWhatIsConfiguredAndNeverPassesOffAFailureAsEmpty(t
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.Azure)
 	w := acctest.NewWorkspace(t, sandboxtest.New(t))
+	w.Env = append(w.Env, "KUBECONFIG="+os.DevNull)
 	w.Init(inventoryBlock("all"))
 	acctest.WantText(t, w.Fails("plan"), "there is no backend to search", "Add an azure, openstack or kubernetes block")
 
@@ -209,7 +211,7 @@ func TestTheInventoryReadsOnlyWhatIsConfiguredAndNeverPassesOffAFailureAsEmpty(t
 	env.Intercept(proxy.On(http.MethodGet, "/virtualNetworkLinks", proxy.Status(http.StatusBadRequest)))
 	w.Write("main.tf", settings, inventoryBlock("all"), inventoryBlock("absent", `backends = ["openstack"]`))
 	output := w.Fails("plan")
-	acctest.WantText(t, output, "listing reconcile_private_dns_vnet_link in zone corp.internal", "injected fault")
+	acctest.WantText(t, output, "listing reconcile_private_dns_vnet_link in zone corp.internal", "injected fault", "To leave azure out")
 	acctest.WantText(t, output, "OS_AUTH_URL")
 }
 

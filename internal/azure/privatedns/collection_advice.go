@@ -47,7 +47,7 @@ func (p *CollectionPlan) conflictOf(m *member) conflict {
 	case d.Ownership == engine.Unmarked:
 		c.way = `For what is nobody's, set if_exists = "adopt" to take it over, or ` + use + "."
 		if p.Intent == engine.IntentCreate {
-			c.way += " To see the differences in the plan first, import the zone:\n\n" + importCollection(CollectionID{Zone: p.ID.Zone})
+			c.way += " To see the differences in the plan first, import the zone as a new resource:\n\n" + importCollection(CollectionID{Zone: p.ID.Zone})
 		} else {
 			c.way += " If it was this resource's, someone has rewritten it without its marker: take it out of the file to leave it to them."
 		}
@@ -204,7 +204,11 @@ func (p *CollectionPlan) Advice() []engine.Notice {
 			notices[len(notices)-1].Detail += "\nIf that resource is in no state any more, go on with it:\n\n" + importCollection(CollectionID{p.ID.Zone, p.otherAdopter})
 		}
 	}
-	note("Record sets leave the list and are not deleted", "these stay, since they are not this resource's", p.leftInPlace())
+	left, why := p.leftInPlace(), "these stay, since they are not this resource's"
+	if slices.ContainsFunc(left, p.isPreviousOwners) {
+		why += ". To delete what a previous owner has marked, apply the change of owner first, with those lines still in the file"
+	}
+	note("Record sets leave the list and are not deleted", why, left)
 	note("Unlisted record sets will be deleted", "the apply deletes these, which are not in record_sets", p.deletedBesideTheList())
 	return append(notices, p.DeferralNotice()...)
 }
@@ -235,6 +239,12 @@ func (p *CollectionPlan) DeferralNotice() (notices []engine.Notice) {
 			Detail:  fmt.Sprintf("Someone has changed these since the last refresh, in zone %s. The next plan shows their update:%s", p.ID.Zone, Bullets(p.postponed)),
 		})
 	}
+	if len(p.spared) > 0 {
+		notices = append(notices, engine.Notice{
+			Summary: "Changed record sets are left in place",
+			Detail:  fmt.Sprintf("These have no marker and have changed since the last refresh, so they may be someone else's, in zone %s:%s", p.ID.Zone, Bullets(p.spared)),
+		})
+	}
 	return notices
 }
 
@@ -246,12 +256,18 @@ func (p *CollectionPlan) leftInPlace() []string {
 	}
 	var keys []string
 	for key := range p.Applied {
-		if _, wanted := p.Want[key]; !wanted && !decided[key] && p.sets[key] != nil && !p.Policy.Paused {
+		if _, wanted := p.Want[key]; !wanted && !decided[key] && p.sets[key] != nil && !p.Policy.Paused &&
+			!slices.Contains(p.deferred, key) && !slices.Contains(p.spared, key) {
 			keys = append(keys, key)
 		}
 	}
 	slices.Sort(keys)
 	return keys
+}
+
+func (p *CollectionPlan) isPreviousOwners(key string) bool {
+	ownership, _ := p.owners().OwnershipOf(&p.sets[key].Observation)
+	return ownership == engine.PreviousOwner
 }
 
 // deletedBesideTheList lists the deletes that the diff shows only in drift, and those of an earlier run's leftovers.

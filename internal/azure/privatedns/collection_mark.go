@@ -18,7 +18,7 @@ import (
 const markPrefix = "reconcile_"
 
 // zoneMark says what a collection's members cannot say themselves. It is a stored format:
-// "<holder> [unmarked] [inherited] [deletes] [keys=<hash>] anchor=<hash>".
+// "<holder> [unmarked] [inherited] [deletes] [regained] [keys=<hash>] anchor=<hash>".
 type zoneMark struct {
 	// holder is the marker of the resource that holds the collection, so that one write hands all of it over.
 	holder string
@@ -26,6 +26,8 @@ type zoneMark struct {
 	unmarked, inherited bool
 	// deletes says that it deletes what is unlisted.
 	deletes bool
+	// regained says that the resource that began it has taken it back. Without a mark, the one that lost it could not tell.
+	regained bool
 	// keys is the hash of all its keys when it last adopted without a write. Only that tells a new resource with the
 	// same file from one that a few lines are moving to.
 	keys string
@@ -42,16 +44,16 @@ func parseMark(text string) zoneMark {
 		return word
 	}
 	return zoneMark{
-		holder: holder, keys: value("keys"), anchor: value("anchor"),
+		holder: holder, keys: value("keys"), anchor: value("anchor"), regained: slices.Contains(words, "regained"),
 		unmarked: slices.Contains(words, "unmarked"), inherited: slices.Contains(words, "inherited"), deletes: slices.Contains(words, "deletes"),
 	}
 }
 
 func (m zoneMark) String() string {
 	words := []string{m.holder}
-	for i, on := range []bool{m.unmarked, m.inherited, m.deletes} {
+	for i, on := range []bool{m.unmarked, m.inherited, m.deletes, m.regained} {
 		if on {
-			words = append(words, [...]string{"unmarked", "inherited", "deletes"}[i])
+			words = append(words, [...]string{"unmarked", "inherited", "deletes", "regained"}[i])
 		}
 	}
 	if m.keys != "" {

@@ -12,4 +12,9 @@ func TestAReleasedZoneMarkKeepsItsMeaning(t *testing.T) {
 	if got := parseMark(text); got != want || want.String() != text {
 		t.Errorf("it is read as %#v, and %#v is written as %q", got, want, want)
 	}
+	const regained = "team-a.recordsk3v7q2m4xa regained anchor=35evo9i45tavv"
+	want = zoneMark{holder: want.holder, regained: true, anchor: want.anchor}
+	if got := parseMark(regained); got != want || want.String() != regained {
+		t.Errorf("it is read as %#v, and %#v is written as %q", got, want, want)
+	}
 }

@@ -42,11 +42,14 @@ func (d memberDriver) Amend(_ engine.Situation, decision engine.Decision, set *e
 func (p *CollectionPlan) present(set *engine.Object[RecordSet]) *engine.Object[RecordSet] {
 	key, marks := set.Live.ID.Key(), strings.Join(set.Marks(), ",")
 	cameWith, adopted := p.adopted[key]
-	adopted = adopted && cameWith == marks
+	// Without a marker, only its values say that it is still the set that was listed.
+	adopted = adopted && cameWith == marks &&
+		(marks != "" || set == p.sets[key] || p.isAs(RecordSetSpec{RecordSetID: set.Live.ID, TTL: set.Live.TTL, Records: set.Live.Records}))
 	shown := *set
 	switch {
 	case p.lost != nil && (adopted || collectionOf(&set.Observation) == p.ID.Name):
-		shown.Markers = []string{p.lost.holder}
+		// The claim of the resource that began the collection is its name, which would pass for ours.
+		shown.Markers = []string{strings.TrimSuffix(p.lost.holder, "."+p.ID.Name)}
 	case adopted || marks == "" && p.condemned[key] && set.Version == p.sets[key].Version:
 		shown.Markers = []string{p.memberMarker()}
 		shown.Live.borrowed, shown.Live.marks = true, marks

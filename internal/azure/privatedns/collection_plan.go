@@ -32,9 +32,10 @@ type CollectionPlan struct {
 	condemned map[string]bool
 
 	// wanted and removed are in the order of their keys. Of the other sets, deferred are to be deleted once a plan
-	// has shown that, and unlisted are only reported. postponed are wanted, and have changed unseen.
-	wanted, removed               []*member
-	deferred, unlisted, postponed []string
+	// has shown that, and unlisted are only reported. postponed are wanted, and have changed unseen. spared have
+	// changed unseen too, and a destroy leaves them.
+	wanted, removed                       []*member
+	deferred, unlisted, postponed, spared []string
 }
 
 // PlanCollection only reads. Its error is [azure.NotFound] if the zone does not exist.
@@ -130,7 +131,7 @@ func (p *CollectionPlan) decideWanted() {
 			policy.IfExists = engine.IfExistsAdopt
 		}
 		m := p.decide(intent, want, policy)
-		if p.held[key] && writes(m) && len(m.Decision.Changes) > 0 && !p.showsChange(want) {
+		if p.held[key] && writes(m) && len(m.Decision.Changes) > 0 && (!p.showsChange(want) || p.Update && p.mayBeAnothers(key)) {
 			m.Decision, p.postponed = m.Decision.With(engine.ActionNothing, ""), append(p.postponed, key)
 		}
 		p.wanted = append(p.wanted, m)
@@ -147,6 +148,14 @@ func (p *CollectionPlan) isAs(spec RecordSetSpec) bool {
 func (p *CollectionPlan) isAsApplied(key string) bool {
 	applied, ok := p.Applied[key]
 	return ok && p.isAs(applied)
+}
+
+// mayBeAnothers reports whether a record set that was adopted without a marker has changed since state saw it.
+// Nothing tells an edit of it from someone's new record set of that name.
+func (p *CollectionPlan) mayBeAnothers(key string) bool {
+	applied, inState := p.Applied[key]
+	set := p.sets[key]
+	return inState && set != nil && len(set.Marks()) == 0 && !set.PauseMark && p.present(set).Live.borrowed && p.Drift[key] == "" && !p.isAs(applied)
 }
 
 // wasImported reports whether an import covers a record set. It does not cover what the plan has not seen.
@@ -190,7 +199,9 @@ func (p *CollectionPlan) decideOthers() {
 		case !held && (!stray || p.Unlisted == UnlistedKeep):
 		case stray && (p.Unlisted != UnlistedDelete || p.otherAdopter != "" || set.PauseMark || p.lost != nil):
 			p.unlisted = append(p.unlisted, key)
-		case !goes && !p.showsDelete(key, held) || p.Policy.Paused && p.Intent != engine.IntentDestroy:
+		case held && p.Intent == engine.IntentDestroy && p.Policy.OnDestroy == engine.OnDestroyDelete && p.mayBeAnothers(key):
+			p.spared = append(p.spared, key)
+		case !goes && (!p.showsDelete(key, held) || p.mayBeAnothers(key)) || p.Policy.Paused && p.Intent != engine.IntentDestroy:
 			p.deferred = append(p.deferred, key)
 		default:
 			p.condemned[key] = stray
@@ -217,6 +228,10 @@ func (p *CollectionPlan) wantedMark(adopted map[string]string) zoneMark {
 	m := zoneMark{holder: mark.Marker{Owner: p.owners().Current, Claim: p.Claim}.String(), deletes: p.Unlisted == UnlistedDelete}
 	for _, marks := range adopted {
 		m.unmarked, m.inherited = m.unmarked || marks == "", m.inherited || marks != ""
+	}
+	if was, marked := marksOn(p.soa)[p.ID.Name]; marked && p.Claim == p.ID.Name {
+		holder, _ := mark.Parse(was.holder)
+		m.regained = was.regained || holder.Claim != p.Claim
 	}
 	if p.Intent == engine.IntentDestroy || m == (zoneMark{holder: p.memberMarker()}) {
 		return zoneMark{}

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns/v2"
 
 	"terraform-provider-reconcile/internal/azure"
-	"terraform-provider-reconcile/internal/azuretag"
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/mark"
@@ -184,53 +182,4 @@ func (s *Service) deleteRecordSet(ctx context.Context, id RecordSetID, etag, cla
 	}
 	view.deleted.Store(etag, true)
 	return engine.Reply[RecordSet]{Gone: true}, nil
-}
-
-// Advise warns of adopting a record set that another tool may go on writing.
-func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, want RecordSetSpec, set *engine.Object[RecordSet]) ([]engine.Notice, error) {
-	if set != nil {
-		d.view(want.Zone).planned(set.ID, decision.Action)
-	}
-	if decision.Action != engine.ActionAdopt || decision.Ownership != engine.Unmarked || decision.Reason == engine.ReasonRestore {
-		return nil, nil
-	}
-	// A warning that names the other tool says more than this one.
-	var unsure []engine.Notice
-	if d.view(want.Zone).registryHidden.Load() {
-		unsure = []engine.Notice{{
-			Summary: "Record set may belong to external-dns or a zone file",
-			Detail: fmt.Sprintf("These credentials may not list zone %s, so the plan cannot tell whether something else manages %s without marking it. "+
-				"Check that before you adopt it, or grant TXT/read and ALL/read on the zone.", want.Zone, want),
-		}}
-	}
-	soa, err := d.observeRecordSet(ctx, RecordSetID{Zone: want.Zone, Type: soaType, Name: Apex}, true, false)
-	if soa != nil {
-		for _, m := range marksOn(soa) {
-			if m.unmarked {
-				return []engine.Notice{{
-					Summary: "Record set may be in another resource's zone file",
-					Detail:  fmt.Sprintf("%s has adopted record sets of this zone without marking them. Check that its file lacks %s.", m.holder, want),
-				}}, nil
-			}
-		}
-	}
-	var zone *engine.Object[Zone]
-	if err == nil {
-		zone, err = d.knownZone(ctx, want.Zone)
-	}
-	if azure.Forbidden(err) {
-		return unsure, nil
-	} else if err != nil {
-		return nil, err
-	}
-	at := slices.IndexFunc(zone.Tools, func(tool string) bool { return strings.HasPrefix(tool, azuretag.CAPZ) })
-	if at < 0 {
-		return unsure, nil
-	}
-	return []engine.Notice{{
-		Summary: "Record set may belong to Cluster API Azure",
-		Detail: fmt.Sprintf("%s is in a zone owned by %q. Cluster API Azure does not mark its record sets, so it may have made this one, "+
-			"and would go on writing to it or delete it with the cluster.\n"+
-			`If it did, set if_exists = "use" instead, or pause the cluster before you adopt it.`, want, zone.Tools[at]),
-	}}, nil
 }

@@ -51,8 +51,9 @@ func lifecycleSchema(ctx context.Context, writeTimeout time.Duration) schema.Sch
 				engine.OnDestroyDelete, engine.OnDestroyDetach, engine.OnDestroyKeep),
 				string(engine.OnDestroyDelete), string(engine.OnDestroyDetach), string(engine.OnDestroyKeep)),
 			"paused": schema.BoolAttribute{
-				MarkdownDescription: "Stops all writes, and refuses destroy and replace. A new resource cannot start paused. Defaults to `false`.",
-				Optional:            true, Computed: true, Default: booldefault.StaticBool(false),
+				MarkdownDescription: "Stops applying the configuration to the object, and refuses destroy and replace. " +
+					"A new resource cannot start paused. Defaults to `false`.",
+				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
 			},
 			"id":      schema.StringAttribute{MarkdownDescription: "The object's import ID.", Computed: true},
 			"managed": schema.BoolAttribute{MarkdownDescription: "Whether this resource holds the object.", Computed: true},

@@ -108,7 +108,7 @@ func (w wording) exists(intent engine.Intent, decision engine.Decision, ways str
 	}
 	detail += "\n" + ways
 	if intent == engine.IntentCreate {
-		detail += "\n  - import it, and see the differences in the plan before anything is written:\n\n" + w.importBlock()
+		detail += "\n  - import it as a new resource, and see the differences in the plan before anything is written:\n\n" + w.importBlock()
 	}
 	return w.notice("already exists", "%s", detail)
 }

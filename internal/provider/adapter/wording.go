@@ -114,7 +114,11 @@ func (w wording) left(decision engine.Decision) engine.Notice {
 		return w.notice("is left in place", `%s is not deleted, because a resource created in this run uses it. `+
 			`Set if_exists = "adopt" on that resource to manage it.`, w.name)
 	}
-	return w.notice("is left in place", "%s is %s, so destroying this resource only drops it from state.", w.name, w.whose(decision))
+	notice := w.notice("is left in place", "%s is %s, so destroying this resource only drops it from state.", w.name, w.whose(decision))
+	if decision.Ownership == engine.PreviousOwner {
+		return adding(notice, "To delete it, apply the change of owner first, with the resource as it was.")
+	}
+	return notice
 }
 
 func (w wording) halfAdopted() engine.Notice {

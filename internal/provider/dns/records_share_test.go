@@ -3,6 +3,7 @@ package dns_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -152,4 +153,48 @@ func TestAConflictUnderStrictLeavesAWayToDestroy(t *testing.T) {
 	acctest.WantText(t, w.Fails("destroy", "-auto-approve"), "host1/A", "-refresh=false")
 	w.Must("destroy", "-auto-approve", "-refresh=false")
 	c.has(sets{"host1/A": "300 10.0.0.4"})
+}
+
+func TestAFileThatIsTakenBackIsLostToTheStateThatHadIt(t *testing.T) {
+	c := newCorp(t)
+	first, second := c.records(acctest.Owner), c.records(acctest.Owner)
+	first.Apply(hosts(2).String()).Did(t, acctest.Create)
+	second.Apply(hosts(2).String(), adopt).Did(t, acctest.Create)
+	first.Apply(hosts(2).String(), adopt).Did(t, acctest.Update)
+	first.Apply(hosts(3).String()).Did(t, acctest.Update)
+	first.Apply(hosts(3).String()).Did(t, acctest.NoOp)
+
+	acctest.WantText(t, second.Plan(hosts(2).String()).Errors, "held by another resource")
+	second.Destroy().OK(t)
+	c.has(hosts(3))
+	first.Destroy().Did(t, acctest.Delete)
+	c.has(sets{})
+	c.wantNoMark()
+}
+
+func TestTheDeleteOfASetThatAnotherStatesFileMayHaveIsWarnedOf(t *testing.T) {
+	c := newCorp(t)
+	w := c.workspace(singleBlock("host0"))
+	w.Apply()
+	const warning = "may be in a zone file"
+	if plan := w.Must("plan", "-destroy"); strings.Contains(plan, warning) {
+		t.Errorf("there is no zone file yet:\n%s", plan)
+	}
+	c.records(acctest.Owner).Apply(hosts(1).String(), adopt).Did(t, acctest.Create)
+	acctest.WantText(t, w.Must("plan", "-destroy"), warning, "destroy = false")
+}
+
+func TestALineThatGoesWithAChangeOfOwnerGetsTheWayThatWorks(t *testing.T) {
+	c := newCorp(t)
+	w := c.workspace(recordsBlock("all", hosts(2).String()), singleBlock("single"))
+	w.Apply()
+	w.Write("provider.tf", fmt.Sprintf("provider \"reconcile\" {\nowner = \"renamed\"\nprevious_owners = [%q]\n}", acctest.Owner))
+	w.Write("main.tf", recordsBlock("all", hosts(1).String()))
+	acctest.WantText(t, w.Must("plan"), "change of owner first, with the resource as it was", "change of owner first, with those lines still in the file")
+
+	w.Write("main.tf", recordsBlock("all", hosts(2).String()), singleBlock("single"))
+	w.Apply()
+	w.Write("main.tf", recordsBlock("all", hosts(1).String()))
+	w.Apply()
+	c.has(hosts(1))
 }

@@ -63,3 +63,44 @@ func TestARecordSetThatAScriptHasRewrittenIsNamedAndCanBeLeftToIt(t *testing.T) 
 	acctest.WantText(t, records.Plan(hosts(1).String()).Warnings, "host1/A: not listed", "add it to the file")
 	c.has(hosts(1).with(sets{"host1/A": edited}))
 }
+
+// Nothing tells such a set from one that someone has made in its place.
+func TestASetAdoptedWithoutAWriteIsTouchedOnlyAsThePlanShowedIt(t *testing.T) {
+	theirs := sets{"host0/A": edited, "host1/A": edited}
+	for name, write := range map[string]string{"before the apply": "", "before the PUT": http.MethodPut, "before the DELETE": http.MethodDelete} {
+		t.Run(name, func(t *testing.T) {
+			c := newCorp(t, marked("host0", ""), marked("host1", ""))
+			records := c.records(acctest.Owner)
+			records.Apply(hosts(2).String(), adopt).Did(t, acctest.Create)
+			next := sets{"host0/A": "300 10.0.0.5"}
+			plan := records.Plan(next.String())
+			if write == "" {
+				c.plant(theirs, "")
+			} else {
+				c.Intercept(proxy.On(write, "", proxy.First(1, proxy.Before(func(*proxy.Request) { c.plant(theirs, "") }))))
+			}
+			result := records.ApplyPlan(t.Context(), plan)
+			c.has(theirs)
+			switch write {
+			case "":
+				acctest.WantText(t, result.OK(t).Warnings, "left for the next apply", "host0/A", "host1/A")
+				records.Apply(next.String()).Did(t, acctest.Update)
+				c.has(next)
+			case http.MethodPut:
+				acctest.WantText(t, result.Errors, "host0/A is not marked as anyone's")
+			}
+		})
+	}
+}
+
+func TestADestroyLeavesAnUnmarkedSetThatHasChangedSinceItsPlan(t *testing.T) {
+	c := newCorp(t, marked("host0", ""), marked("host1", ""), marked("host2", ""))
+	w := c.workspace(recordsBlock("all", hosts(3).String(), adopt))
+	w.Apply()
+	c.plant(sets{"host0/A": edited}, "")
+	w.Must("plan", "-destroy", "-out=saved")
+	c.plant(sets{"host1/A": edited}, "")
+	acctest.WantText(t, w.Must("apply", "saved"), "Changed record sets are left in place", "host1/A")
+	c.has(sets{"host1/A": edited})
+	c.wantNoMark()
+}

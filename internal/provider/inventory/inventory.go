@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 
@@ -58,7 +59,10 @@ func New(families []adapter.Family) *Inventory {
 func (i *Inventory) Configure(name string, settings types.Object) {
 	for _, b := range i.backends {
 		if b.name == name {
-			b.configured = !settings.IsNull() || slices.ContainsFunc(b.Variables, func(variable string) bool { return os.Getenv(variable) != "" })
+			b.configured = !settings.IsNull() || slices.ContainsFunc(b.Variables, func(variable string) bool {
+				// KUBECONFIG=/dev/null is how scripts say that there is no cluster.
+				return os.Getenv(variable) != "" && os.Getenv(variable) != os.DevNull
+			})
 		}
 	}
 }
@@ -86,7 +90,13 @@ func (i *Inventory) read(ctx context.Context, e *engine.Engine, m model) (model,
 		}
 		if wanted && len(search.Listings) > 0 {
 			searched = append(searched, b.name)
-			searches.Go(func() error { return search.run(ctx) })
+			searches.Go(func() error {
+				err := search.run(ctx)
+				if err != nil && m.Backends.IsNull() && m.Types.IsNull() {
+					return fmt.Errorf("%w.\nTo leave %s out, name the other backends in backends", err, b.name)
+				}
+				return err
+			})
 		}
 	}
 	switch err := searches.Wait(); {
