@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -120,17 +119,6 @@ func (d driver) Changed(ctx context.Context, found *object) <-chan struct{} {
 	return d.client.Changed(ctx, kind, found.Live.Object)
 }
 
-func (driver) Advise(_ context.Context, decision engine.Decision, _ Spec, found *object) ([]engine.Notice, error) {
-	if decision.Action != engine.ActionDelete || !found.Live.abandoned() {
-		return nil, nil
-	}
-	return []engine.Notice{{
-		Summary: "Deleting an ASO object that never became ready leaves Azure as it is",
-		Detail: fmt.Sprintf("The operator gave up on %s, so whatever has its name in Azure may be someone else's by now. "+
-			`If the failed create left something there, delete that yourself, or take it over with if_exists = "adopt".`, found.Live.address),
-	}}, nil
-}
-
 func (driver) Diff(want Spec, live Live, declared []string) []diff.Change {
 	merged, changes := want.over(live, declared)
 	if live.claimed() && lockedPart(merged) != lockedPart(live.Object) {
@@ -244,30 +232,6 @@ func (d driver) Release(ctx context.Context, found *object, marker string) (repl
 			kube.SetAnnotation(edited, key, "")
 		}
 	})
-}
-
-func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Live]) (reply, error) {
-	found := write.Object
-	disowned := found.Live.abandoned() || write.Reason == reasonOtherName && found.Live.ownPolicy() != policySkip
-	if found.Live.policyDrifted() || disowned && found.Phase != engine.Terminating {
-		// The Azure resource would go with the object. The engine calls again for the delete itself.
-		return d.patch(ctx, found.Live, func(edited *kube.Object) {
-			kube.SetAnnotation(edited, policyAnnotation, policySkip)
-			kube.SetAnnotation(edited, observeAnnotation, cmp.Or(found.Live.annotation(observeAnnotation), observeNew))
-		})
-	}
-	if found.Live.azure.paused && found.Live.annotation(pausedAnnotation) != "" && found.Phase != engine.Terminating {
-		// A run was killed while it had the operator stopped. Under skip the Azure resource would be left behind.
-		return d.patch(ctx, found.Live, func(edited *kube.Object) {
-			kube.SetAnnotation(edited, policyAnnotation, found.Live.unpausedPolicy())
-			kube.SetAnnotation(edited, pausedAnnotation, "")
-		})
-	}
-	kind, err := d.resolve(ctx, found.Live.Object.GroupVersionKind())
-	if err != nil {
-		return reply{}, err
-	}
-	return answer(d.client.Delete(ctx, kind, found.Live.Object))
 }
 
 func (d driver) patch(ctx context.Context, live Live, edit func(*kube.Object)) (reply, error) {

@@ -73,3 +73,60 @@ func TestAnImportFindsTheVersionThatServesItsKind(t *testing.T) {
 	resource.Import(zone.ImportID()).OK(t)
 	mentions(t, resource.Attribute("manifest"), `"apiVersion":"network.azure.com/v1api20180901"`, `"content":"first"`)
 }
+
+func TestAnAzureResourceGoesWithTheLastObjectThatManagesIt(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	zone, w := acctest.NewASOZone(t, env), acctest.NewWorkspace(t, env)
+	object := func(label, name string, lines ...string) string {
+		text := strings.Replace(zone.Manifest(soundSpec+", azureName: corp"), "name: corp", "name: "+name, 1)
+		return acctest.ResourceBlock("reconcile_aso_resource", label, append(lines, manifest(text))...)
+	}
+	inAzure := func(want bool) {
+		t.Helper()
+		_, exists := zone.InAzure()
+		equal(t, "the Azure resource exists", exists, want)
+	}
+	const newFirst = "lifecycle {\ncreate_before_destroy = true\n}"
+	w.Init(object("a", "first", newFirst))
+	w.Apply()
+	w.Write("main.tf", object("a", "renamed", newFirst, adopt))
+	w.Apply()
+	inAzure(true)
+
+	w.Write("main.tf", object("a", "renamed"), object("b", "second", adopt), object("c", "third", adopt))
+	w.Apply()
+	w.Write("main.tf", object("a", "renamed"), object("b", "second"))
+	acctest.WantText(t, w.Apply(), "Another ASO object manages the same Azure resource")
+	inAzure(true)
+	w.Must("destroy", "-auto-approve")
+	inAzure(false)
+}
+
+func TestTheAdviceOnChangingAnAzureNameWorksUnderStrict(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	zone, w := acctest.NewASOZone(t, env), acctest.NewWorkspace(t, env)
+	w.Env = append(w.Env, "RECONCILE_STRICT=true")
+	w.Init(acctest.ResourceBlock("reconcile_aso_resource", "a", manifest(zone.Manifest(soundSpec))))
+	w.Apply()
+	w.Write("main.tf", acctest.ResourceBlock("reconcile_aso_resource", "a", manifest(zone.Manifest(soundSpec+", azureName: other"))))
+	acctest.WantText(t, w.Fails("plan"), "cannot be pointed at another Azure resource", "terraform taint")
+	w.Must("taint", "reconcile_aso_resource.a")
+	w.Apply()
+	_, old := zone.InAzure()
+	_, made := zone.Azure.Get("PrivateDnsZone", "other")
+	equal(t, "the old and the new Azure resource exist", [2]bool{old, made}, [2]bool{false, true})
+}
+
+func TestAnAnnotationKeepsTheAzureResourceOfAnObjectThatExists(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	zone, resource := acctest.NewASOZone(t, env), direct(t, env, "aso_resource")
+	resource.Apply(manifest(zone.Manifest(soundSpec))).Did(t, acctest.Create)
+	zone.Patch(`{metadata: {annotations: {%s: detach-on-delete}}}`, standin.PolicyAnnotation)
+	mentions(t, resource.Apply(zone.Arguments(acctest.Second), `if_exists = "use"`).Did(t, acctest.Update).Warnings, "does not give it back")
+	resource.Destroy().Did(t, acctest.Delete)
+	_, exists := zone.InAzure()
+	equal(t, "the Azure resource exists", exists, true)
+}

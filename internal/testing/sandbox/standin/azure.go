@@ -3,11 +3,16 @@ package standin
 import (
 	"maps"
 	"sync"
+
+	"k8s.io/apimachinery/pkg/util/uuid"
 )
 
 // Azure is the resources behind Azure Service Operator's objects, by kind and Azure name. It has nothing
 // to do with the simulator of Azure Private DNS.
 type Azure struct {
+	// subscription keeps the IDs of two of them apart, since tests share a cluster.
+	subscription string
+
 	mu        sync.Mutex
 	resources map[[2]string]AzureResource
 	denies    bool
@@ -21,7 +26,9 @@ type AzureResource struct {
 }
 
 // NewAzure returns an empty subscription.
-func NewAzure() *Azure { return &Azure{resources: map[[2]string]AzureResource{}} }
+func NewAzure() *Azure {
+	return &Azure{subscription: string(uuid.NewUUID()), resources: map[[2]string]AzureResource{}}
+}
 
 // Get returns a resource, and whether it exists.
 func (a *Azure) Get(kind, name string) (AzureResource, bool) {

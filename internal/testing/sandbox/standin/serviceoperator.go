@@ -89,7 +89,7 @@ func (o *serviceOperator) reconcile(ctx context.Context, api dynamic.ResourceInt
 	}
 	if !slices.Contains(found.GetFinalizers(), ServiceOperatorFinalizer) {
 		// From here on, and under any policy, its webhook keeps the name and the owner as they are.
-		annotate(found, claimAnnotation, azureID(found))
+		annotate(found, claimAnnotation, o.azure.id(found))
 	}
 	if err := setFinalizer(ctx, api, found, ServiceOperatorFinalizer, true); err != nil {
 		return false, err
@@ -147,7 +147,7 @@ func (o *serviceOperator) sync(found *object, status map[string]any, write bool)
 		return notReady(found, status, "Warning", "AzureResourceNotFound", fmt.Sprintf("The resource %s was not found.", name))
 	}
 	status = map[string]any{
-		"id":   azureID(found),
+		"id":   o.azure.id(found),
 		"name": name, "conditions": []any{condition(found, "Ready", true, "Succeeded", "")},
 	}
 	if len(resource.Tags) > 0 {
@@ -166,8 +166,8 @@ func notReady(found *object, status map[string]any, severity, reason, message st
 	return status
 }
 
-func azureID(found *object) string {
-	return fmt.Sprintf("/subscriptions/stand-in/resourceGroups/%s/providers/Microsoft.Network/%s/%s", ResourceGroup, found.GetKind(), azureName(found))
+func (a *Azure) id(found *object) string {
+	return fmt.Sprintf("/subscriptions/%s/resourceGroups/%s/providers/Microsoft.Network/%s/%s", a.subscription, ResourceGroup, found.GetKind(), azureName(found))
 }
 
 func azureName(found *object) string {

@@ -1,0 +1,114 @@
+package aso
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube"
+)
+
+func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Live]) (reply, error) {
+	found := write.Object
+	kind, err := d.resolve(ctx, found.Live.Object.GroupVersionKind())
+	if err != nil {
+		return reply{}, err
+	}
+	// Of two objects for one Azure resource that go in one run, the second must see that the first has let go.
+	done, err := d.client.Queue(ctx, kind.Named("", strings.ToLower(cmp.Or(found.Live.AzureID(), found.ID))))
+	if err != nil {
+		return reply{}, err
+	}
+	defer done()
+	twin, err := d.twinOf(ctx, kind, found.Live)
+	if err != nil {
+		return reply{}, err
+	}
+	disowned := twin != nil || found.Live.abandoned() || write.Reason == reasonOtherName && found.Live.ownPolicy() != policySkip
+	if found.Live.policyDrifted() || disowned && found.Phase != engine.Terminating {
+		// The Azure resource would go with the object. The engine calls again for the delete itself.
+		return d.patch(ctx, found.Live, func(edited *kube.Object) {
+			kube.SetAnnotation(edited, policyAnnotation, policySkip)
+			kube.SetAnnotation(edited, observeAnnotation, cmp.Or(found.Live.annotation(observeAnnotation), observeNew))
+		})
+	}
+	if found.Live.azure.paused && found.Live.annotation(pausedAnnotation) != "" && found.Phase != engine.Terminating {
+		// A run was killed while it had the operator stopped. Under skip the Azure resource would be left behind.
+		return d.patch(ctx, found.Live, func(edited *kube.Object) {
+			kube.SetAnnotation(edited, policyAnnotation, found.Live.unpausedPolicy())
+			kube.SetAnnotation(edited, pausedAnnotation, "")
+		})
+	}
+	return answer(d.client.Delete(ctx, kind, found.Live.Object))
+}
+
+// twinOf returns another object that manages the Azure resource which this one's delete would take along, or nil.
+// It looks as far as the credentials may list.
+func (d driver) twinOf(ctx context.Context, kind kube.Kind, live Live) (*Live, error) {
+	if !live.manages() || live.Policy() == policyDetach {
+		return nil, nil
+	}
+	all, err := d.client.Recent(ctx, kind.In(""))
+	if kube.Unreadable(err) {
+		all, err = d.client.List(ctx, kind.In(live.address.Namespace))
+	}
+	if kube.Unreadable(err) {
+		return nil, nil
+	}
+	for _, listed := range all {
+		if id, _, _ := unstructured.NestedString(listed.Object, "status", "id"); !strings.EqualFold(id, live.AzureID()) || listed.GetUID() == live.Object.GetUID() {
+			continue
+		}
+		// The listing may trail a change of its policy.
+		other, err := d.client.Get(ctx, kind.Named(listed.GetNamespace(), listed.GetName()))
+		if err != nil && !kube.Unreadable(err) {
+			return nil, err
+		} else if err != nil {
+			other = listed
+		} else if other == nil {
+			continue
+		}
+		observed, err := d.observe(ctx, other)
+		if err != nil {
+			return nil, err
+		} else if observed.Live.manages() {
+			return &observed.Live, nil
+		}
+	}
+	return nil, err
+}
+
+// manages reports whether the operator looks after an Azure resource that exists, or will again after a pause.
+func (l Live) manages() bool {
+	inheritsSkip := l.ownPolicy() == "" && l.namespacePolicy == policySkip
+	return l.azure.state == externalManaged && !inheritsSkip && l.AzureID() != "" && !kube.Terminating(l.Object)
+}
+
+func (d driver) Advise(ctx context.Context, decision engine.Decision, _ Spec, found *object) ([]engine.Notice, error) {
+	if decision.Action != engine.ActionDelete {
+		return nil, nil
+	}
+	if found.Live.abandoned() {
+		return []engine.Notice{{
+			Summary: "Deleting an ASO object that never became ready leaves Azure as it is",
+			Detail: fmt.Sprintf("The operator gave up on %s, so whatever has its name in Azure may be someone else's by now. "+
+				`If the failed create left something there, delete that yourself, or take it over with if_exists = "adopt".`, found.Live.address),
+		}}, nil
+	}
+	kind, err := d.resolve(ctx, found.Live.Object.GroupVersionKind())
+	if err != nil {
+		return nil, err
+	}
+	twin, err := d.twinOf(ctx, kind, found.Live)
+	if twin == nil {
+		return nil, err
+	}
+	return []engine.Notice{{
+		Summary: "Another ASO object manages the same Azure resource",
+		Detail:  fmt.Sprintf("The %s stays when %s is deleted, for as long as %s manages it too.", found.Live.azure.name, found.Live.address, twin.address),
+	}}, nil
+}
