@@ -80,6 +80,8 @@ type Preview struct {
 	Intent Intent
 	// ReplacedBy, for a destroy, is the import ID of the object that is to take this one's place.
 	ReplacedBy string
+	// Replaces, for a create, says that the plan first destroys the resource whose place it takes.
+	Replaces bool
 	// Unknown names the arguments that are not known yet, which the spec has as unset.
 	Unknown []string
 }

@@ -140,11 +140,11 @@ func (r Reconciler[S, L]) Refresh(ctx context.Context, request Request[S]) (Resu
 // Preview says what an apply would do first, and what the driver has to say of that. It makes one
 // attempt, since a plan can do without it.
 func (r Reconciler[S, L]) Preview(ctx context.Context, intent Intent, request Request[S]) (_ Result[L], advice []Notice, _ error) {
+	request.Preview.Intent = intent
 	run := r.start(intent, request)
 	err := run.look(ctx)
 	if advisor, ok := r.Type.Driver.(Advisor[S, L]); ok && err == nil {
 		run.decision.Preview = request.Preview
-		run.decision.Intent = intent
 		advice, err = advisor.Advise(ctx, run.decision, request.Spec, run.object)
 	}
 	return run.result(), advice, err
@@ -178,7 +178,7 @@ func (r Reconciler[S, L]) decide(intent Intent, request Request[S], object *Obje
 				s.Sibling = max(s.Sibling, r.Engine.siblings.Load(marker))
 			}
 		}
-		if s.Changes = driver.Diff(request.Spec, object.Live, record.Declared); intent == IntentKeep && progress != nil {
+		if s.Changes = driver.Diff(request.Spec, object.Live, record.Declared); intent == IntentKeep && (progress != nil || request.Preview.Intent != "") {
 			s.Changes = record.Seen.shown(s.Changes)
 		}
 		s.AsApplied = request.Applied != nil && len(object.Markers) == 0 && len(driver.Diff(*request.Applied, object.Live, record.Declared)) == 0
@@ -191,6 +191,9 @@ func (r Reconciler[S, L]) decide(intent Intent, request Request[S], object *Obje
 }
 
 // Key tells an object from those of other types, whose IDs may be the same.
-func (r Reconciler[S, L]) Key(id string) string { return r.Type.Noun + " " + strings.ToLower(id) }
+func Key(noun, id string) string { return noun + " " + strings.ToLower(id) }
+
+// Key is [Key] for an object of this type.
+func (r Reconciler[S, L]) Key(id string) string { return Key(r.Type.Noun, id) }
 
 func (r Reconciler[S, L]) subject(spec S) string { return r.Type.Noun + " " + spec.String() }

@@ -37,6 +37,9 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 	if err := checkFence(ctx, d.client.AsPlanned(), live, planned); err != nil || !fences {
 		return kube.Foresee("DR cluster "+want.Name+" cannot be changed so", err)
 	}
+	if !want.Fence.Fences() && live != nil && !live.Spec.Fence.Fences() && !live.NeedsPeer() {
+		return nil, nil
+	}
 	if !want.Fence.Fences() {
 		return []engine.Notice{{
 			Summary: "DR cluster " + want.Name + " will be unfenced",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"terraform-provider-reconcile/internal/diff"
@@ -16,19 +17,31 @@ import (
 func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec, found *object) ([]engine.Notice, error) {
 	var notices []engine.Notice
 	var err error
-	subject := "Application " + want.ImportID()
+	subject, placement := "Application "+want.ImportID(), placements.Named(want.Namespace, want.Placement)
+	follows, current, target := found != nil && d.follows(decision, want), "", want.Target()
+	if follows {
+		current = found.Live.CurrentCluster()
+	}
+	if slices.Contains(decision.Unknown, "action") {
+		target = ""
+	}
 	switch {
 	case decision.Action == engine.ActionDelete && decision.Reason == "":
 		if err := checkAtRest(ctx, d.client.AsPlanned(), found.Live); err != nil {
 			return kube.Foresee(subject+" cannot lose its protection now", err)
 		}
-		d.client.NotePlanned(want.ref(), nil)
+		if d.client.NotePlanned(want.ref(), nil); found.Live.OwnsPlacement() {
+			d.client.NotePlanned(found.Live.placementRef(), nil)
+		}
 		return []engine.Notice{endOfProtection(found.Live, decision.ReplacedBy != "")}, nil
-	case found != nil && d.displaces(decision, want, found):
-		// The old control takes its Placement along, and with it all that says where the application ran.
+	case follows && current != "" && target != current:
+		return []engine.Notice{Displacement(want.ImportID(), current, target)}, nil
+	case decision.Intent == engine.IntentCreate && want.Placement != "" && !want.OwnsPlacement &&
+		(d.client.PlansDelete(placement) || follows && found.Live.OwnsPlacement() && found.Live.placementRef() == placement):
 		return []engine.Notice{{
-			Summary: subject + " cannot be replaced and moved at once", Fatal: true,
-			Detail: fmt.Sprintf("A new DRPlacementControl would take the place of the one that is there, but %v.", Elsewhere(found.Live.CurrentCluster(), want.Target())),
+			Summary: subject + " would lose its Placement", Fatal: true,
+			Detail: fmt.Sprintf("Placement %s was made for the DRPlacementControl that is being replaced, and is deleted with it. "+
+				"Take placement out of the configuration, so that the new one gets a Placement of its own.", want.Placement),
 		}}, nil
 	case kube.Unsettled(decision):
 	case found == nil && decision.Action == engine.ActionCreate, d.client.PlansDelete(want.ref()):
@@ -39,21 +52,42 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 		notices, err = d.adviseOfMove(ctx, want, found.Live, decision.Changes)
 	}
 	if errors.Is(err, errAbsent) {
-		// Another provider may be about to make it.
-		return []engine.Notice{{
-			Summary: "Application " + want.ImportID() + " needs an object that is missing",
-			Detail:  fmt.Sprintf("Unless this apply makes it first, the apply will fail. %v.", err),
-		}}, nil
+		return []engine.Notice{missing(want, err, decision.Replaces)}, nil
 	} else if err != nil {
 		return kube.Foresee(subject, err)
 	}
 	return notices, nil
 }
 
-// displaces reports whether a new control may follow the one that was found, and would start on another cluster.
-func (d driver) displaces(decision engine.Decision, want Spec, found *object) bool {
-	current := found.Live.CurrentCluster()
-	if decision.Intent == engine.IntentDestroy || current == "" || want.Target() == "" || want.Target() == current {
+// missing is no refusal for a new application, since another provider may be about to make what it names.
+func missing(want Spec, cause error, replaces bool) engine.Notice {
+	notice := engine.Notice{
+		Summary: "Application " + want.ImportID() + " needs an object that is missing", Refusal: replaces,
+		Detail: fmt.Sprintf("Unless this apply makes it first, the apply will fail. %v.", cause),
+	}
+	if replaces {
+		notice.Detail += " By then the old protection would have ended, so if this configuration makes that object, first apply it with -target."
+	}
+	return notice
+}
+
+// Displacement refuses a replacement that may start an application on another cluster. target is empty if it is not
+// known. The old control takes its Placement along, and with it all that says where the application ran.
+func Displacement(application, current, target string) engine.Notice {
+	why := fmt.Sprintf("the cluster that it names is not known until apply. The application runs on %s, and Ramen would deploy it "+
+		"anywhere else without its data. First apply what that value comes from, with -target", current)
+	if target != "" {
+		why = elsewhere(current, target).Error()
+	}
+	return engine.Notice{
+		Summary: "Application " + application + " cannot be replaced and moved at once", Fatal: true,
+		Detail: "A new DRPlacementControl would take the place of the one that is there, but " + why + ".",
+	}
+}
+
+// follows reports whether a new control may take the place of the one that was found.
+func (d driver) follows(decision engine.Decision, want Spec) bool {
+	if decision.Intent == engine.IntentDestroy {
 		return false
 	}
 	keeps := decision.Reason == engine.ReasonUsed || decision.Action == engine.ActionAdopt && decision.Reason == ""

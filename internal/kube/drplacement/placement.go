@@ -104,13 +104,13 @@ func checkDecision(ctx context.Context, read kube.Reader, want Spec) error {
 		}
 	}
 	if len(clusters) > 0 && !slices.Contains(clusters, want.Target()) {
-		return Elsewhere(clusters[0], want.Target())
+		return elsewhere(clusters[0], want.Target())
 	}
 	return nil
 }
 
-// Elsewhere refuses to start protecting an application on a cluster where it does not run.
-func Elsewhere(current, target string) error {
+// elsewhere refuses to start protecting an application on a cluster where it does not run.
+func elsewhere(current, target string) error {
 	return kube.Refuse("the application runs on %s, and Ramen would deploy it on %s without its data. "+
 		"Protect it with %s, and relocate it afterwards", current, target, Move{PreferredCluster: current}.arguments())
 }

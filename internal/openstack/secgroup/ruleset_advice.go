@@ -8,7 +8,8 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 )
 
-const wayOffPorts = `Take it off them first, or apply on_destroy = "detach" to leave the rules in place`
+const wayOffPorts = `Take it off them first, or apply on_destroy = "detach" to leave the rules in place. ` +
+	`A set that replaces this one then needs if_exists = "adopt", or they are never its to delete`
 
 // Advise implements [engine.Advisor].
 func (d RuleSets) Advise(ctx context.Context, decision engine.Decision, want RuleSetSpec, object *engine.Object[RuleSet]) ([]engine.Notice, error) {
@@ -46,7 +47,7 @@ func (d RuleSets) adviseOnPorts(ctx context.Context, want RuleSetSpec, live Rule
 
 func adviseOnName(decision engine.Decision, want RuleSetSpec, live RuleSet, group string) []engine.Notice {
 	taken := decision.Reason == engine.ReasonExists || decision.Reason == engine.ReasonForeign && live.own.marked()
-	if !taken || want.Exclusive && !live.own.marked() {
+	if !taken || want.Exclusive && !live.own.marked() || want.Name != "" && decision.Ownership == engine.SameOwner {
 		return nil
 	}
 	return []engine.Notice{{

@@ -121,7 +121,7 @@ const (
 	declaredRule   = "rule"
 	undeclaredRule = "undeclared rule"
 	defaultRule    = "default rule"
-	holdOnRule     = "hold on a rule"
+	holdOnRule     = "tag that lists a rule"
 )
 
 const ruleThatIsGone = "left over from a rule that is gone"

@@ -30,6 +30,10 @@ func (p *planner[M, S, L]) declare(ctx context.Context, id string, as role) {
 	if as == keeps && p.state.Claim.ValueString() != "" {
 		p.session.engine.Note(p.state.Claim.ValueString(), engine.SiblingHolds)
 	}
+	if as == deletes && others[supports] > 0 {
+		p.fail(Base{p.kind.Driver().Noun, id}.takesPausedAlong())
+		return
+	}
 	var clash func(wording) engine.Notice
 	fatal := true
 	switch {

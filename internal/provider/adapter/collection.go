@@ -3,7 +3,6 @@ package adapter
 import (
 	"context"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -189,9 +188,9 @@ func (c *Collection) BeginApply() {
 // Enter notes a refresh or a plan until leave is called, so that other plans wait for what it has to declare.
 func (c *Collection) Enter(inState bool) (leave func()) { return c.session.holdings.enter(inState) }
 
-func (c *Collection) memberKey(id string) string { return c.MemberNoun + " " + strings.ToLower(id) }
+func (c *Collection) memberKey(id string) string { return engine.Key(c.MemberNoun, id) }
 
-func (c *Collection) wholeKey(id string) string { return c.Noun + " " + strings.ToLower(id) }
+func (c *Collection) wholeKey(id string) string { return engine.Key(c.Noun, id) }
 
 // NoteRead says that this command has refreshed the resource, and WasRead asks. An apply never does.
 func (c *Collection) NoteRead(id string) { c.session.holdings.add(c.wholeKey(id), reads, 1) }
@@ -239,6 +238,13 @@ func (c *Collection) Keeps(id string, isNew bool) Others {
 
 // Deletes declares that the plan deletes a member.
 func (c *Collection) Deletes(id string) Others { return c.declare(c.memberKey(id), deletes) }
+
+// RestsOn is [Resource.RestsOn] for a collection that is paused.
+func (c *Collection) RestsOn(base Base, diags *diag.Diagnostics) {
+	if c.Engine() != nil && c.declare(base.key(), supports).Delete {
+		c.FailPlan(diags, base.takesPausedAlong())
+	}
+}
 
 // IsDeleted waits to learn whether another resource's plan deletes an object.
 func (c *Collection) IsDeleted(ctx context.Context, id string, inState bool) bool {

@@ -24,6 +24,8 @@ const (
 	// deletes and leaves are a destroy that removes the object, and one that does not.
 	deletes
 	leaves
+	// supports says that part of what a paused resource holds would go with the object.
+	supports
 	// tainted is inferred by await.
 	tainted
 	roles

@@ -179,6 +179,10 @@ func (p *planner[M, S, L]) forcedReplacement(ctx context.Context, old *prior) {
 // update plans a resource that is in state, and returns the attributes that force its replacement.
 func (p *planner[M, S, L]) update(ctx context.Context, edited []string) path.Paths {
 	replacing := p.replacing(ctx, edited)
+	if len(replacing) == 0 || p.kind.Relocatable {
+		// A replacement of what is paused is refused anyway.
+		p.declareBases(ctx)
+	}
 	if p.planRelocation(ctx, replacing) {
 		return nil
 	}

@@ -105,7 +105,7 @@ func (p *planner[M, S, L]) warnOfCreate(ctx context.Context, replaced *instance)
 		}
 		return
 	}
-	request := engine.Request[S]{Spec: p.spec(ctx, p.codec, p.plan.own), Policy: policy}
+	request := engine.Request[S]{Spec: p.spec(ctx, p.codec, p.plan.own), Policy: policy, Preview: engine.Preview{Replaces: replaced != nil}}
 	if p.diags.HasError() {
 		return
 	}
@@ -141,6 +141,10 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 		return
 	}
 	decision := result.Decision
+	if decision.Ownership == engine.Held && decision.Reason != engine.ReasonUsed &&
+		p.plan.policy().IfExists == engine.IfExistsUse && p.state.policy().IfExists != engine.IfExistsUse {
+		p.session.warn(p.diags, words.notGivenBack())
+	}
 	switch {
 	case decision.Action == engine.ActionNothing && (decision.Paused() || decision.Reason == engine.ReasonUsed):
 		if edited {

@@ -37,6 +37,9 @@ func (p *planner[M, S, L]) planRelocation(ctx context.Context, replacing path.Pa
 		p.declare(ctx, p.state.ID.ValueString(), keeps)
 		p.session.warn(p.diags, words.notice("may be replaced", "Its %s is not known until apply. If that turns out as it was, %s stays. "+
 			"If not, the update destroys it, and creates it anew there.", replacing[0], words.name))
+		if p.plan.policy().IfExists == engine.IfExistsAdopt {
+			p.session.warn(p.diags, blindAdoption(p.kind.typeName()))
+		}
 	}
 	p.planLifecycle()
 	p.plan.ID, p.plan.Claim, p.plan.Owner = types.StringUnknown(), types.StringUnknown(), types.StringUnknown()

@@ -66,6 +66,10 @@ type Resource[M any, S engine.Spec, L any] struct {
 	// create may be left to a later delete, so it is only for objects that nothing is made within.
 	InTheWay func(ctx context.Context, want S, shared bool) ([]S, error)
 
+	// RestsOn, which is optional, returns the objects whose delete takes along some or all of this one. While the
+	// resource is paused, a plan that deletes one of them fails.
+	RestsOn func(spec S) []Base
+
 	// MovesFrom lists other providers' resource types whose id is an import ID of this one.
 	MovesFrom []string
 	// Lookup, which is optional, adds a data source of the same name.

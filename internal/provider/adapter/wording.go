@@ -151,6 +151,11 @@ func (w wording) stateOnly(decision engine.Decision) engine.Notice {
 	return w.notice("will not be changed", "%s %s, so this update changes only the state.", w.name, why)
 }
 
+func (w wording) notGivenBack() engine.Notice {
+	return w.notice("stays managed", `%s is this resource's already, and if_exists = "use" does not give it back: it is still updated, and `+
+		`destroyed as on_destroy says. To give it back, apply on_destroy = "detach" and remove the resource.`, w.name)
+}
+
 func (w wording) recreate(fate string) engine.Notice {
 	return w.notice("will be created again", "%s %s. The apply makes it anew once it is gone.", w.name, fate)
 }

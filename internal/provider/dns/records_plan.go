@@ -40,6 +40,10 @@ func (r *records) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	if diags.Append(req.Plan.Get(ctx, &plan)...); diags.HasError() {
 		return
 	}
+	if inState && state.Managed.ValueBool() && (state.Paused.ValueBool() || plan.Paused.ValueBool()) && r.Engine() != nil {
+		zone, _ := zoneOf(state.ZoneID)
+		r.RestsOn(r.family.base(zone), diags)
+	}
 	if plan.RecordSets = r.configured(config, diags); plan.RecordSets.IsNull() {
 		// ignore_changes has taken zone_file away.
 		plan.RecordSets = without(state.RecordSets, kept.Extra)

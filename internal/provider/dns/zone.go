@@ -144,3 +144,8 @@ func (f *family) planZone(ctx context.Context, planning adapter.Planning[zoneMod
 	}
 	return plan, diags
 }
+
+// base is a zone as that which its links and record sets rest on.
+func (f *family) base(zone privatedns.ZoneID) adapter.Base {
+	return adapter.Base{Noun: f.service.Zones().Noun, ID: zone.ImportID()}
+}

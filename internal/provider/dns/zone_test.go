@@ -150,3 +150,26 @@ func marked(name, marker string) azuresim.RecordSet {
 	}
 	return set
 }
+
+func TestAZoneIsNotDeletedFromUnderWhatIsPausedInIt(t *testing.T) {
+	const byReference = "zone_id = " + zoneType + ".corp.id"
+	literal, after := fmt.Sprintf("zone_id = %q", corpID), "depends_on = ["+zoneType+".corp]"
+	for name, test := range map[string]struct{ typeName, arguments string }{
+		"a zone file":         {recordsType, byReference + "\nzone_file = \"api 300 A 10.0.0.4\""},
+		"a record set, by ID": {recordType, literal + "\nname = \"api\"\ntype = \"A\"\nrecords = [\"10.0.0.4\"]\n" + after},
+		"a link, by ID":       {linkType, fmt.Sprintf("%s\nname = \"hub\"\nvirtual_network_id = %q\n%s", literal, hubNetwork, after)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			env, w := simulated(t)
+			w.Init(corpBlock(""), acctest.ResourceBlock(test.typeName, "this", test.arguments))
+			w.Apply()
+			w.Write("main.tf", corpBlock(""), acctest.ResourceBlock(test.typeName, "this", test.arguments, "paused = true"))
+			w.Apply()
+			env.ResetRequests()
+			acctest.WantText(t, w.Fails("apply", "-auto-approve", "-replace="+zoneType+".corp"), "A paused object would be deleted with another")
+			if len(env.Writes()) > 0 {
+				t.Errorf("the refused run wrote %v", env.Writes())
+			}
+		})
+	}
+}

@@ -2,6 +2,7 @@ package kubernetes_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"terraform-provider-reconcile/internal/testing/acctest"
@@ -67,6 +68,7 @@ func TestAMetroFailoverNeedsAFenceAndTheFenceNeedsItsPolicy(t *testing.T) {
 	refused(t, s.env, east, east.PlanDestroy(), "the fence would outlive it", unfenced)
 	mentions(t, east.Apply(cluster, unfenced).Did(t, acctest.Update).Warnings, "will be unfenced")
 	equal(t, "phase", s.east.Field("status", "phase"), `"Unfenced"`)
+	equal(t, "advice to unfence again", strings.Contains(east.Plan(cluster).Did(t, acctest.Update).Warnings, "will be unfenced"), false)
 	s.resource.Apply(s.arguments(s.east), relocate).Did(t, acctest.Update)
 	s.isAt("Relocated, Completed", s.east)
 	s.resource.Destroy().Did(t, acctest.Delete)

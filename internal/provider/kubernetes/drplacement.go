@@ -2,7 +2,6 @@ package kubernetes
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -134,17 +133,9 @@ func validateControl(_ context.Context, config controlModel) diag.Diagnostics {
 }
 
 func planControl(ctx context.Context, planning adapter.Planning[controlModel]) (controlModel, diag.Diagnostics) {
-	var diags diag.Diagnostics
 	config, plan, state := planning.Config, planning.Plan, planning.State
 	if state == nil {
-		switch plan.OwnsPlacement = types.BoolValue(config.Placement.IsNull()); {
-		case planning.MayUse:
-			// A control that is there already has a Placement.
-			plan.OwnsPlacement = types.BoolUnknown()
-		case config.Placement.IsNull():
-			plan.Placement = plan.Name
-		}
-		return plan, diags
+		return planPlacement(planning, plan), nil
 	}
 	if plan.OwnsPlacement = state.OwnsPlacement; config.Placement.IsNull() {
 		plan.Placement = state.Placement
@@ -155,23 +146,43 @@ func planControl(ctx context.Context, planning adapter.Planning[controlModel]) (
 		plan = kept
 	}
 
+	if !planning.Managed || planning.Policy.Paused {
+		return plan, nil
+	}
+
 	from, was, next := state.CurrentCluster.ValueString(), state.move(), plan.move()
-	known := !plan.Action.IsUnknown() && next.Target() != "" && from != "" && from != next.Target()
-	if !known || !planning.Managed || !planning.PolicyKnown || planning.Policy.Paused {
-		return plan, diags
+	target := next.Target()
+	if plan.Action.IsUnknown() {
+		target = ""
 	}
-	replaced := !plan.Name.Equal(state.Name) || !plan.Policy.Equal(state.Policy) || !plan.PVCSelector.Equal(state.PVCSelector)
-	switch {
-	case !plan.Namespace.Equal(state.Namespace) || !plan.Placement.Equal(state.Placement):
-		// That is another application.
-	case replaced:
-		diags.AddError(fmt.Sprintf("Application %s/%s cannot be replaced and moved at once", state.Namespace.ValueString(), state.Name.ValueString()),
-			fmt.Sprintf("This change replaces its DRPlacementControl, but %v.", drplacement.Elsewhere(from, next.Target())))
-	case next.Action != "" && (next.Action != was.Action || was.Target() == from):
-		// A saved plan shows no warnings, so the move shows in its diff too.
-		plan.CurrentCluster = types.StringValue(next.Target())
+	mayMove := from != "" && target != from
+	if plan.Namespace.Equal(state.Namespace) && plan.Name.Equal(state.Name) && plan.Placement.Equal(state.Placement) &&
+		plan.Policy.Equal(state.Policy) && plan.PVCSelector.Equal(state.PVCSelector) {
+		if mayMove && target != "" && planning.PolicyKnown && next.Action != "" && (next.Action != was.Action || was.Target() == from) {
+			// A saved plan shows no warnings, so the move shows in its diff too.
+			plan.CurrentCluster = types.StringValue(target)
+		}
+		return plan, nil
 	}
-	return plan, diags
+	differs := func(planned, prior types.String) bool { return !planned.IsUnknown() && !planned.Equal(prior) }
+	if another := differs(plan.Namespace, state.Namespace) || differs(plan.Placement, state.Placement); mayMove && !another {
+		notice := drplacement.Displacement(state.Namespace.ValueString()+"/"+state.Name.ValueString(), from, target)
+		return plan, diag.Diagnostics{diag.NewErrorDiagnostic(notice.Summary, notice.Detail)}
+	}
+	return planPlacement(planning, plan), nil
+}
+
+// planPlacement gives a new control its Placement.
+func planPlacement(planning adapter.Planning[controlModel], plan controlModel) controlModel {
+	plan.Placement = planning.Config.Placement
+	switch plan.OwnsPlacement = types.BoolValue(plan.Placement.IsNull()); {
+	case planning.MayUse:
+		// A control that is there already has a Placement.
+		plan.OwnsPlacement, plan.Placement = types.BoolUnknown(), planning.Plan.Placement
+	case plan.Placement.IsNull():
+		plan.Placement = plan.Name
+	}
+	return plan
 }
 
 func controlSpec(_ context.Context, model controlModel) (drplacement.Spec, diag.Diagnostics) {

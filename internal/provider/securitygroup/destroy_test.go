@@ -110,3 +110,54 @@ data "reconcile_security_group" "this" {
 	w.Write("main.tf", config("web", 3))
 	wantText(t, w.Must("plan"), "must be replaced")
 }
+
+func TestAGroupIsNotDeletedFromUnderAPausedSet(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	w := acctest.NewWorkspace(t, env)
+	const groupType = "reconcile_security_group"
+	group := func(label string) string {
+		return acctest.ResourceBlock(groupType, label, fmt.Sprintf("name = %q", label))
+	}
+	set := func(on string, more ...string) string {
+		return acctest.ResourceBlock(rulesType, "this", append(more, "security_group_id = "+groupType+"."+on+".id",
+			`allow = { sql = "ingress tcp 5432 from group ${`+groupType+`.web.id}" }`)...)
+	}
+	w.Init(group("db"), group("web"), set("db"))
+	w.Apply()
+	w.Write("main.tf", group("db"), group("web"), set("db", "paused = true"))
+	w.Apply()
+
+	env.ResetRequests()
+	const refusal = "A paused object would be deleted with another"
+	for _, replaced := range []string{"db", "web"} {
+		wantText(t, w.Fails("apply", "-auto-approve", "-replace="+groupType+"."+replaced), refusal)
+	}
+	w.Write("main.tf", group("new"), group("web"), set("new", "paused = true"))
+	wantText(t, w.Fails("apply", "-auto-approve"), refusal, "paused = false")
+	if len(env.Writes()) > 0 {
+		t.Errorf("the refused runs wrote %v", env.Writes())
+	}
+
+	w.Write("main.tf", group("db"), group("web"), set("db"))
+	w.Apply()
+	w.Write("main.tf", group("new"), group("web"), set("new", `if_exists = "adopt"`))
+	wantText(t, w.Apply(), "An adoption may overwrite what the plan cannot show")
+	w.WantEmptyPlan()
+}
+
+func TestAnApplyDoesNotSayThatItDeletesARuleWhichItsPlanDidNotShow(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	neutron, w := acctest.NeutronOf(t, env), acctest.NewWorkspace(t, env)
+	id := neutron.CreateGroup("web")
+	w.Init(acctest.ResourceBlock(rulesType, "web", lines(id, port(22))))
+	w.Apply()
+	w.Write("main.tf", acctest.ResourceBlock(rulesType, "web", lines(id, port(23))))
+	w.Must("plan", "-out=saved")
+	neutron.AddRules(id, acctest.TCP(5432, ""))
+	if output := w.Must("apply", "saved"); strings.Contains(output, "will be deleted") {
+		t.Errorf("the rule stays, and the apply said:\n%s", output)
+	}
+	wantText(t, w.Must("plan"), "added outside Terraform will be deleted", "tcp 5432")
+}

@@ -104,7 +104,23 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 		Plan:        f.planRuleSet,
 		ParseID:     parseRuleSetID,
 		Lister:      lister,
+		RestsOn:     f.basesOf,
 	}
+}
+
+// basesOf returns a set's group, and those that its rules refer to: Neutron deletes a rule with either.
+func (f *family) basesOf(spec secgroup.RuleSetSpec) []adapter.Base {
+	ids := map[string]bool{spec.GroupID: true}
+	for _, named := range spec.Rules {
+		if remote := named.Rule.Fields()[secgroup.RemoteGroup]; remote != "" {
+			ids[remote] = true
+		}
+	}
+	var bases []adapter.Base
+	for _, id := range slices.Sorted(maps.Keys(ids)) {
+		bases = append(bases, adapter.Base{Noun: f.ruleSets().Groups().Type().Noun, ID: id})
+	}
+	return bases
 }
 
 func parseRuleSetID(text string) (map[string]string, error) {
