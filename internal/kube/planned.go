@@ -4,12 +4,16 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"terraform-provider-reconcile/internal/syncmap"
 )
 
 // plan is what this run's plan makes of the objects that it has come to so far: nil for a delete.
 type plan struct {
 	mu      sync.Mutex
 	objects map[Ref]*Object
+	// unsettled holds those that it makes from values that are not known yet.
+	unsettled syncmap.Map[Ref, bool]
 }
 
 // NotePlanned records what the plan makes of an object, which is nil for a delete. Terraform plans a resource
@@ -36,6 +40,12 @@ func (c *Client) PlansDelete(ref Ref) bool {
 	object, noted := c.plan.get(ref)
 	return noted && object == nil
 }
+
+// NoteUnsettled records that the plan makes an object, and cannot say what it will be like.
+func (c *Client) NoteUnsettled(ref Ref) { c.plan.unsettled.Store(ref, true) }
+
+// PlansUnsettled is the counterpart of [Client.NoteUnsettled].
+func (c *Client) PlansUnsettled(ref Ref) bool { return c.plan.unsettled.Load(ref) }
 
 // Reader is how a check that runs both in the plan and before a write sees the cluster.
 type Reader struct {

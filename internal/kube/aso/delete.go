@@ -65,11 +65,12 @@ func (d driver) twinOf(ctx context.Context, kind kube.Kind, live Live) (*Live, e
 		}
 		// The listing may trail a change of its policy.
 		other, err := d.client.Get(ctx, kind.Named(listed.GetNamespace(), listed.GetName()))
-		if err != nil && !kube.Unreadable(err) {
-			return nil, err
-		} else if err != nil {
+		switch {
+		case kube.Unreadable(err):
 			other = listed
-		} else if other == nil {
+		case err != nil:
+			return nil, err
+		case other == nil:
 			continue
 		}
 		observed, err := d.observe(ctx, other)
@@ -109,6 +110,7 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, _ Spec, fo
 	}
 	return []engine.Notice{{
 		Summary: "Another ASO object manages the same Azure resource",
-		Detail:  fmt.Sprintf("The %s stays when %s is deleted, for as long as %s manages it too.", found.Live.azure.name, found.Live.address, twin.address),
+		Detail: fmt.Sprintf("The %s is managed by %s and by %s. It is deleted with the last of them, which may be in this plan too.",
+			found.Live.azure.name, found.Live.address, twin.address),
 	}}, nil
 }

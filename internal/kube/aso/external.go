@@ -100,7 +100,8 @@ func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine
 		d.Notice = &engine.Notice{
 			Summary: "ASO object cannot be pointed at another Azure resource",
 			Detail: fmt.Sprintf("The operator lets no update change the Azure name or the owner of %s:\n  - %s\n"+
-				"Keep the old value, or run `terraform taint` on this resource and apply, which deletes the old Azure resource if the operator manages it.",
+				"Keep the old value, or replace the object, which deletes the old Azure resource if the operator manages it: give it another "+
+				"metadata.name or, if it has no create_before_destroy, run `terraform taint` on it.",
 				found.Live.address, strings.Join(diff.Describe(d.Changes), "\n  - ")),
 		}
 	case azure.state == externalAbsent && asWanted:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"terraform-provider-reconcile/internal/diff"
@@ -17,14 +16,13 @@ import (
 func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec, found *object) ([]engine.Notice, error) {
 	var notices []engine.Notice
 	var err error
-	subject, placement := "Application "+want.ImportID(), placements.Named(want.Namespace, want.Placement)
-	follows, current, target := found != nil && d.follows(decision, want), "", want.Target()
+	subject, follows := "Application "+want.ImportID(), found != nil && d.follows(decision, want)
 	if follows {
-		current = found.Live.CurrentCluster()
+		if refusal := CheckReplacement(want.ImportID(), found.Live.site(), want.site(decision.Unknown)); refusal != nil {
+			return []engine.Notice{*refusal}, nil
+		}
 	}
-	if slices.Contains(decision.Unknown, "action") {
-		target = ""
-	}
+	updates := decision.Action == engine.ActionUpdate || decision.Action == engine.ActionAdopt
 	switch {
 	case decision.Action == engine.ActionDelete && decision.Reason == "":
 		if err := checkAtRest(ctx, d.client.AsPlanned(), found.Live); err != nil {
@@ -34,25 +32,16 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 			d.client.NotePlanned(found.Live.placementRef(), nil)
 		}
 		return []engine.Notice{endOfProtection(found.Live, decision.ReplacedBy != "")}, nil
-	case follows && current != "" && target != current:
-		return []engine.Notice{Displacement(want.ImportID(), current, target)}, nil
-	case decision.Intent == engine.IntentCreate && want.Placement != "" && !want.OwnsPlacement &&
-		(d.client.PlansDelete(placement) || follows && found.Live.OwnsPlacement() && found.Live.placementRef() == placement):
-		return []engine.Notice{{
-			Summary: subject + " would lose its Placement", Fatal: true,
-			Detail: fmt.Sprintf("Placement %s was made for the DRPlacementControl that is being replaced, and is deleted with it. "+
-				"Take placement out of the configuration, so that the new one gets a Placement of its own.", want.Placement),
-		}}, nil
-	case kube.Unsettled(decision):
-	case found == nil && decision.Action == engine.ActionCreate, d.client.PlansDelete(want.ref()):
+	case kube.Unsettled(decision), d.client.PlansUnsettled(ramen.Policies.Named("", want.Policy)):
+	case found == nil && decision.Action == engine.ActionCreate, d.client.PlansDelete(want.ref()), follows && !updates:
 		subject += " cannot be protected so"
 		err = d.adviseOfCreate(ctx, want.forCreate())
-	case decision.Action == engine.ActionUpdate || decision.Action == engine.ActionAdopt:
+	case updates:
 		subject += " cannot be moved so"
 		notices, err = d.adviseOfMove(ctx, want, found.Live, decision.Changes)
 	}
 	if errors.Is(err, errAbsent) {
-		return []engine.Notice{missing(want, err, decision.Replaces)}, nil
+		return []engine.Notice{missing(want, err, decision.Replaces || follows)}, nil
 	} else if err != nil {
 		return kube.Foresee(subject, err)
 	}
@@ -69,31 +58,6 @@ func missing(want Spec, cause error, replaces bool) engine.Notice {
 		notice.Detail += " By then the old protection would have ended, so if this configuration makes that object, first apply it with -target."
 	}
 	return notice
-}
-
-// Displacement refuses a replacement that may start an application on another cluster. target is empty if it is not
-// known. The old control takes its Placement along, and with it all that says where the application ran.
-func Displacement(application, current, target string) engine.Notice {
-	why := fmt.Sprintf("the cluster that it names is not known until apply. The application runs on %s, and Ramen would deploy it "+
-		"anywhere else without its data. First apply what that value comes from, with -target", current)
-	if target != "" {
-		why = elsewhere(current, target).Error()
-	}
-	return engine.Notice{
-		Summary: "Application " + application + " cannot be replaced and moved at once", Fatal: true,
-		Detail: "A new DRPlacementControl would take the place of the one that is there, but " + why + ".",
-	}
-}
-
-// follows reports whether a new control may take the place of the one that was found.
-func (d driver) follows(decision engine.Decision, want Spec) bool {
-	if decision.Intent == engine.IntentDestroy {
-		return false
-	}
-	keeps := decision.Reason == engine.ReasonUsed || decision.Action == engine.ActionAdopt && decision.Reason == ""
-	// A create meets its owner's control after a taint, a rename or a kill.
-	return d.client.PlansDelete(want.ref()) || decision.Reason == engine.ReasonTerminating ||
-		decision.Intent == engine.IntentCreate && decision.Ownership == engine.SameOwner && !keeps
 }
 
 func (d driver) adviseOfCreate(ctx context.Context, want Spec) error {

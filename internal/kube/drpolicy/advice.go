@@ -17,8 +17,10 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 	case decision.Action == engine.ActionDelete:
 		d.client.NotePlanned(want.ref(), nil)
 		return d.adviseOfDelete(ctx, decision, found.Live)
-	case decision.Action != engine.ActionCreate && !d.client.PlansDelete(want.ref()),
-		slices.Contains(decision.Unknown, "scheduling_interval"), slices.Contains(decision.Unknown, "dr_clusters"):
+	case decision.Action != engine.ActionCreate && !d.client.PlansDelete(want.ref()):
+		return nil, nil
+	case slices.Contains(decision.Unknown, "scheduling_interval"), slices.Contains(decision.Unknown, "dr_clusters"):
+		d.client.NoteUnsettled(want.ref())
 		return nil, nil
 	}
 	planned, err := want.blank()

@@ -82,7 +82,7 @@ func TestAWrongAzureNameIsReplacedAfterAFailedCreate(t *testing.T) {
 	_, kept := zone.Azure.Get("PrivateDnsZone", "worse")
 	equal(t, "the right one is made and someone else's is kept", made && kept, true)
 
-	refused(t, env, killed, killed.Plan(named("other", "global")), "spec.azureName", "-replace")
+	refused(t, env, killed, killed.Plan(named("other", "global")), "spec.azureName", "terraform taint")
 }
 
 func TestAnAdmissionRefusalDoesNotBlamePermissions(t *testing.T) {

@@ -155,21 +155,27 @@ func planControl(ctx context.Context, planning adapter.Planning[controlModel]) (
 	if plan.Action.IsUnknown() {
 		target = ""
 	}
-	mayMove := from != "" && target != from
 	if plan.Namespace.Equal(state.Namespace) && plan.Name.Equal(state.Name) && plan.Placement.Equal(state.Placement) &&
 		plan.Policy.Equal(state.Policy) && plan.PVCSelector.Equal(state.PVCSelector) {
-		if mayMove && target != "" && planning.PolicyKnown && next.Action != "" && (next.Action != was.Action || was.Target() == from) {
+		if from != "" && target != "" && target != from && planning.PolicyKnown && next.Action != "" && (next.Action != was.Action || was.Target() == from) {
 			// A saved plan shows no warnings, so the move shows in its diff too.
 			plan.CurrentCluster = types.StringValue(target)
 		}
 		return plan, nil
 	}
-	differs := func(planned, prior types.String) bool { return !planned.IsUnknown() && !planned.Equal(prior) }
-	if another := differs(plan.Namespace, state.Namespace) || differs(plan.Placement, state.Placement); mayMove && !another {
-		notice := drplacement.Displacement(state.Namespace.ValueString()+"/"+state.Name.ValueString(), from, target)
-		return plan, diag.Diagnostics{diag.NewErrorDiagnostic(notice.Summary, notice.Detail)}
+	plan = planPlacement(planning, plan)
+	if !plan.Namespace.IsUnknown() && !plan.Namespace.Equal(state.Namespace) {
+		// That is another application.
+		return plan, nil
 	}
-	return planPlacement(planning, plan), nil
+	// The driver checks too, for -replace and a taint, but cannot tell what a control of another name replaces.
+	refusal := drplacement.CheckReplacement(state.Namespace.ValueString()+"/"+state.Name.ValueString(),
+		drplacement.Site{Placement: state.Placement.ValueString(), OwnsPlacement: state.OwnsPlacement.ValueBool(), Cluster: from},
+		drplacement.Site{Placement: plan.Placement.ValueString(), OwnsPlacement: config.Placement.IsNull(), Cluster: target})
+	if refusal != nil {
+		return plan, diag.Diagnostics{diag.NewErrorDiagnostic(refusal.Summary, refusal.Detail)}
+	}
+	return plan, nil
 }
 
 // planPlacement gives a new control its Placement.

@@ -68,14 +68,45 @@ func TestAReplacementThatWouldHaveNoPlacementEndsNoProtection(t *testing.T) {
 	acctest.WantText(t, w.Fails("apply", "-auto-approve"), lost)
 	configure(arguments, `placement = "shpo"`)
 	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "Placement shpo does not exist", "-target")
+	w.Write("shop.tf", acctest.ResourceBlock("terraform_data", "name", `input = "shop"`),
+		acctest.ResourceBlock(controlType, "shop", arguments, "placement = terraform_data.name.output"))
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), lost, "not known until apply")
 	configure(arguments, own)
 	w.WantEmptyPlan()
 	acctest.WantText(t, w.Fails("apply", "-auto-approve", "-replace="+controlAddress), lost)
 	w.Must("taint", controlAddress)
 	acctest.WantText(t, w.Fails("apply", "-auto-approve"), lost)
+	configure(strings.Replace(arguments, s.Policy.Name, "misspelt", 1))
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "DR policy misspelt does not exist")
 	equal(t, "the control", s.Inspect().Birth, birth)
 
 	configure(reselected)
 	w.Apply()
 	s.isAt("Deployed, Completed", s.east)
+}
+
+func TestAReplacementStaysWithThePlacementThatItWasGiven(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	const given = `placement = "shop"`
+	s.Placement.Create(`{metadata: {annotations: {%s}}, spec: {}}`, acctest.NoScheduling)
+	s.Name = "protection"
+	s.resource.Apply(s.arguments(s.east), given).Did(t, acctest.Create)
+	reselected := strings.Replace(s.arguments(s.east), `app = "shop"`, `app = "web"`, 1)
+	mentions(t, s.resource.Plan(reselected).Errors, "would lose its Placement", given)
+	s.resource.Apply(reselected, given).Did(t, acctest.Replace)
+	equal(t, "its Placement", s.Field("spec", "placementRef", "name"), `"shop"`)
+}
+
+func TestAnApplicationMovesToANewPolicyWhoseIntervalIsUnknown(t *testing.T) {
+	t.Parallel()
+	s := newStack(t, "other")
+	old := policyBlock("old", s.policy.Name, "5m")
+	s.Init(s.clusters(""), old, s.shop("old", ""))
+	s.Apply()
+	hourly := strings.Replace(policyBlock("hourly", s.policy.Name+"-hourly", "1h"), `"1h"`, "terraform_data.interval.output", 1)
+	s.Write("main.tf", s.clusters(""), old, hourly, s.shop("hourly", ""), acctest.ResourceBlock("terraform_data", "interval", `input = "1h"`))
+	s.Apply()
+	equal(t, "policy", s.application.Field("spec", "drPolicyRef", "name"), fmt.Sprintf("%q", s.policy.Name+"-hourly"))
+	s.destroy(t)
 }
