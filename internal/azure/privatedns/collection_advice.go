@@ -182,7 +182,7 @@ func (p *CollectionPlan) Advice() []engine.Notice {
 		case d.Reason == engine.ReasonRestore:
 			restored = append(restored, key)
 		case len(d.Changes) > 0 && (d.Action == engine.ActionAdopt || d.Action == engine.ActionUpdate && p.takenOver != nil):
-			overwritten = append(overwritten, changesLine(m))
+			overwritten = append(overwritten, changesLine(key, d.Changes))
 		case d.Action == engine.ActionAdopt && d.Ownership == engine.Unmarked:
 			adopted = append(adopted, key)
 		case d.Action == engine.ActionAdopt:

@@ -153,9 +153,20 @@ func (p *CollectionPlan) isAsApplied(key string) bool {
 // mayBeAnothers reports whether a record set that was adopted without a marker has changed since state saw it.
 // Nothing tells an edit of it from someone's new record set of that name.
 func (p *CollectionPlan) mayBeAnothers(key string) bool {
-	applied, inState := p.Applied[key]
 	set := p.sets[key]
-	return inState && set != nil && len(set.Marks()) == 0 && !set.PauseMark && p.present(set).Live.borrowed && p.Drift[key] == "" && !p.isAs(applied)
+	if set == nil || len(set.Marks()) > 0 || set.PauseMark || !p.present(set).Live.borrowed {
+		return false
+	}
+	applied, inState := p.Applied[key]
+	switch seen := p.Drift[key]; {
+	case seen == "":
+		return inState && !p.isAs(applied)
+	case inState:
+		// During a pause, it is drift that has the set's values.
+		return seen != changesLine(key, p.members.Type.Driver.Diff(applied, set.Live, nil))
+	default:
+		return seen != p.unlistedLine(key)
+	}
 }
 
 // wasImported reports whether an import covers a record set. It does not cover what the plan has not seen.

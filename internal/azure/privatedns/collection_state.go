@@ -81,13 +81,13 @@ func (p *CollectionPlan) showWanted(state *CollectionState, m *member) {
 		state.Sets[key] = &m.Object.Live
 	default:
 		if state.Sets[key] = nil; len(d.Changes) > 0 {
-			state.Drift = append(state.Drift, changesLine(m))
+			state.Drift = append(state.Drift, changesLine(key, d.Changes))
 		}
 	}
 }
 
-func changesLine(m *member) string {
-	return m.Request.Spec.Key() + ": " + strings.Join(diff.Describe(m.Decision.Changes), "; ")
+func changesLine(key string, changes []diff.Change) string {
+	return key + ": " + strings.Join(diff.Describe(changes), "; ")
 }
 
 func (p *CollectionPlan) unlistedLine(key string) string {

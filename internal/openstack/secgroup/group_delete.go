@@ -149,3 +149,24 @@ func (d Groups) referrers(ctx context.Context, group wireGroup) ([]wireRule, err
 	}
 	return slices.Collect(maps.Values(found)), nil
 }
+
+// GroupsUnder returns the groups whose delete would take along a rule of the set: its own, and those that its rules
+// refer to. A paused set may have other rules than it lists, so the list stands in only if the group cannot be read.
+func (d RuleSets) GroupsUnder(ctx context.Context, spec RuleSetSpec) []string {
+	ids := map[string]bool{spec.GroupID: true}
+	if group, _ := d.recentGroup(ctx, spec.GroupID, true); group != nil {
+		live := observeRuleSet(*group, spec).Live
+		relationOf := live.Relations(spec, nil)
+		for _, found := range live.Rules {
+			if relation := relationOf(found); relation != Others && (relation != Unheld || spec.Exclusive) {
+				ids[found.Rule.group] = true
+			}
+		}
+	} else {
+		for _, named := range spec.Rules {
+			ids[named.Rule.group] = true
+		}
+	}
+	delete(ids, "")
+	return slices.Sorted(maps.Keys(ids))
+}

@@ -23,7 +23,9 @@ func (p *planner[M, S, L]) declareBases(ctx context.Context) {
 	if p.diags.HasError() {
 		return
 	}
-	for _, base := range p.kind.RestsOn(spec) {
+	limited, cancel := context.WithTimeout(ctx, p.previewTime(ctx, engine.IntentKeep))
+	defer cancel()
+	for _, base := range p.kind.RestsOn(limited, spec) {
 		if p.session.holdings.add(base.key(), supports, 1)[deletes] > 0 {
 			p.fail(base.takesPausedAlong())
 		}

@@ -68,7 +68,7 @@ type Resource[M any, S engine.Spec, L any] struct {
 
 	// RestsOn, which is optional, returns the objects whose delete takes along some or all of this one. While the
 	// resource is paused, a plan that deletes one of them fails.
-	RestsOn func(spec S) []Base
+	RestsOn func(ctx context.Context, spec S) []Base
 
 	// MovesFrom lists other providers' resource types whose id is an import ID of this one.
 	MovesFrom []string

@@ -54,7 +54,9 @@ func (f *family) link() *adapter.Resource[linkModel, privatedns.LinkSpec, privat
 		Immutable: []string{"virtual_network_id"},
 		Timeout:   timeout,
 		Driver:    func() engine.ObjectType[privatedns.LinkSpec, privatedns.Link] { return f.service.Links() },
-		RestsOn:   func(spec privatedns.LinkSpec) []adapter.Base { return []adapter.Base{f.base(spec.Zone)} },
+		RestsOn: func(_ context.Context, spec privatedns.LinkSpec) []adapter.Base {
+			return []adapter.Base{f.base(spec.Zone)}
+		},
 		Spec:      f.linkSpec,
 		Model:     f.linkModel,
 		Validate:  validateLink,

@@ -104,3 +104,22 @@ func TestADestroyLeavesAnUnmarkedSetThatHasChangedSinceItsPlan(t *testing.T) {
 	c.has(sets{"host1/A": edited})
 	c.wantNoMark()
 }
+
+func TestAnUnpauseWritesAnUnmarkedSetOnlyAsItsPlanSawIt(t *testing.T) {
+	theirs, next := sets{"host0/A": edited, "host1/A": edited}, sets{"host0/A": "300 10.0.0.5"}
+	for name, since := range map[string]sets{"unchanged": nil, "changed": theirs} {
+		t.Run(name, func(t *testing.T) {
+			c := newCorp(t, marked("host0", ""), marked("host1", ""))
+			records := c.records(acctest.Owner)
+			records.Apply(hosts(2).String(), adopt).Did(t, acctest.Create)
+			records.Apply(next.String(), "paused = true").Did(t, acctest.Update)
+			plan := records.Plan(next.String())
+			c.plant(since, "")
+			if records.ApplyPlan(t.Context(), plan).OK(t); since != nil {
+				c.has(theirs)
+				records.Apply(next.String()).Did(t, acctest.Update)
+			}
+			c.has(next)
+		})
+	}
+}

@@ -135,6 +135,15 @@ func TestAGroupIsNotDeletedFromUnderAPausedSet(t *testing.T) {
 	}
 	w.Write("main.tf", group("new"), group("web"), set("new", "paused = true"))
 	wantText(t, w.Fails("apply", "-auto-approve"), refusal, "paused = false")
+	// During a pause, the rules are not those of the configuration.
+	spare := strings.Replace(set("db", "paused = true"), ".web.id", ".spare.id", 1)
+	w.Write("main.tf", group("db"), group("web"), group("spare"), spare)
+	w.Apply()
+	env.ResetRequests()
+	w.Write("main.tf", group("db"), group("spare"), spare)
+	wantText(t, w.Fails("apply", "-auto-approve"), refusal)
+	w.Write("main.tf", group("db"), group("web"), set("db", "paused = true"))
+	w.Must("plan")
 	if len(env.Writes()) > 0 {
 		t.Errorf("the refused runs wrote %v", env.Writes())
 	}
@@ -160,4 +169,24 @@ func TestAnApplyDoesNotSayThatItDeletesARuleWhichItsPlanDidNotShow(t *testing.T)
 		t.Errorf("the rule stays, and the apply said:\n%s", output)
 	}
 	wantText(t, w.Must("plan"), "added outside Terraform will be deleted", "tcp 5432")
+}
+
+func TestAMoveThatFailsLeavesNoDefaultRuleUnderIgnoreChanges(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	neutron, w := acctest.NeutronOf(t, env), acctest.NewWorkspace(t, env)
+	web, api := neutron.CreateGroup("web"), neutron.CreateGroup("api")
+	config := func(id string) string {
+		return acctest.ResourceBlock("terraform_data", "group", fmt.Sprintf("input = %q", id)) + acctest.ResourceBlock(rulesType, "this",
+			"security_group_id = terraform_data.group.output", fmt.Sprintf("allow = { ssh = %q }", port(22)), "lifecycle {\nignore_changes = [allow]\n}")
+	}
+	w.Init(config(web))
+	w.Apply()
+	w.Write("main.tf", config(api))
+	remove := env.Intercept(proxy.On(http.MethodPost, "/security-group-rules", proxy.Status(http.StatusBadRequest)))
+	wantText(t, w.Fails("apply", "-auto-approve"), "injected fault")
+	remove()
+	wantText(t, w.Apply(), `"egress any to 0.0.0.0/0" = "kept" -> "deleted"`)
+	wantRules(t, neutron.Group(api), "ingress IPv4 tcp 22 22 10.0.0.0/8")
+	w.WantEmptyPlan()
 }

@@ -93,7 +93,7 @@ func (f *family) readGroup(ctx context.Context, e *engine.Engine, config groupDa
 		ID:          adapter.SameMeaning(sameID).Keep(config.ID, group.ID),
 		Owner:       adapter.OwnerValue(e.Owners().OwnershipOf(&group.Observation)),
 		RulesOwner:  adapter.OwnerValue(e.Owners().OwnershipOf(&set.Observation)),
-		Rules:       refreshRules(types.MapNull(ruleType), set.Live, all),
-		Allow:       refreshLines(types.MapNull(types.StringType), set.Live, all),
+		Rules:       refreshRules(types.MapNull(ruleType), set.Live, all, false),
+		Allow:       refreshLines(types.MapNull(types.StringType), set.Live, all, false),
 	}, nil
 }

@@ -108,16 +108,8 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 	}
 }
 
-// basesOf returns a set's group, and those that its rules refer to: Neutron deletes a rule with either.
-func (f *family) basesOf(spec secgroup.RuleSetSpec) []adapter.Base {
-	ids := map[string]bool{spec.GroupID: true}
-	for _, named := range spec.Rules {
-		if remote := named.Rule.Fields()[secgroup.RemoteGroup]; remote != "" {
-			ids[remote] = true
-		}
-	}
-	var bases []adapter.Base
-	for _, id := range slices.Sorted(maps.Keys(ids)) {
+func (f *family) basesOf(ctx context.Context, spec secgroup.RuleSetSpec) (bases []adapter.Base) {
+	for _, id := range f.ruleSets().GroupsUnder(ctx, spec) {
 		bases = append(bases, adapter.Base{Noun: f.ruleSets().Groups().Type().Noun, ID: id})
 	}
 	return bases

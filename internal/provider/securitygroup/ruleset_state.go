@@ -23,15 +23,18 @@ func ruleSetState(_ context.Context, view adapter.View[ruleSetModel, secgroup.Ru
 	spec := m.spec()
 	relationOf := set.Relations(spec, view.Declared)
 
+	// Until its first apply is done, a set keeps the rules that were planned, or ignore_changes would hold on to
+	// the default ones instead. existing_rules shows what becomes of those.
+	unfinished := view.Object.Incomplete && !view.Imported
 	// State shows each rule that the set would delete if it were not listed, and after an import all that it may come to hold.
 	shows := func(found secgroup.LiveRule) bool {
 		switch relationOf(found) {
 		case secgroup.Own:
 			return true
 		case secgroup.Unheld:
-			return spec.Exclusive || view.Imported && !set.Recorded()
+			return spec.Exclusive && !unfinished || view.Imported && !set.Recorded()
 		case secgroup.Found:
-			return spec.Exclusive || view.Imported
+			return spec.Exclusive && !unfinished || view.Imported
 		case secgroup.Borrowed:
 			return view.Imported
 		default:
@@ -40,9 +43,9 @@ func ruleSetState(_ context.Context, view adapter.View[ruleSetModel, secgroup.Ru
 	}
 	switch {
 	case !m.Rules.IsNull():
-		m.Rules = refreshRules(m.Rules, set, shows)
+		m.Rules = refreshRules(m.Rules, set, shows, unfinished)
 	case !m.Allow.IsNull():
-		m.Allow = refreshLines(m.Allow, set, shows)
+		m.Allow = refreshLines(m.Allow, set, shows, unfinished)
 	}
 	m.Existing = observedFates(m, set, relationOf, view.Imported)
 	return m, nil
@@ -95,11 +98,11 @@ func (n naming) addRest(elements map[string]attr.Value, shows func(secgroup.Live
 
 // refreshRules keeps the prior rules that the group still holds, with their names, spellings and
 // descriptions, and names the other rules that should show.
-func refreshRules(prior types.Map, set secgroup.RuleSet, shows func(secgroup.LiveRule) bool) types.Map {
+func refreshRules(prior types.Map, set secgroup.RuleSet, shows func(secgroup.LiveRule) bool, keepMissing bool) types.Map {
 	elements := prior.Elements()
 	n := newNaming(set, elements)
 	for key, r := range decodeRules(prior) {
-		if meaning := r.meaning(); !n.claim(meaning) {
+		if meaning := r.meaning(); !n.claim(meaning) && !keepMissing {
 			delete(elements, key)
 		} else if spelt, problems := secgroup.Parse(r.written()); spelt != meaning || !problems.Valid() {
 			elements[key] = canonicalRule(meaning, r.description).value()
@@ -112,7 +115,7 @@ func refreshRules(prior types.Map, set secgroup.RuleSet, shows func(secgroup.Liv
 }
 
 // refreshLines is refreshRules for lines. One that has lost only some of its rules stays, and drift names those.
-func refreshLines(prior types.Map, set secgroup.RuleSet, shows func(secgroup.LiveRule) bool) types.Map {
+func refreshLines(prior types.Map, set secgroup.RuleSet, shows func(secgroup.LiveRule) bool, keepMissing bool) types.Map {
 	elements := prior.Elements()
 	n := newNaming(set, elements)
 	for key, text := range knownStrings(prior) {
@@ -121,7 +124,7 @@ func refreshLines(prior types.Map, set secgroup.RuleSet, shows func(secgroup.Liv
 		for _, named := range line.Rules(key, set.GroupID) {
 			remains = n.claim(named.Rule) || remains
 		}
-		if n.taken[key] = err == nil; !remains {
+		if n.taken[key] = err == nil; !remains && !keepMissing {
 			delete(elements, key)
 		}
 	}

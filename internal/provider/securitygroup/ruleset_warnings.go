@@ -35,14 +35,17 @@ func (p *ruleSetPlan) diagnostics() diag.Diagnostics {
 	warn("Rules are not known until apply", "Terraform's plan may not show these entries, and the apply writes whatever they turn out to be:%s"+
 		"A line in allow always shows.", p.unknownRules())
 
-	renamed, redescribed := p.sameRules()
-	warn("Neutron cannot update a rule's description", "The new descriptions of these rules are kept in state only, "+
-		"since replacing a rule would interrupt its traffic:%s", redescribed)
-	warn("Rules are only renamed", "These rules keep their meaning, so no rule is written for them:%s", renamed)
+	sameSet := p.State != nil && sameID(p.Plan.GroupID.ValueString(), p.State.GroupID.ValueString()) && p.Plan.Name.Equal(p.State.Name)
+	if sameSet {
+		renamed, redescribed := p.sameRules()
+		warn("Neutron cannot update a rule's description", "The new descriptions of these rules are kept in state only, "+
+			"since replacing a rule would interrupt its traffic:%s", redescribed)
+		warn("Rules are only renamed", "These rules keep their meaning, so no rule is written for them:%s", renamed)
+	}
 	if p.State == nil || !p.known {
 		return diags
 	}
-	if sameID(p.Plan.GroupID.ValueString(), p.State.GroupID.ValueString()) && p.Plan.Name.Equal(p.State.Name) {
+	if sameSet {
 		warn("Rules only leave the state", "With exclusive = false these rules, which no set made, stay in the group, and no rule is written for them:%s"+
 			"A -replace would delete them if the set has been exclusive until now.", p.staying())
 	}
