@@ -342,8 +342,8 @@ func (d AddressGroups) Delete(ctx context.Context, write engine.Write[AddressGro
 	return engine.Reply[AddressGroup]{}, err
 }
 
-const wayOutOfUse = "Keep the address group in the configuration as it was, under its old key if that has changed, for one apply that " +
-	"takes it out of those rules. To replace it under them, keep its resource, and give it another name and " +
+const wayOutOfUse = "Remove those rules in an earlier apply, whose configuration still has the address group, under its old key if that " +
+	"has changed. To replace it under them, keep its resource, and give it another name and " +
 	`create_before_destroy. To leave it in place, apply on_destroy = "detach"`
 
 // Advise implements [engine.Advisor]. It is no refusal, since the same run may delete the rules.
