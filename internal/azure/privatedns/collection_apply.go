@@ -74,7 +74,7 @@ func (s *Service) prepare(ctx context.Context, e *engine.Engine, request Collect
 	view := s.view(p.ID.Zone)
 	var adopting []*member
 	for _, m := range p.wanted {
-		if key := m.Request.Spec.Key(); p.adoptsWithoutWrite(m) && view.keep(m.Request.Spec.RecordSetID, p.Claim) {
+		if key := m.Request.Spec.Key(); (p.adoptsWithoutWrite(m) || p.resumesAdoptionOf(m)) && view.keep(m.Request.Spec.RecordSetID, p.Claim) {
 			adopting, adopted[key] = append(adopting, m), strings.Join(m.Object.Markers, ",")
 		}
 	}

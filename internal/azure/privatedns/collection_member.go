@@ -70,3 +70,11 @@ func (p *CollectionPlan) adoptsWithoutWrite(m *member) bool {
 	}
 	return d.Ownership == engine.Unmarked && p.otherDeleter == "" || d.Ownership == engine.SameOwner && collectionOf(m.Object.Observed()) == ""
 }
+
+// resumesAdoptionOf reports whether the collection that is taken over had adopted the member without a write. Its mark
+// must go on saying so until the member is written, or a run that is cut short would leave that nobody's.
+func (p *CollectionPlan) resumesAdoptionOf(m *member) bool {
+	d := m.Decision
+	return p.resumesAdoption && p.takenOver.unmarked && !p.mayShare[engine.Unmarked] &&
+		d.Action == engine.ActionAdopt && d.Ownership == engine.Unmarked && d.Reason != engine.ReasonRestore
+}

@@ -20,6 +20,8 @@ type CollectionPlan struct {
 	collections map[string]*foundCollection
 	// takenOver is the collection as it was if this plan takes it from another resource, and lost if another has taken it.
 	takenOver, lost *foundCollection
+	// resumesAdoption says that the mark of a run that was killed shows it to have adopted just the wanted names.
+	resumesAdoption bool
 	// otherDeleter and otherAdopter name a collection that deletes what is unlisted, and one that holds unmarked sets.
 	otherDeleter, otherAdopter string
 	// mayShare holds the ownerships of the record sets that another collection may have adopted without a write.
@@ -117,8 +119,7 @@ func (p *CollectionPlan) decide(intent engine.Intent, spec RecordSetSpec, policy
 
 func (p *CollectionPlan) decideWanted() {
 	left := p.service.view(p.ID.Zone).left.Load(p.ID.Name)
-	// The mark of a run that was killed shows that it had adopted just these names.
-	resumesAdoption := p.Policy.Resume && p.takenOver != nil && p.takenOver.keys == digestOf(p.Want)
+	p.resumesAdoption = p.Policy.Resume && p.takenOver != nil && p.takenOver.keys == digestOf(p.Want)
 	for _, key := range slices.Sorted(maps.Keys(p.Want)) {
 		intent, policy, want, set := engine.IntentCreate, p.Policy, p.Want[key], p.sets[key]
 		switch {
@@ -127,7 +128,7 @@ func (p *CollectionPlan) decideWanted() {
 		case left[key] && policy.IfExists == engine.IfExistsFail && p.takenOver != nil && (p.takenOver.unmarked || p.takenOver.inherited) && p.isAs(want):
 			// Terraform drops a tainted resource's private state, which says what it has adopted.
 			policy.IfExists = engine.IfExistsAdopt
-		case resumesAdoption && policy.IfExists == engine.IfExistsFail:
+		case p.resumesAdoption && policy.IfExists == engine.IfExistsFail:
 			policy.IfExists = engine.IfExistsAdopt
 		}
 		m := p.decide(intent, want, policy)

@@ -103,6 +103,27 @@ func TestAResumeTakesWhatAKilledRunAdoptedAndNoMore(t *testing.T) {
 	c.has(hosts(2).with(edited))
 }
 
+func TestAResumedAdoptionSurvivesAnotherCut(t *testing.T) {
+	t.Setenv("RECONCILE_RESUME", "true")
+	next := sets{"host0/A": edited, "host1/A": edited}
+	for _, killed := range []bool{false, true} {
+		for n, reached := 1, true; reached; n++ {
+			c := corp{sandboxtest.New(t, sandboxtest.Azure), t}
+			plantCorp(t, c.Env, marked("host0", ""), marked("host1", ""))
+			// This one's state is lost.
+			c.records(acctest.Owner).Apply(hosts(2).String(), adopt).Did(t, acctest.Create)
+			records := c.records(acctest.Owner)
+			reached = c.cut(records, records.Plan(next.String()), n, killed, killed)
+			records.Apply(next.String()).OK(t)
+			records.Plan(next.String()).Did(t, acctest.NoOp)
+			c.has(next)
+			records.Destroy().OK(t)
+			c.has(sets{})
+			c.wantNoMark()
+		}
+	}
+}
+
 // The variable is the process's, so this test is not parallel.
 func TestRecordsReachAnyFileAfterAnyCut(t *testing.T) {
 	sandboxtest.Heavy(t)
