@@ -254,10 +254,12 @@ func (p *CollectionPlan) leftInPlace() []string {
 	for _, m := range p.removed {
 		decided[m.Request.Spec.Key()] = true
 	}
+	for _, key := range slices.Concat(p.deferred, p.spared) {
+		decided[key] = true
+	}
 	var keys []string
 	for key := range p.Applied {
-		if _, wanted := p.Want[key]; !wanted && !decided[key] && p.sets[key] != nil && !p.Policy.Paused &&
-			!slices.Contains(p.deferred, key) && !slices.Contains(p.spared, key) {
+		if _, wanted := p.Want[key]; !wanted && !decided[key] && p.sets[key] != nil && !p.Policy.Paused {
 			keys = append(keys, key)
 		}
 	}

@@ -92,7 +92,7 @@ func (s *Service) planEdits(ctx context.Context, e *engine.Engine, request Colle
 	if len(keys) == 0 {
 		return nil
 	}
-	ids, want := []RecordSetID{{Zone: request.ID.Zone, Type: soaType, Name: Apex}}, map[string]RecordSetSpec{}
+	ids, want := []RecordSetID{request.ID.Zone.soa()}, map[string]RecordSetSpec{}
 	for _, key := range keys {
 		ids, want[key] = append(ids, request.Want[key].RecordSetID), request.Want[key]
 	}

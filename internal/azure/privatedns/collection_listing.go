@@ -14,7 +14,9 @@ import (
 // fewMissing is how many absent record sets are read one by one without first asking whether the list is whole.
 const fewMissing = 20
 
-var soaKey = RecordSetID{Type: soaType, Name: Apex}.Key()
+var soaKey = ZoneID{}.soa().Key()
+
+func (id ZoneID) soa() RecordSetID { return RecordSetID{Zone: id, Type: soaType, Name: Apex} }
 
 // listZone returns a zone's record sets. A list lags behind writes, so it alone does not decide that one of
 // the expected sets is gone.
@@ -39,7 +41,7 @@ func (s *Service) listZone(ctx context.Context, zone ZoneID, expected []string, 
 		}
 	}
 	if !listed[soaKey] {
-		missing = append(missing, RecordSetID{Zone: zone, Type: soaType, Name: Apex})
+		missing = append(missing, zone.soa())
 	}
 	sets = slices.Clip(sets)
 	for _, id := range missing {

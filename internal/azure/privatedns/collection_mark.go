@@ -107,7 +107,7 @@ func (s *Service) putMark(ctx context.Context, id CollectionID, soa *engine.Obje
 	if len(p.Metadata) > MaxTags+1 {
 		return nil, fmt.Errorf("its mark does not fit in the SOA's metadata, of which Private DNS keeps %d entries: remove one", MaxTags+1)
 	}
-	reply, err := s.putRecordSet(ctx, RecordSetID{Zone: id.Zone, Type: soaType, Name: Apex}, p, ifUnchanged(soa.Observation))
+	reply, err := s.putRecordSet(ctx, id.Zone.soa(), p, ifUnchanged(soa.Observation))
 	return reply.Object, err
 }
 

@@ -48,8 +48,7 @@ func (d recordSetDriver) adviseOfDelete(ctx context.Context, want RecordSetSpec,
 
 // zoneMarks returns the marks of a zone's collections, in the order of their names.
 func (s *Service) zoneMarks(ctx context.Context, zone ZoneID) (marks []zoneMark, err error) {
-	id := RecordSetID{Zone: zone, Type: soaType, Name: Apex}
-	soa, err := s.view(zone).records.observe(ctx, soaKey, true, false, func() (*engine.Object[RecordSet], error) { return s.getRecordSet(ctx, id) })
+	soa, err := s.view(zone).records.observe(ctx, soaKey, true, false, func() (*engine.Object[RecordSet], error) { return s.getRecordSet(ctx, zone.soa()) })
 	if soa == nil {
 		return nil, err
 	}

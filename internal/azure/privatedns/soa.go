@@ -48,7 +48,7 @@ func SameDomain(a, b string) bool {
 }
 
 func (s *Service) getSOA(ctx context.Context, zone ZoneID) (*SOA, error) {
-	set, err := s.getRecordSet(ctx, RecordSetID{Zone: zone, Type: soaType, Name: Apex})
+	set, err := s.getRecordSet(ctx, zone.soa())
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (s *Service) putSOA(ctx context.Context, zone ZoneID, want SOASettings, liv
 		RefreshTime: cmp.Or(want.RefreshTime, r.RefreshTime), RetryTime: cmp.Or(want.RetryTime, r.RetryTime),
 		ExpireTime: cmp.Or(want.ExpireTime, r.ExpireTime), MinimumTTL: cmp.Or(want.MinimumTTL, r.MinimumTTL),
 	}
-	_, err := s.putRecordSet(ctx, RecordSetID{Zone: zone, Type: soaType, Name: Apex}, wire, ifUnchanged(live.set.Observation))
+	_, err := s.putRecordSet(ctx, zone.soa(), wire, ifUnchanged(live.set.Observation))
 	return err
 }
 

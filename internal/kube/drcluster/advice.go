@@ -37,10 +37,10 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 	if err := checkFence(ctx, d.client.AsPlanned(), live, planned); err != nil || !fences {
 		return kube.Foresee("DR cluster "+want.Name+" cannot be changed so", err)
 	}
-	if !want.Fence.Fences() && live != nil && !live.Spec.Fence.Fences() && !live.NeedsPeer() {
-		return nil, nil
-	}
 	if !want.Fence.Fences() {
+		if live != nil && !live.Spec.Fence.Fences() && !live.NeedsPeer() {
+			return nil, nil
+		}
 		return []engine.Notice{{
 			Summary: "DR cluster " + want.Name + " will be unfenced",
 			Detail:  "It can use the shared storage again. Restart its nodes first, so that none still acts on a volume that it held before.",

@@ -241,7 +241,7 @@ func (c *Collection) Deletes(id string) Others { return c.declare(c.memberKey(id
 
 // RestsOn is [Resource.RestsOn] for a collection that is paused.
 func (c *Collection) RestsOn(base Base, diags *diag.Diagnostics) {
-	if c.Engine() != nil && c.declare(base.key(), supports).Delete {
+	if c.declare(base.key(), supports).Delete {
 		c.FailPlan(diags, base.takesPausedAlong())
 	}
 }
