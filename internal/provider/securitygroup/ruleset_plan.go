@@ -35,6 +35,9 @@ func (f *family) planRuleSet(ctx context.Context, planning adapter.Planning[rule
 	p := &ruleSetPlan{Planning: planning}
 	p.config, p.known = p.Config.entries()
 	p.wanted = meaningsOf(p.config)
+	if diags := f.planEnforcement(ctx, p); diags.HasError() {
+		return planning.Plan, diags
+	}
 	if p.State == nil {
 		p.Plan.Rules, p.fates = normalizeRules(p.Config.Rules, types.MapNull(ruleType)), p.fatesAtCreate(ctx, f.ruleSets())
 	} else {

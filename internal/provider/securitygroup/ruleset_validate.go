@@ -40,7 +40,10 @@ func validateRuleSet(_ context.Context, config ruleSetModel) diag.Diagnostics {
 	case !config.Allow.IsNull() && !config.Rules.IsNull() && !config.Allow.IsUnknown() && !config.Rules.IsUnknown():
 		diags.AddAttributeError(path.Root(allowName), "Rule set has both allow and rules", "Give one of them. A second set with a name can hold the other.")
 	}
-	return slices.Concat(diags, validateLines(config.Allow), validateRules(config.Rules))
+	if diags = slices.Concat(diags, validateLines(config.Allow), validateRules(config.Rules)); diags.HasError() {
+		return diags
+	}
+	return append(diags, validateEnforcement(config)...)
 }
 
 func tooMany(argument string, count int) diag.Diagnostics {
