@@ -13,8 +13,8 @@ import (
 
 type frameworkServer = tfprotov6.ProviderServerWithListResource //nolint:staticcheck // ProviderServer does not have these methods yet.
 
-// server wraps the framework's, for the calls that Terraform makes once for every resource. It tries the resource's
-// [adapter.Shortcut] first. And it detaches each context, since the framework keeps them all until the process ends,
+// server wraps the framework's, for the calls that Terraform makes once for every resource. It carries large maps
+// past the framework. And it detaches each context, since the framework keeps them all until the process ends,
 // and with them their loggers and gRPC streams.
 type server struct {
 	frameworkServer
@@ -32,46 +32,31 @@ func NewServer(version string) (tfprotov6.ProviderServer, error) {
 }
 
 func (s server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	return s.bulk(ctx, req.TypeName).Validate(ctx, req, detached(s.frameworkServer.ValidateResourceConfig))
+	return s.bulk(req.TypeName).Validate(ctx, req, detached(s.frameworkServer.ValidateResourceConfig))
 }
 
 func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	if shortcut, ok := s.provider.surface.Shortcuts[req.TypeName]; ok {
-		if resp := shortcut.Upgrade(ctx, s.provider.session.Load(), req); resp != nil {
-			return resp, nil
-		}
+	resourceType := s.provider.surface.Types[req.TypeName]
+	resourceType.NoteLoaded(s.provider.session.Load(), req.RawState)
+	if state := resourceType.DecodeState(req); state != nil {
+		return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: state}, nil
 	}
 	return detach(ctx, req, s.frameworkServer.UpgradeResourceState)
 }
 
 func (s server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	if shortcut, ok := s.provider.surface.Shortcuts[req.TypeName]; ok {
-		if resp := shortcut.Read(ctx, s.provider.session.Load(), req); resp != nil {
-			return resp, nil
-		}
-	}
-	return s.bulk(ctx, req.TypeName).Read(ctx, req, detached(s.frameworkServer.ReadResource))
+	return s.bulk(req.TypeName).Read(ctx, req, detached(s.frameworkServer.ReadResource))
 }
 
 func (s server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	if shortcut, ok := s.provider.surface.Shortcuts[req.TypeName]; ok {
-		if resp := shortcut.Plan(ctx, s.provider.session.Load(), req); resp != nil {
-			return resp, nil
-		}
-	}
-	return s.bulk(ctx, req.TypeName).Plan(ctx, req, detached(s.frameworkServer.PlanResourceChange))
+	return s.bulk(req.TypeName).Plan(ctx, req, detached(s.frameworkServer.PlanResourceChange))
 }
 
 func (s server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	return s.bulk(ctx, req.TypeName).Apply(ctx, req, detached(s.frameworkServer.ApplyResourceChange))
+	return s.bulk(req.TypeName).Apply(ctx, req, detached(s.frameworkServer.ApplyResourceChange))
 }
 
-func (s server) bulk(ctx context.Context, typeName string) adapter.Bulk {
-	if shortcut, ok := s.provider.surface.Shortcuts[typeName]; ok {
-		return shortcut.Bulk(ctx)
-	}
-	return adapter.Bulk{}
-}
+func (s server) bulk(typeName string) adapter.Bulk { return s.provider.surface.Types[typeName].Bulk() }
 
 func detached[Req, Resp any](call func(context.Context, Req) (Resp, error)) func(context.Context, Req) (Resp, error) {
 	return func(ctx context.Context, req Req) (Resp, error) { return detach(ctx, req, call) }

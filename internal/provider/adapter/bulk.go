@@ -200,3 +200,22 @@ func (r bulky[M, S, L]) Delete(ctx context.Context, req resource.DeleteRequest, 
 	defer Restore(ctx, nil, &req.State.Raw, nil, &resp.State.Raw, &resp.Diagnostics)()
 	r.managed.Delete(ctx, req, resp)
 }
+
+func pack(value tftypes.Value, diags *diag.Diagnostics) *tfprotov6.DynamicValue {
+	packed, err := tfprotov6.NewDynamicValue(value.Type(), value)
+	if err != nil {
+		diags.AddError("Could not write state", err.Error())
+	}
+	return &packed
+}
+
+func toProtocol(diags diag.Diagnostics) (converted []*tfprotov6.Diagnostic) {
+	for _, d := range diags {
+		severity := tfprotov6.DiagnosticSeverityWarning
+		if d.Severity() == diag.SeverityError {
+			severity = tfprotov6.DiagnosticSeverityError
+		}
+		converted = append(converted, &tfprotov6.Diagnostic{Severity: severity, Summary: d.Summary(), Detail: d.Detail()})
+	}
+	return converted
+}

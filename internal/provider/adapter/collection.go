@@ -30,8 +30,7 @@ type Collection struct {
 
 // AddCollection offers a collection. A [Bulk] carries its map of members, so each of its methods starts with [Restore].
 func (s *Surface) AddCollection(typeName, members string, newResource func() resource.Resource) {
-	s.Resources = append(s.Resources, newResource)
-	s.addShortcut(typeName, collectionShortcut{newResource().Schema, members})
+	s.addResource(typeName, newResource, []string{members}, nil)
 }
 
 // Metadata implements resource.Resource. The ID changes when an import is adopted.

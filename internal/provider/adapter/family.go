@@ -47,15 +47,8 @@ type Surface struct {
 	DataSources   []func() datasource.DataSource
 	ListResources []func() list.ListResource
 	Functions     []func() function.Function
-	// Shortcuts is by type name.
-	Shortcuts map[string]Shortcut
-}
-
-func (s *Surface) addShortcut(typeName string, shortcut Shortcut) {
-	if s.Shortcuts == nil {
-		s.Shortcuts = map[string]Shortcut{}
-	}
-	s.Shortcuts[typeName] = shortcut
+	// Types is by type name.
+	Types map[string]ResourceType
 }
 
 // FullyKnown reports whether a value has no unknown part.

@@ -25,15 +25,13 @@ type twin struct {
 	framework tfprotov6.ProviderServer
 	t         *testing.T
 	whole     tftypes.Type
-	// short counts the plans that the provider's server has answered by itself.
-	short *int
 }
 
-func newTwin(s *stage, server tfprotov6.ProviderServer, short *int) twin {
+func newTwin(s *stage, server tfprotov6.ProviderServer) twin {
 	framework := providerserver.NewProtocol6(provider.New(acctest.Version))()
 	schemas, err := framework.GetProviderSchema(s.t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	s.check(err)
-	return twin{server, framework, s.t, schemas.ResourceSchemas[s.typeName].ValueType(), short}
+	return twin{server, framework, s.t, schemas.ResourceSchemas[s.typeName].ValueType()}
 }
 
 func both[Req, Resp any](ctx context.Context, t *testing.T, req Req, server, framework func(context.Context, Req) (Resp, error)) (got, want Resp) {
@@ -70,9 +68,6 @@ func (w twin) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceReque
 
 func (w twin) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	got, want := both(ctx, w.t, req, w.ProviderServer.PlanResourceChange, w.framework.PlanResourceChange)
-	if got.PlannedState == req.PriorState {
-		*w.short++
-	}
 	w.sameValue("a plan", got.PlannedState, want.PlannedState)
 	same(w.t, "a plan's private state", string(got.PlannedPrivate), string(want.PlannedPrivate))
 	same(w.t, "a plan's identity", got.PlannedIdentity, want.PlannedIdentity)
@@ -101,31 +96,9 @@ func same[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func TestShortcutsReplyAsTheFrameworkDoes(t *testing.T) {
+func TestStoredStatesAreReadAsTheFrameworkReadsThem(t *testing.T) {
 	t.Parallel()
-	forEachSubject(t, map[string]func(*testing.T, *stage){"refresh and plan": shortcutsAgree, "upgrade": upgradesAgree})
-}
-
-func shortcutsAgree(t *testing.T, s *stage) {
-	short := 0
-	resource, arguments := s.applied(detach), s.Arguments(first)
-	resource.Wrap = func(server tfprotov6.ProviderServer) tfprotov6.ProviderServer { return newTwin(s, server, &short) }
-	resource.Plan(arguments, detach).Did(t, acctest.NoOp)
-	if short != 1 {
-		t.Error("an empty plan took no shortcut")
-	}
-	resource.Plan(s.Arguments(second), detach).Did(t, acctest.Update)
-	// Terraform proposes the old value of an argument that has been taken out.
-	resource.Apply(arguments).Did(t, acctest.Update)
-	for _, meddle := range []func(){
-		func() { s.SetPauseMark(true) },
-		func() { s.SetPauseMark(false); s.SetMarker("team-b.k3v7q2m4xa") },
-		s.Remove,
-	} {
-		meddle()
-		resource.Plan(arguments)
-		resource.Plan(arguments, use)
-	}
+	forEachSubject(t, map[string]func(*testing.T, *stage){"upgrade": upgradesAgree})
 }
 
 // applyingTwin also compares updates, which can be made twice.
@@ -142,7 +115,7 @@ func (w applyingTwin) ApplyResourceChange(ctx context.Context, req *tfprotov6.Ap
 func appliedBesideTwin(t *testing.T, s *stage) *acctest.Direct {
 	t.Helper()
 	wrap := func(server tfprotov6.ProviderServer) tfprotov6.ProviderServer {
-		return applyingTwin{newTwin(s, server, new(int))}
+		return applyingTwin{newTwin(s, server)}
 	}
 	fresh := s.direct()
 	fresh.Wrap = wrap
@@ -204,7 +177,7 @@ func TestAZonesRecordSetsThatAreCarriedPastTheFrameworkGetItsReplies(t *testing.
 func upgradesAgree(t *testing.T, s *stage) {
 	server, err := provider.NewServer(acctest.Version)
 	s.check(err)
-	w := newTwin(s, server, new(int))
+	w := newTwin(s, server)
 	fixtures, _ := filepath.Glob(filepath.Join("testdata", "state", "*", s.name+".tfstate.json"))
 	for _, fixture := range fixtures {
 		var state struct {
