@@ -77,11 +77,9 @@ type Resource[M any, S engine.Spec, L any] struct {
 	// Lister, which is optional, adds a list resource.
 	Lister *Lister[L]
 
-	shaped    sync.Once
-	shapeOnce *shape
-	laidOut   sync.Once
-	own       layout[M]
-	shared    layout[lifecycle]
+	laidOut sync.Once
+	own     layout[M]
+	shared  layout[lifecycle]
 }
 
 // View is what [Resource.Model] works from.
@@ -123,8 +121,7 @@ type Planning[M any] struct {
 
 // AddTo offers the resource, with its data source and list resource if it has them.
 func (k *Resource[M, S, L]) AddTo(surface *Surface) {
-	surface.Resources = append(surface.Resources, k.newResource)
-	surface.addShortcut(k.typeName(), shortcut[M, S, L]{k})
+	surface.addResource(k.typeName(), k.newResource, k.Bulk, k.noteLoaded)
 	if k.Lookup != nil {
 		surface.DataSources = append(surface.DataSources, k.newDataSource)
 	}
