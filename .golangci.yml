@@ -65,11 +65,12 @@ linters:
             - $gostd
             - golang.org/x/sync
             - terraform-provider-reconcile/internal/diff
+            - terraform-provider-reconcile/internal/ledger
             - terraform-provider-reconcile/internal/mark
             - terraform-provider-reconcile/internal/retry
             - terraform-provider-reconcile/internal/syncmap
         retry:
-          files: ["**/internal/retry/*.go", "**/internal/diff/*.go", "**/internal/mark/*.go", "!$test"]
+          files: ["**/internal/retry/*.go", "**/internal/diff/*.go", "**/internal/ledger/*.go", "**/internal/mark/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd]
         leaves:

@@ -5,8 +5,7 @@ terraform {
 }
 
 provider "reconcile" {
-  owner  = "platform-prod"
-  strict = true
+  owner = "platform-prod"
 
   # Each block is optional, and a backend is reached only when a resource needs it.
   azure {

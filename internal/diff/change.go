@@ -13,8 +13,8 @@ type Change struct {
 	Overwrites bool
 	// Immutable says that no update can make the change.
 	Immutable bool
-	// Unfinished says that the change is work which Create leaves for Update, so that a resume may make it.
-	Unfinished bool
+	// Bookkeeping says that the change is to the provider's own records on the object, which no plan shows.
+	Bookkeeping bool
 	// Overridable says that the backend may put its own value in place of ours, as a tag policy does.
 	Overridable bool
 	// Part names the entry of an observation's Parts that the change removes. An update holds such a change

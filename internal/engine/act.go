@@ -64,7 +64,7 @@ func (r *run[S, L]) write(ctx context.Context) error {
 		err = r.loop.Await(ctx, reply.Operation)
 	}
 	if class, _ := retry.Classify(err); class != retry.ClassConflict {
-		r.wrote = true
+		r.progress.Wrote = true
 	}
 	if err != nil {
 		return err
@@ -105,7 +105,7 @@ func (r *run[S, L]) send(ctx context.Context, marker mark.Marker) (Reply[L], err
 func (r *run[S, L]) marker() mark.Marker {
 	d, next := r.decision, mark.Marker{Owner: r.Engine.owners.Current, Claim: r.record.NextClaim}
 	switch {
-	case d.Reason == ReasonRestore:
+	case d.Reason == ReasonRestore, d.Action == ActionDelete && d.Ownership == Unmarked:
 		return mark.Marker{Owner: next.Owner, Claim: r.record.Claim}
 	case d.Ownership == Held || d.Action == ActionDelete || d.Action == ActionRelease:
 		return r.Engine.owners.MarkerOn(r.observation(), r.record.NextClaim, r.record.Claim)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"terraform-provider-reconcile/internal/diff"
-	"terraform-provider-reconcile/internal/retry"
 )
 
 // Situation is all that a decision depends on.
@@ -19,6 +18,8 @@ type Situation struct {
 	Changes []diff.Change
 	// AsApplied says that the object's content is still what the last apply left.
 	AsApplied bool
+	// Unplanned is those of the Changes that the plan did not show.
+	Unplanned []diff.Change
 	// Copied says that what is wanted has been copied from the object, so that their agreement proves nothing.
 	Copied bool
 	// Sibling is what another resource of this run has done with the object.
@@ -37,14 +38,12 @@ func Decide(s Situation) Decision {
 	switch s.Intent {
 	case IntentCreate:
 		d.Action, d.Reason = s.create(d.Ownership)
-		if d.Action == ActionRefuse && d.Ownership == SameOwner && d.Reason != ReasonPaused {
-			// A renamed resource meets its old self, which Terraform deletes in no particular order.
-			d.Retry = retry.ClassBlocked
-		}
 	case IntentKeep:
 		d.Action, d.Reason = s.keep(d.Ownership)
 	case IntentDestroy:
-		d.Action, d.Reason = s.destroy(d.Ownership)
+		if d.Action, d.Reason = s.destroy(d.Ownership); d.Action == ActionDelete {
+			d.Owner = s.Owners.Current
+		}
 	}
 	if s.Amend != nil {
 		d = s.Amend(d)
@@ -71,7 +70,7 @@ func (s Situation) create(ownership Ownership) (Action, Reason) {
 		return s.update()
 	case ownership >= Foreign:
 		return ActionRefuse, ReasonForeign
-	case ownership == SameOwner && (s.Policy.Resume || s.Sibling == SiblingLeaves || !s.Policy.Strict && s.onlyUnfinished()):
+	case ownership == SameOwner && (s.Policy.Resume || s.Sibling == SiblingLeaves):
 		return s.resume()
 	// What is left is unmarked, a previous owner's, or our owner's and no leftover.
 	case s.Policy.IfExists == IfExistsAdopt:
@@ -86,14 +85,6 @@ func (s Situation) resume() (Action, Reason) {
 		return ActionDelete, ReasonLeftover
 	}
 	return s.unlessImmutable(ActionAdopt, ReasonLeftover)
-}
-
-// onlyUnfinished reports whether taking the object would write nothing but its marker, and what a create has left
-// undone. Any more might be a write to the living object of another state that has the same owner.
-func (s Situation) onlyUnfinished() bool {
-	return !slices.ContainsFunc(s.Changes, func(c diff.Change) bool {
-		return !c.Unfinished && (!s.Object.Incomplete || c.Part != "" && c.Overwrites)
-	})
 }
 
 func (s Situation) keep(ownership Ownership) (Action, Reason) {
@@ -146,11 +137,20 @@ func (s Situation) destroy(ownership Ownership) (Action, Reason) {
 		return ActionNothing, ReasonInUse
 	case ownership == Held:
 		return ActionDelete, ""
+	case ownership == Unmarked && s.deletesUnmarked():
+		return ActionDelete, ""
 	case s.Object.Phase == Terminating && s.Policy.IfExists != IfExistsUse && s.Policy.OnDestroy != OnDestroyDetach:
 		return ActionWait, ReasonTerminating
 	default:
 		return ActionNothing, ReasonNotOurs
 	}
+}
+
+// deletesUnmarked reports whether a destroy takes an object whose marker any other apply would have restored.
+func (s Situation) deletesUnmarked() bool {
+	shownUnmarked := len(s.Record.Seen.Marks) == 0 && !s.Record.Seen.Leaving
+	stillOurs := s.Record.Claim != "" && s.AsApplied && shownUnmarked
+	return stillOurs && !s.Object.PauseMark && s.Policy.IfExists != IfExistsUse && s.Policy.OnDestroy == OnDestroyDelete
 }
 
 // awaitDeletion finishes our owner's part of a delete, if it has one, so that the object can be made again.

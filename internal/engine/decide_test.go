@@ -67,28 +67,24 @@ func checkCells(t *testing.T, intent Intent, cells []cell) {
 func TestCreateFollowsTheLifecycleTable(t *testing.T) {
 	exists, foreign := refused(ReasonExists), refused(ReasonForeign)
 	incomplete := &Observation{Markers: []string{"us.dead"}, Incomplete: true}
-	resume, replaces := Policy{Strict: true, Resume: true, OnDestroy: OnDestroyDelete}, verdict{ActionDelete, ReasonLeftover}
+	resume, replaces := Policy{Resume: true, OnDestroy: OnDestroyDelete}, verdict{ActionDelete, ReasonLeftover}
 	checkCells(t, IntentCreate, []cell{
 		always("an absent object is created", Situation{}, does(ActionCreate)),
 		always("our own create is finished", Situation{Object: marked("us.next"), Record: tracked, Changes: addition}, does(ActionUpdate)),
 		always("our own create is done", Situation{Object: marked("us.next"), Record: tracked}, does(ActionNothing)),
 		always("an incomplete marker is made final",
 			Situation{Object: &Observation{Markers: []string{"us.next"}, Incomplete: true}, Record: tracked}, does(ActionUpdate)),
-		{"a dead run's object is resumed", Situation{Object: marked("us.dead")}, resumes, tracks, resumes},
-		{"a resume adds nothing to a finished object", Situation{Object: marked("us.other"), Changes: addition}, exists, tracks, adopts},
-		{"a resume does what a create left undone", Situation{Object: marked("us.dead"), Changes: []diff.Change{{Unfinished: true}}}, resumes, tracks, resumes},
-		{"an incomplete object takes an edit", Situation{Object: incomplete, Changes: overwrite}, resumes, tracks, resumes},
-		{"an incomplete object keeps others' parts", Situation{Object: incomplete, Changes: []diff.Change{{Part: "x", Overwrites: true}}}, exists, tracks, adopts},
-		{"strict takes nothing for a leftover", Situation{Object: incomplete, Policy: Policy{Strict: true}}, exists, tracks, adopts},
-		{"strict takes what a resource of this run is leaving",
-			Situation{Object: marked("us.old"), Changes: overwrite, Sibling: SiblingLeaves, Policy: Policy{Strict: true}}, resumes, tracks, resumes},
+		{"our owner's object is not taken for a leftover", Situation{Object: marked("us.dead")}, exists, tracks, adopts},
+		{"nor is one that is incomplete", Situation{Object: incomplete}, exists, tracks, adopts},
+		{"what a destroy of this apply has left is taken",
+			Situation{Object: marked("us.old"), Changes: overwrite, Sibling: SiblingLeaves}, resumes, tracks, resumes},
 		{"the user's word takes whatever differs", Situation{Object: marked("us.dead"), Changes: overwrite, Policy: resume}, resumes, tracks, resumes},
 		{"the user's word replaces what cannot be updated", Situation{Object: marked("us.dead"), Changes: fixedField, Policy: resume}, replaces, tracks, replaces},
 		{"the user's word deletes nothing that on_destroy would leave",
 			Situation{Object: marked("us.dead"), Changes: fixedField, Policy: Policy{Resume: true, OnDestroy: OnDestroyKeep}},
 			refused(ReasonImmutable), tracks, refused(ReasonImmutable)},
 		{"the user's word is not for unmarked objects", Situation{Object: marked(), Policy: resume}, exists, tracks, adopts},
-		{"an object tagged by hand is resumed", Situation{Object: marked("us")}, resumes, tracks, resumes},
+		{"an object tagged by hand is resumed", Situation{Object: marked("us"), Policy: resume}, resumes, tracks, resumes},
 		{"our owner's object is not overwritten unasked", Situation{Object: marked("us.other"), Changes: overwrite}, exists, tracks, adopts},
 		{"an unmarked object goes by if_exists", Situation{Object: marked()}, exists, tracks, adopts},
 		{"a previous owner's goes by if_exists", Situation{Object: marked("old.x")}, exists, tracks, adopts},
@@ -167,6 +163,12 @@ func TestDestroyFollowsTheLifecycleTable(t *testing.T) {
 		always("another claim is not detached", Situation{Object: marked("us.other"), Record: claimed, Policy: detach}, leaves),
 		always("a marker without a claim is left", Situation{Object: marked("us"), Record: Record{}}, leaves),
 		always("an unmarked object is left", Situation{Object: marked(), Record: claimed}, leaves),
+		{"what would get its marker back is deleted",
+			Situation{Object: marked(), Record: claimed, AsApplied: true, Policy: Policy{OnDestroy: OnDestroyDelete}}, does(ActionDelete), leaves, does(ActionDelete)},
+		always("a marker that was lost after the plan leaves the object", Situation{
+			Object: marked(), Record: Record{Claim: "mine", Seen: Seen{Marks: []string{"us.mine"}}}, AsApplied: true, Policy: Policy{OnDestroy: OnDestroyDelete},
+		}, leaves),
+		always("a detach that was killed deletes nothing", Situation{Object: marked(), Record: claimed, AsApplied: true, Policy: detach}, leaves),
 		always("an import that was never adopted is left", Situation{Object: marked("us.other"), Record: imported}, leaves),
 		always("a previous owner's is left", Situation{Object: marked("old.mine"), Record: claimed}, leaves),
 		always("another owner's is left", Situation{Object: marked("them.mine"), Record: claimed}, leaves),

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"terraform-provider-reconcile/internal/diff"
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -55,6 +56,7 @@ const (
 	ReasonDuplicate     Reason = "two resources in this run create the object"
 	ReasonAmbiguous     Reason = "several objects have the name"
 	ReasonOwnerChanged  Reason = "the object has changed owner since the plan"
+	ReasonUnplanned     Reason = "the object has changed since the plan"
 	ReasonVanished      Reason = "the object has been deleted since the plan"
 	ReasonMarkerDropped Reason = "it was created, but the backend did not keep its ownership marker"
 	ReasonFailed        Reason = "it has failed"
@@ -78,12 +80,17 @@ type Decision struct {
 // Preview is what only a plan knows, for a driver's advice.
 type Preview struct {
 	Intent Intent
+	// Resume is [Policy.Resume].
+	Resume bool
 	// ReplacedBy, for a destroy, is the import ID of the object that is to take this one's place.
 	ReplacedBy string
 	// Replaces, for a create, says that the plan first destroys the resource whose place it takes.
 	Replaces bool
 	// Unknown names the arguments that are not known yet, which the spec has as unset.
 	Unknown []string
+	// Ledger is what the plan has come to so far. Terraform plans a resource after those that it refers to, and
+	// destroys in the reverse order, so advice can allow for what the apply will have done by then.
+	Ledger *ledger.Ledger
 }
 
 // With returns the decision with another action and reason.

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 	"terraform-provider-reconcile/internal/syncmap"
@@ -17,10 +18,10 @@ import (
 // Logger receives each decision, wait and retry.
 type Logger func(ctx context.Context, message string, fields map[string]string)
 
-// Sibling is what another resource of the same run has done with an object.
+// Sibling is what another resource has done with an object during this apply.
 type Sibling int
 
-// A sibling holds the object, has come to use it, or is on its way out of state with its marker still on.
+// A sibling has created the object, has come to use it, or has been destroyed and has left its marker on it.
 const (
 	SiblingHolds Sibling = iota + 1
 	SiblingUses
@@ -33,8 +34,7 @@ type Engine struct {
 	log     Logger
 	deletes retry.Deletes
 	locks   syncmap.Map[string, *semaphore.Weighted]
-	// siblings is keyed by marker, or by the key of an object that is only used.
-	siblings syncmap.Map[string, Sibling]
+	ledger  ledger.Ledger
 }
 
 // New returns an engine for one run. log may be nil.
@@ -48,9 +48,25 @@ func New(owners Owners, log Logger) *Engine {
 // Owners returns who this engine acts for.
 func (e *Engine) Owners() Owners { return e.owners }
 
-// Note records what the resource with a claim is doing.
-func (e *Engine) Note(claim string, sibling Sibling) {
-	e.siblings.Store(mark.Marker{Owner: e.owners.Current, Claim: claim}.String(), sibling)
+// Ledger returns what this run remembers of its plan. Objects are in it by their [Key].
+func (e *Engine) Ledger() *ledger.Ledger { return &e.ledger }
+
+func (e *Engine) marker(claim string) string {
+	return mark.Marker{Owner: e.owners.Current, Claim: claim}.String()
+}
+
+// siblingOn returns what the resources behind an object's markers have done, apart from the one with the given claim.
+func (e *Engine) siblingOn(object *Observation, claim string) (sibling Sibling) {
+	for _, marker := range object.Markers {
+		switch {
+		case marker == e.marker(claim):
+		case e.ledger.Has(marker, ledger.Abandoned):
+			return SiblingLeaves
+		case e.ledger.Has(marker, ledger.Claimed):
+			sibling = SiblingHolds
+		}
+	}
+	return sibling
 }
 
 // Retry repeats a read that has no lifecycle, such as a listing. subject names what is read, for logs.

@@ -29,6 +29,6 @@ type Policy struct {
 	IfExists  IfExists
 	OnDestroy OnDestroy
 	Paused    bool
-	// Strict takes no object for a leftover unasked. Resume is the user's word that the last run died.
-	Strict, Resume bool
+	// Resume is the user's word that the last run died.
+	Resume bool
 }

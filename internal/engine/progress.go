@@ -27,6 +27,8 @@ type Progress struct {
 	Undone *Step
 	// Found is the marks that the object had at the first look. It is nil before that.
 	Found []string
+	// Wrote says that a write may have taken effect.
+	Wrote bool
 	// Held says that the finished object has been seen with our mark alone.
 	Held bool
 	// Now is the time of the observation.
@@ -66,6 +68,9 @@ func (s Situation) underWay(d Decision) Decision {
 		d = d.With(ActionRefuse, ReasonExists)
 		d.Retry = retry.ClassLagging
 	case d.Action == ActionRefuse || d.Action == ActionWait:
+	case len(s.Unplanned) > 0 && d.changesExisting(s.Intent):
+		d = d.With(ActionRefuse, ReasonUnplanned)
+		d.Changes = s.Unplanned
 	case s.Object.Phase == Busy:
 		return d.With(ActionWait, ReasonBusy)
 	case d.Action == ActionDelete && p.Last != nil && p.Last.Action == ActionDelete &&

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"terraform-provider-reconcile/internal/mark"
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -23,8 +23,10 @@ type Reconciler[S Spec, L any] struct {
 // Request is one resource as Terraform knows it.
 type Request[S Spec] struct {
 	Spec S
-	// Applied is the spec in state, where it may differ from Spec.
+	// Applied, which is optional, is the spec in state.
 	Applied *S
+	// Overwrites, which is optional, limits a create.
+	Overwrites *Overwrites
 	// Ignored lists the parts that Spec has only because ignore_changes copied them from the object.
 	Ignored []string
 	// Copied is for [Situation.Copied].
@@ -59,16 +61,12 @@ type Result[L any] struct {
 func (r Reconciler[S, L]) Create(ctx context.Context, request Request[S]) (Result[L], error) {
 	request.Record = Record{NextClaim: request.Record.NextClaim}
 	run := r.start(IntentCreate, request)
-	r.Engine.Note(run.record.NextClaim, SiblingHolds)
+	r.Engine.ledger.Declare(r.Engine.marker(run.record.NextClaim), ledger.Claimed)
 	// Under use and adopt the object is expected to be there, and use must not so much as try a write.
 	if r.Type.ConditionalCreate && request.Policy.IfExists != IfExistsUse && request.Policy.IfExists != IfExistsAdopt {
 		run.source = fromRecord
 	}
-	result, err := run.converge(ctx)
-	if err != nil {
-		r.Engine.Note(run.record.NextClaim, 0)
-	}
-	return result, err
+	return run.converge(ctx)
 }
 
 // Update brings the object of a resource that is in state to what is wanted.
@@ -79,7 +77,7 @@ func (r Reconciler[S, L]) Update(ctx context.Context, request Request[S]) (Resul
 // converge runs a create or an update, and records what it has declared.
 func (r *run[S, L]) converge(ctx context.Context) (Result[L], error) {
 	switch err := r.apply(ctx); {
-	case err != nil && r.wrote:
+	case err != nil && r.progress.Wrote:
 		return r.refreshAfterError(ctx, err), err
 	case err != nil || r.decision.Paused():
 		return r.result(), err
@@ -108,7 +106,7 @@ func (r *run[S, L]) refreshAfterError(ctx context.Context, failure error) Result
 	}
 	result := r.result()
 	if result.Object != nil {
-		result.MayHold = slices.Contains(result.Object.Markers, mark.Marker{Owner: r.Engine.owners.Current, Claim: r.record.NextClaim}.String())
+		result.MayHold = slices.Contains(result.Object.Markers, r.Engine.marker(r.record.NextClaim))
 	} else {
 		result.MayHold = r.progress.Claim != nil && (cutShort || accepted && !seen)
 	}
@@ -123,16 +121,41 @@ func (r Reconciler[S, L]) Destroy(ctx context.Context, request Request[S]) (Resu
 		run.object, run.source = &Object[L]{Observation: *record.Observation()}, fromRecord
 	}
 	err := run.apply(ctx)
-	if d := run.decision; d.Reason == ReasonNotOurs && (run.progress.Last != nil || d.Ownership == Unmarked && run.wrote) {
+	if d := run.decision; d.Reason == ReasonNotOurs && (run.progress.Last != nil || d.Ownership == Unmarked && run.progress.Wrote) {
 		// Our marker or our object went by our own hand, so there is nothing to warn of.
 		run.decision.Reason = ""
+	}
+	if err == nil {
+		run.declareDestroyed()
 	}
 	return run.result(), err
 }
 
+// declareDestroyed lets the resource's replacement take an object that is kept or detached, or that a read still shows.
+func (r *run[S, L]) declareDestroyed() {
+	for _, claim := range []string{r.record.Claim, r.record.NextClaim} {
+		if claim != "" && r.decision.Reason != ReasonInUse {
+			r.Engine.ledger.Declare(r.Engine.marker(claim), ledger.Abandoned)
+		}
+	}
+	if last := r.progress.Last; last != nil && last.Action == ActionRelease {
+		r.Engine.ledger.Declare(r.Key(r.record.ID), ledger.Detached)
+	}
+}
+
+// TakesOver reports whether a destroy of this apply has left an object to the resource that replaces it.
+func (r Reconciler[S, L]) TakesOver(object *Observation) bool {
+	return r.Engine.siblingOn(object, "") == SiblingLeaves || r.Engine.ledger.Has(r.Key(object.ID), ledger.Detached)
+}
+
 // Refresh observes the object and says what an update would do. It never writes, nor fails over ownership.
 func (r Reconciler[S, L]) Refresh(ctx context.Context, request Request[S]) (Result[L], error) {
-	run := r.start(IntentKeep, request)
+	return r.Look(ctx, IntentKeep, request)
+}
+
+// Look is Refresh for any intent.
+func (r Reconciler[S, L]) Look(ctx context.Context, intent Intent, request Request[S]) (Result[L], error) {
+	run := r.start(intent, request)
 	err := run.loop.Run(ctx, run.look)
 	return run.result(), err
 }
@@ -140,7 +163,7 @@ func (r Reconciler[S, L]) Refresh(ctx context.Context, request Request[S]) (Resu
 // Preview says what an apply would do first, and what the driver has to say of that. It makes one
 // attempt, since a plan can do without it.
 func (r Reconciler[S, L]) Preview(ctx context.Context, intent Intent, request Request[S]) (_ Result[L], advice []Notice, _ error) {
-	request.Preview.Intent = intent
+	request.Preview.Intent, request.Preview.Resume, request.Preview.Ledger = intent, request.Policy.Resume, &r.Engine.ledger
 	run := r.start(intent, request)
 	err := run.look(ctx)
 	if advisor, ok := r.Type.Driver.(Advisor[S, L]); ok && err == nil {
@@ -171,17 +194,20 @@ func (r Reconciler[S, L]) decide(intent Intent, request Request[S], object *Obje
 	switch {
 	case object == nil:
 	case intent == IntentDestroy:
-		s.Sibling = r.Engine.siblings.Load(r.Key(object.ID))
-	default:
-		for _, marker := range object.Markers {
-			if progress != nil && marker != (mark.Marker{Owner: s.Owners.Current, Claim: record.NextClaim}).String() {
-				s.Sibling = max(s.Sibling, r.Engine.siblings.Load(marker))
-			}
+		if r.Engine.ledger.Has(r.Key(object.ID), ledger.Used) {
+			s.Sibling = SiblingUses
 		}
+	default:
+		s.Sibling = r.Engine.siblingOn(&object.Observation, record.NextClaim)
 		if s.Changes = driver.Diff(request.Spec, object.Live, record.Declared); intent == IntentKeep && (progress != nil || request.Preview.Intent != "") {
 			s.Changes = record.Seen.shown(s.Changes)
 		}
-		s.AsApplied = request.Applied != nil && len(object.Markers) == 0 && len(driver.Diff(*request.Applied, object.Live, record.Declared)) == 0
+		if progress != nil && len(s.Changes) > 0 {
+			s.Unplanned = r.unplanned(s, request, object)
+		}
+	}
+	if object != nil && request.Applied != nil && len(object.Markers) == 0 {
+		s.AsApplied = len(driver.Diff(*request.Applied, object.Live, record.Declared)) == 0
 	}
 	if amender, ok := driver.(Amender[L]); ok {
 		plain := s

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -252,32 +253,53 @@ func TestTwoCreatesOfOneObjectInARunAreAnError(t *testing.T) {
 	})
 }
 
-func TestARenamedResourceWaitsForItsOldSelfToGo(t *testing.T) {
-	timed(t, func(t *testing.T, ctx context.Context) {
-		b := &backend{}
-		old := created(ctx, t, b, "old")
-		b.before = failing("delete", 1, retry.TransientAfter(errors.New("throttled"), 30*time.Second))
-		r := b.reconciler("us")
-		var both sync.WaitGroup
-		var destroyErr, createErr error
-		both.Go(func() { _, createErr = r.Create(ctx, wanting("new")) })
-		both.Go(func() { time.Sleep(time.Second); _, destroyErr = r.Destroy(ctx, old) })
-		both.Wait()
-		if err := errors.Join(createErr, destroyErr); err != nil || len(b.objects) != 1 || b.objects[0].parts[0] != "new" {
-			t.Errorf("got %v and %+v", err, b.objects)
-		}
-	})
-}
-
-func TestAConflictThatNoDeleteCanEndFailsSoon(t *testing.T) {
+func TestACreateWaitsForNoOtherResource(t *testing.T) {
 	timed(t, func(t *testing.T, ctx context.Context) {
 		b := &backend{}
 		created(ctx, t, b, "old")
 		start := time.Now()
-		_, err := b.reconciler("us").Create(ctx, wanting("new"))
+		_, err := b.reconciler("us").Create(ctx, wanting("old"))
 		wantRefusal(t, err, ReasonExists)
-		if took := time.Since(start); took > 10*time.Second {
+		if took := time.Since(start); took > 0 {
 			t.Errorf("it waited %v", took)
+		}
+	})
+}
+
+func TestACreateOverwritesOnlyWhatItsPlanShowed(t *testing.T) {
+	timed(t, func(t *testing.T, ctx context.Context) {
+		b := &backend{}
+		object := b.plant("a", []string{"seen"})
+		request := wanting("new")
+		request.Policy.IfExists = IfExistsAdopt
+		planned, _, _ := b.reconciler("us").Preview(ctx, IntentCreate, request)
+		request.Overwrites = &Overwrites{planned.Decision.Overwrites()}
+
+		object.parts = []string{"seen", "late"}
+		_, err := b.reconciler("us").Create(ctx, request)
+		if wantRefusal(t, err, ReasonUnplanned); b.count("update") > 0 {
+			t.Errorf("calls: %v", b.calls)
+		}
+		object.parts = []string{"seen"}
+		if _, err := b.reconciler("us").Create(ctx, request); err != nil || !slices.Equal(object.parts, []string{"new"}) {
+			t.Errorf("got %v and parts %v", err, object.parts)
+		}
+	})
+}
+
+func TestAnUpdatePutsBackOnlyWhatItsPlanSawMissing(t *testing.T) {
+	timed(t, func(t *testing.T, ctx context.Context) {
+		b := &backend{}
+		request := created(ctx, t, b, "ssh")
+		request.Applied, request.Spec.parts = new(request.Spec), []string{"ssh", "web"}
+		b.objects[0].parts = nil
+		_, err := b.reconciler("us").Update(ctx, request)
+		if wantRefusal(t, err, ReasonUnplanned); b.count("update") > 0 {
+			t.Errorf("calls: %v", b.calls)
+		}
+		request.Record.Seen.Saw([]diff.Change{diff.Added("part", "ssh")})
+		if _, err := b.reconciler("us").Update(ctx, request); err != nil || !slices.Equal(b.objects[0].parts, []string{"ssh", "web"}) {
+			t.Errorf("got %v and parts %v", err, b.objects[0].parts)
 		}
 	})
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"slices"
 
-	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/mark"
 )
 
@@ -35,6 +34,8 @@ type Seen struct {
 	Version string
 	Marks   []string
 	Parts   []string
+	// Differences stands for the ways in which the object differed from state, which no attribute showed.
+	Differences []string
 	// Leaving says that the object was absent or terminating.
 	Leaving, Absent, PauseMark bool
 }
@@ -70,15 +71,6 @@ func (r Record) after(object *Observation, owners Owners) Record {
 		r.Claim, r.NextClaim = r.NextClaim, mark.NewClaim()
 	}
 	return r
-}
-
-// shown drops the changes that remove a part which the plan could not have shown.
-func (s Seen) shown(changes []diff.Change) []diff.Change {
-	parts := make(map[string]bool, len(s.Parts))
-	for _, part := range s.Parts {
-		parts[part] = true
-	}
-	return slices.DeleteFunc(changes, func(c diff.Change) bool { return c.Part != "" && !parts[c.Part] })
 }
 
 func union(a, b []string) []string {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -34,8 +35,7 @@ type run[S Spec, L any] struct {
 	decision Decision
 	// progress is nil in a run that only reads.
 	progress *Progress
-	// wrote says that a write may have taken effect, and repeats how often the last one has had none.
-	wrote   bool
+	// repeats is how often the last write has had no effect.
 	repeats int
 }
 
@@ -62,7 +62,7 @@ func (r *run[S, L]) apply(ctx context.Context) error {
 			r.progress.Held, r.record.ID = true, r.object.ID
 		}
 		if r.intent == IntentCreate && r.decision.Reason == ReasonUsed {
-			r.Engine.siblings.Store(r.Key(r.object.ID), SiblingUses)
+			r.Engine.ledger.Declare(r.Key(r.object.ID), ledger.Used)
 		}
 		return r.act(ctx)
 	})
@@ -103,7 +103,7 @@ func (r *run[S, L]) observe(ctx context.Context) error {
 	object, err := r.Type.Driver.Observe(ctx, Query[S]{
 		Spec: r.request.Spec, Policy: r.request.Policy, ID: r.record.ID,
 		// A write that rests on an old listing fails its condition, and the next look is exact.
-		Shared: r.progress == nil || r.Type.ConditionalWrites && r.source == unobserved && !r.wrote,
+		Shared: r.progress == nil || r.Type.ConditionalWrites && r.source == unobserved && !r.progress.Wrote,
 		Ownership: func(object *Observation) Ownership {
 			ownership, _ := r.Engine.owners.OwnershipOf(object, r.record.Claim, r.record.NextClaim)
 			return ownership

@@ -148,7 +148,6 @@ func (s *stage) timedOut(content acctest.Content, extra ...string) *acctest.Dire
 }
 
 func timedOutCreateIsCorrected(t *testing.T, s *stage) {
-	s.beStrict()
 	resource := s.timedOut(first)
 	resource.Apply(s.Arguments(second)).OK(t)
 	s.wantHeld(resource, second)
@@ -160,7 +159,6 @@ func timedOutCreateIsDestroyed(t *testing.T, s *stage) {
 }
 
 func timedOutCreateIsNeverDeletedUnasked(t *testing.T, s *stage) {
-	s.beStrict()
 	for _, extra := range []string{adopt, `on_destroy = "keep"`} {
 		if extra == adopt {
 			s.Plant(first, "")
@@ -178,7 +176,6 @@ func timedOutCreateIsNeverDeletedUnasked(t *testing.T, s *stage) {
 }
 
 func interruptedCreateIsInState(t *testing.T, s *stage) {
-	s.beStrict()
 	for _, destroy := range []bool{true, false} {
 		resource := s.direct()
 		plan := resource.Plan(s.Arguments(first))

@@ -4,7 +4,6 @@ package provider
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -30,17 +29,13 @@ import (
 // Address is where Terraform finds the provider.
 const Address = "terraform.local/local/" + adapter.ProviderName
 
-const (
-	ownerVariable  = "RECONCILE_OWNER"
-	strictVariable = "RECONCILE_STRICT"
-)
+const ownerVariable = "RECONCILE_OWNER"
 
 type reconcileProvider struct {
 	version   string
 	families  []adapter.Family
 	surface   adapter.Surface
 	inventory *inventory.Inventory
-	session   atomic.Pointer[adapter.Session]
 }
 
 var _ interface {
@@ -77,9 +72,8 @@ func (p *reconcileProvider) Schema(_ context.Context, _ provider.SchemaRequest, 
 				Validators: []validator.String{adapter.Check(mark.CheckOwner)},
 			},
 			"strict": schema.BoolAttribute{
-				MarkdownDescription: "Makes the plan fail wherever it can tell that the apply would be refused, so that nothing is destroyed first. " +
-					"A create then refuses an object that has your owner and is not in this state, unless the run has `" + adapter.ResumeVariable + "=true`. " +
-					"Recommended. Defaults to `" + strictVariable + "`, or else `false`.",
+				MarkdownDescription: "With `false`, a refusal that the plan foresees is a warning and not an error, so that the rest of a run " +
+					"can go ahead in an emergency. The apply refuses the same things either way. Defaults to `" + adapter.StrictVariable + "`, or else `true`.",
 				Optional: true,
 			},
 			"previous_owners": schema.SetAttribute{
@@ -102,11 +96,10 @@ func (p *reconcileProvider) Configure(ctx context.Context, req provider.Configur
 	var strict types.Bool
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("strict"), &strict)...)
 	options := adapter.Options{
-		Strict: strict.IsUnknown() || readSwitch(strict, strictVariable, &resp.Diagnostics),
-		Resume: readSwitch(types.BoolNull(), adapter.ResumeVariable, &resp.Diagnostics),
+		Strict: strict.IsUnknown() || readSwitch(strict, adapter.StrictVariable, true, &resp.Diagnostics),
+		Resume: readSwitch(types.BoolNull(), adapter.ResumeVariable, false, &resp.Diagnostics),
 	}
 	host := adapter.Host{
-		Strict:    options.Strict,
 		UserAgent: fmt.Sprintf("terraform-provider-%s/%s Terraform/%s", adapter.ProviderName, p.version, req.TerraformVersion),
 		Secrets:   &redact.Secrets{},
 	}
@@ -123,12 +116,11 @@ func (p *reconcileProvider) Configure(ctx context.Context, req provider.Configur
 		options.Owners = owners
 		session = adapter.NewSession(options, host.Secrets)
 	}
-	p.session.Store(session)
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData = session, session, session
 }
 
-func readSwitch(argument types.Bool, variable string, diags *diag.Diagnostics) bool {
-	on, err := adapter.Toggle(argument, variable, false)
+func readSwitch(argument types.Bool, variable string, fallback bool, diags *diag.Diagnostics) bool {
+	on, err := adapter.Toggle(argument, variable, fallback)
 	if err != nil {
 		diags.AddError("Invalid "+variable, err.Error()+".")
 	}

@@ -16,7 +16,6 @@ func TestStrictRefusesInThePlan(t *testing.T) {
 	t.Parallel()
 	forEachSubject(t, map[string]func(*testing.T, *stage){
 		"an object that exists": func(t *testing.T, s *stage) {
-			s.beStrict()
 			s.Plant(first, "")
 			resource := s.direct()
 			acctest.WantText(t, resource.Plan(s.Arguments(second)).Errors, "already exists", adopt)
@@ -25,14 +24,12 @@ func TestStrictRefusesInThePlan(t *testing.T) {
 			s.wantHeld(resource, second, adopt)
 		},
 		"an object that has changed hands": func(t *testing.T, s *stage) {
-			s.beStrict()
 			resource := s.applied()
 			s.SetMarker("team-b.k3v7q2m4xa")
 			acctest.WantText(t, resource.Plan(s.Arguments(first)).Errors, "belongs to another owner", use)
 			resource.Apply(s.Arguments(first), use).OK(t)
 		},
 		"a copy of the configuration, even after its plan": func(t *testing.T, s *stage) {
-			s.beStrict()
 			copied := s.direct()
 			early := copied.Plan(s.Arguments(first))
 			original := s.applied()
@@ -65,7 +62,6 @@ func TestTheUsersWordResumesEveryLeftoverWhateverDiffers(t *testing.T) {
 		s.Plant(first, deadRun)
 	}
 	w.Init(stages.config(second))
-	w.Env = append(w.Env, "RECONCILE_STRICT=true")
 	output := w.Fails("apply", "-auto-approve")
 	for _, s := range stages {
 		acctest.WantText(t, output, "with "+s.address+",", resuming)

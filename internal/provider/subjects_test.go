@@ -106,8 +106,6 @@ func (s *stage) takingOverFrom(owner string) {
 	s.settings = acctest.SettingsFor(s.env, acctest.Owner, fmt.Sprintf("previous_owners = [%q]", owner))
 }
 
-func (s *stage) beStrict() { s.settings = acctest.SettingsFor(s.env, acctest.Owner, "strict = true") }
-
 // holds checks that the backend has one object with the content, and with our marker for the claim.
 func (s *stage) holds(content acctest.Content, claim string) error {
 	got := s.Inspect()

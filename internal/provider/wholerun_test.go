@@ -145,7 +145,6 @@ func (r records) want(counts map[string]int) {
 func TestCreatesThatWaitForDeletesFinishAtAnyParallelism(t *testing.T) {
 	t.Parallel()
 	r := newRecords(t)
-	r.Env = append(r.Env, "RECONCILE_STRICT=true")
 	r.Write("main.tf", r.sets("a", 6, "A", "10.0.0.4"))
 	r.Apply()
 	r.Write("main.tf", r.sets("alias", 6, "CNAME", "web.corp.internal"))
@@ -188,7 +187,6 @@ func TestALeftoverInTheWayGoesOnlyAtTheUsersWord(t *testing.T) {
 func TestRenamesWithoutMovedFinishUnderStrict(t *testing.T) {
 	t.Parallel()
 	r := newRecords(t)
-	r.Env = append(r.Env, "RECONCILE_STRICT=true")
 	for i, name := range []string{"a", "b", "c"} {
 		address := fmt.Sprint("10.0.0.", i)
 		r.Write("main.tf", r.sets(name, 14, "A", address))
@@ -202,7 +200,6 @@ func TestATaintedResourceIsPlannedLikeAnyReplacement(t *testing.T) {
 	t.Parallel()
 	const address, before = "reconcile_private_dns_record_set.a[0]", "lifecycle {\n  create_before_destroy = true\n}"
 	r := newRecords(t)
-	r.Env = append(r.Env, "RECONCILE_STRICT=true")
 	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.4", detach))
 	r.Apply()
 	r.Must("taint", address)
@@ -234,7 +231,6 @@ func TestAForcedReplacementKeepsAKeptObject(t *testing.T) {
 	t.Parallel()
 	s, w := recordWorkspace(t, keep)
 	made := s.Inspect()
-	w.Env = append(w.Env, "RECONCILE_STRICT=true")
 	w.Write("main.tf", s.resource(second, keep))
 	w.Must("apply", "-auto-approve", "-replace", s.address)
 	s.check(s.holds(second, claimOf(s.Inspect().Marker)))

@@ -3,8 +3,7 @@ variable "cluster" {
 }
 
 provider "reconcile" {
-  owner  = "platform-prod"
-  strict = true
+  owner = "platform-prod"
 
   kubernetes {
     host                   = var.cluster.host

@@ -5,8 +5,7 @@ terraform {
 }
 
 provider "reconcile" {
-  owner  = "platform-prod"
-  strict = true
+  owner = "platform-prod"
 }
 
 resource "reconcile_dr_cluster" "paris" {

@@ -1,5 +1,4 @@
 provider "reconcile" {
   owner           = "platform-prod"
-  strict          = true
   previous_owners = ["platform-old"]
 }

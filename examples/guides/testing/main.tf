@@ -5,8 +5,7 @@ terraform {
 }
 
 provider "reconcile" {
-  owner  = "platform-prod"
-  strict = true
+  owner = "platform-prod"
 }
 
 variable "hosts" {

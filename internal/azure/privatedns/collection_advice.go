@@ -9,15 +9,11 @@ import (
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/mark"
-	"terraform-provider-reconcile/internal/retry"
 )
 
 // conflict is a record set that keeps a plan from being carried out.
 type conflict struct {
-	id        RecordSetID
 	line, way string
-	// ours says that it bears our owner's marker, so that the same plan may be deleting it.
-	ours bool
 }
 
 func (c conflict) String() string { return c.line }
@@ -37,7 +33,7 @@ func whose(ownership engine.Ownership, owner string) string {
 
 func (p *CollectionPlan) conflictOf(m *member) conflict {
 	d := m.Decision
-	c := conflict{id: m.Request.Spec.RecordSetID, line: m.Request.Spec.Key() + " is " + whose(d.Ownership, d.Owner), ours: d.Ownership == engine.SameOwner}
+	c := conflict{line: m.Request.Spec.Key() + " is " + whose(d.Ownership, d.Owner)}
 	const use = `if_exists = "use" to leave it as it is`
 	switch {
 	case d.Paused():
@@ -52,7 +48,8 @@ func (p *CollectionPlan) conflictOf(m *member) conflict {
 			c.way += " If it was this resource's, someone has rewritten it without its marker: take it out of the file to leave it to them."
 		}
 	case d.Ownership == engine.SameOwner:
-		c.way = `For what is this owner's, run with RECONCILE_RESUME=true if a run that died left it, or set if_exists = "adopt" to take it from another resource.`
+		c.way = `For what is this owner's, add a moved block if the resource was renamed, run with RECONCILE_RESUME=true if a run that died left it, ` +
+			`or set if_exists = "adopt" to take it from another resource.`
 	case d.Ownership == engine.PreviousOwner:
 		c.way = `For what is a previous owner's, set if_exists = "adopt".`
 	default:
@@ -82,26 +79,13 @@ func (p *CollectionPlan) conflicts() []conflict {
 			if rival := p.sets[key]; rival != nil && !leaving[key] {
 				ownership, owner := p.owners().OwnershipOf(&rival.Observation, p.ID.Name)
 				found = append(found, conflict{
-					id: rival.Live.ID, ours: ownership == engine.SameOwner,
 					line: fmt.Sprintf("%s cannot share its name with %s, which is %s", m.Request.Spec.Key(), key, whose(ownership, owner)),
-					way:  "A CNAME cannot share its name with another type: have what is in the way deleted, or use another name.",
+					way:  "A CNAME cannot share its name with another type: have what is in the way deleted, in an earlier apply if it is in this state, or use another name.",
 				})
 			}
 		}
 	}
 	return found
-}
-
-// OwnConflicts returns the record sets in the way, if our owner has them all: deleting them would end the refusal.
-func (p *CollectionPlan) OwnConflicts() []RecordSetID {
-	var ids []RecordSetID
-	for _, c := range p.conflicts() {
-		if !c.ours || p.lost != nil {
-			return nil
-		}
-		ids = append(ids, c.id)
-	}
-	return ids
 }
 
 // reasonConflict is for every refusal that has a notice of its own, but that of too many deletes.
@@ -134,11 +118,7 @@ func (p *CollectionPlan) Refusal() *engine.RefusedError {
 				ways = append(ways, c.way)
 			}
 		}
-		refusal := refuse(reasonConflict, "Record sets conflict with what is in the zone", "In zone %s:%s\n%s", zone, Bullets(conflicts), strings.Join(ways, "\n"))
-		if len(p.OwnConflicts()) > 0 {
-			refusal.Decision.Retry = retry.ClassBlocked
-		}
-		return refusal
+		return refuse(reasonConflict, "Record sets conflict with what is in the zone", "In zone %s:%s\n%s", zone, Bullets(conflicts), strings.Join(ways, "\n"))
 	case p.Unlisted == UnlistedDelete && p.otherDeleter != "" && p.Intent != engine.IntentDestroy && !p.Policy.Paused:
 		return refuse(reasonConflict, "Another resource deletes the zone's unlisted record sets",
 			`Only one resource can have unlisted = "delete" in zone %s, and %s has. Set "report" or "keep" on one of them. `+
@@ -165,11 +145,8 @@ func (p *CollectionPlan) deleteLimit() (limit, of int) {
 	return max(of*30/100, 10), of
 }
 
-// Advice returns what the plan's diff does not say. It also tells the zone's own plan what this one deletes.
+// Advice returns what the plan's diff does not say.
 func (p *CollectionPlan) Advice() []engine.Notice {
-	for _, m := range p.removed {
-		p.service.view(p.ID.Zone).planned(m.Request.Spec.ImportID(), m.Decision.Action)
-	}
 	var notices []engine.Notice
 	note := func(summary, detail string, items []string) {
 		if len(items) > 0 {
@@ -295,7 +272,7 @@ func TimeNotice(writes int, least, timeout time.Duration, destroying bool) []eng
 			writes, azure.RecordWritesPerMinute, strings.TrimSuffix(least.String(), "0s")),
 	}
 	if destroying {
-		notice.Detail += ` If the zone is destroyed too, apply on_destroy = "keep" first: the zone's delete takes its owner's marked record sets along at once.`
+		notice.Detail += ` If the zone is destroyed too, first apply on_destroy = "keep" here and force_destroy = true on the zone, whose delete then takes them along at once.`
 	}
 	if timeout <= least {
 		notice.Summary = "Azure's write limit makes this apply time out"

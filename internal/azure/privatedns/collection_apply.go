@@ -1,7 +1,6 @@
 package privatedns
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,20 +22,11 @@ func (s *Service) ApplyCollection(ctx context.Context, e *engine.Engine, request
 ) (*CollectionPlan, error) {
 	// A zone's collections take turns, since one may hand record sets to another. They share its limits anyway.
 	turn := s.view(request.ID.Zone).applying
-	var plan *CollectionPlan
-	var outcome error
-	blocked := e.Retry(ctx, request.ID.String(), func(ctx context.Context) error {
-		if err := turn.Acquire(ctx, 1); err != nil {
-			return err
-		}
-		defer turn.Release(1)
-		plan, outcome = s.applyInTurn(ctx, e, request, timeout)
-		if refusal, ok := engine.IsRefusal(outcome); ok && plan == nil && refusal.Decision.Retry == retry.ClassBlocked {
-			return retry.Blocked(outcome)
-		}
-		return nil
-	})
-	return plan, cmp.Or(blocked, outcome)
+	if err := turn.Acquire(ctx, 1); err != nil {
+		return nil, &retry.UnfinishedError{Ended: err}
+	}
+	defer turn.Release(1)
+	return s.applyInTurn(ctx, e, request, timeout)
 }
 
 func (s *Service) applyInTurn(ctx context.Context, e *engine.Engine, request CollectionRequest,

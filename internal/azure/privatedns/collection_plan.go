@@ -269,3 +269,14 @@ func (p *CollectionPlan) Deletes() []RecordSetID {
 	}
 	return ids
 }
+
+// Releases returns the record sets that lose their marker.
+func (p *CollectionPlan) Releases() []RecordSetID {
+	var ids []RecordSetID
+	for _, m := range p.removed {
+		if m.Decision.Action == engine.ActionRelease {
+			ids = append(ids, m.Request.Spec.RecordSetID)
+		}
+	}
+	return ids
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -19,7 +20,7 @@ const longestList = 30
 // occupant is a link or record set that its zone's delete would take along.
 type occupant struct {
 	engine.Observation
-	name string
+	noun, name string
 }
 
 // owner returns whose the occupant is, or nothing.
@@ -43,7 +44,7 @@ func linkOccupants(links []*engine.Object[Link]) []occupant {
 	var found []occupant
 	for _, link := range links {
 		if link.Phase != engine.Terminating {
-			found = append(found, occupant{link.Observation, "link " + link.Live.ID.Name})
+			found = append(found, occupant{link.Observation, linkNoun, "link " + link.Live.ID.Name})
 		}
 	}
 	return found
@@ -54,13 +55,13 @@ func recordOccupants(sets []*engine.Object[RecordSet]) []occupant {
 	var found []occupant
 	for _, set := range sets {
 		if id := set.Live.ID; id.Type != soaType && !set.Live.AutoRegistered {
-			found = append(found, occupant{set.Observation, fmt.Sprintf("%s record set %s", id.Type, id.Name)})
+			found = append(found, occupant{set.Observation, recordSetNoun, fmt.Sprintf("%s record set %s", id.Type, id.Name)})
 		}
 	}
 	return found
 }
 
-// divide returns the occupants that go with the owner's zone, and those that keep it from being deleted.
+// divide returns the occupants that a resume may take for the owner's leftovers, and the rest.
 func divide(occupants []occupant, owner string) (own, others []occupant) {
 	for _, o := range occupants {
 		if o.owner() == owner && !o.PauseMark {
@@ -84,6 +85,8 @@ func Bullets[T any](items []T) string {
 	return text.String()
 }
 
+const wayOutOfLeftovers = "If a run that died left them, destroy with RECONCILE_RESUME=true, which deletes this owner's with the zone."
+
 func wayOut(links, records []occupant) string {
 	const detach = `To leave the zone in place instead, apply on_destroy = "detach" first.`
 	switch {
@@ -96,9 +99,10 @@ func wayOut(links, records []occupant) string {
 	}
 }
 
-// ownLinks returns the links to delete before the zone, unless it holds something that is not the owner's. It
+// leftoverLinks returns the links that a resume deletes before the zone, and fails if the zone holds anything else. It
 // lists afresh, since Azure deletes with a zone whatever that misses.
-func (d zoneDriver) ownLinks(ctx context.Context, want ZoneSpec, zone *engine.Object[Zone], owner string) ([]*engine.Object[Link], error) {
+func (d zoneDriver) leftoverLinks(ctx context.Context, write engine.Write[ZoneSpec, Zone]) ([]*engine.Object[Link], error) {
+	want, zone := write.Spec, write.Object
 	linkList, recordList := cursor[Link]{fetch: d.linkPages(want.ZoneID)}, cursor[RecordSet]{fetch: d.recordSetPages(want.ZoneID, "")}
 	err := linkList.finish(ctx)
 	if err == nil && !want.ForceDestroy {
@@ -107,13 +111,22 @@ func (d zoneDriver) ownLinks(ctx context.Context, want ZoneSpec, zone *engine.Ob
 	if err != nil {
 		return nil, err
 	}
-	_, links := divide(linkOccupants(linkList.objects), owner)
-	_, records := divide(recordOccupants(withRegistry(recordList.objects)), owner)
+	ownLinks, links := divide(linkOccupants(linkList.objects), write.Marker.Owner)
+	ownRecords, records := divide(recordOccupants(withRegistry(recordList.objects)), write.Marker.Owner)
+	onlyOurs := len(links)+len(records) == 0
+	if !write.Policy.Resume {
+		links, records = append(links, ownLinks...), append(records, ownRecords...)
+	}
 	if all := slices.Concat(links, records); len(all) > 0 {
 		if !slices.ContainsFunc(all, func(o occupant) bool { return !d.view(want.ZoneID).deleted.Load(o.Version) }) {
 			return nil, retry.Transient(fmt.Errorf("the zone still lists its %s, which has been deleted", all[0].name))
 		}
-		return nil, errors.New("it was not deleted, because it still holds:" + Bullets(all) + "\n" + wayOut(links, records))
+		err := errors.New("it was not deleted, because it still holds:" + Bullets(all) + "\n" + wayOut(links, records))
+		if onlyOurs {
+			// Resources that name the zone by a literal ID are destroyed beside it, and not before.
+			err = retry.Blocked(fmt.Errorf("%w\n%s", err, wayOutOfLeftovers))
+		}
+		return nil, err
 	}
 	if listed := int64(len(recordList.objects)); !want.ForceDestroy && zone.Live.RecordSets > listed {
 		return nil, retry.Transient(fmt.Errorf("the zone counts %d record sets and lists only %d, so it may not be empty", zone.Live.RecordSets, listed))
@@ -135,25 +148,15 @@ func (u *unlinking) Poll(ctx context.Context) (bool, error) {
 	return true, retry.ErrAgain
 }
 
-// planned notes what this run's plan does with a link or record set. Terraform plans their destroys before their zone's.
-func (v *zoneView) planned(id string, action engine.Action) {
-	if action == engine.ActionDelete || action == engine.ActionRelease {
-		v.fates.Store(strings.ToLower(id), action)
-	}
-}
-
-func (v *zoneView) plannedDelete(o occupant) bool {
-	return v.fates.Load(strings.ToLower(o.ID)) == engine.ActionDelete
-}
-
-// afterPlan returns the occupants as the rest of the plan leaves them.
-func (v *zoneView) afterPlan(occupants []occupant) []occupant {
+// afterPlan returns the occupants that the plan is not known to delete. Terraform plans the destroy of what refers to a
+// zone before the zone's own, but its replacement afterwards.
+func afterPlan(planned *ledger.Ledger, occupants []occupant) []occupant {
 	for i, o := range occupants {
-		if v.fates.Load(strings.ToLower(o.ID)) == engine.ActionRelease {
+		if planned.Has(engine.Key(o.noun, o.ID), ledger.Detach) {
 			occupants[i].Markers = nil
 		}
 	}
-	return slices.DeleteFunc(occupants, v.plannedDelete)
+	return slices.DeleteFunc(occupants, func(o occupant) bool { return planned.Has(engine.Key(o.noun, o.ID), ledger.Delete) })
 }
 
 // Advise tells a plan that destroys the zone what goes with it, and what would stop it.
@@ -170,18 +173,30 @@ func (d zoneDriver) Advise(ctx context.Context, decision engine.Decision, want Z
 	if err != nil {
 		return nil, err
 	}
-	ownLinks, links := divide(view.afterPlan(linkOccupants(allLinks)), decision.Owner)
-	ownRecords, records := divide(view.afterPlan(recordOccupants(withRegistry(allRecords))), decision.Owner)
+	ownLinks, links := divide(afterPlan(decision.Ledger, linkOccupants(allLinks)), decision.Owner)
+	ownRecords, records := divide(afterPlan(decision.Ledger, recordOccupants(withRegistry(allRecords))), decision.Owner)
 	var notices []engine.Notice
-	if own := slices.Concat(ownLinks, ownRecords); len(own) > 0 {
+	if want.ForceDestroy {
+		records, ownRecords = append(records, ownRecords...), nil
+	}
+	switch own := slices.Concat(ownLinks, ownRecords); {
+	case len(own) == 0:
+	case decision.Resume:
 		notices = append(notices, engine.Notice{
 			Summary: "Destroying the zone deletes its owner's links and record sets",
-			Detail:  fmt.Sprintf("These go with %s, whichever state or run made them:%s", want, Bullets(own)),
+			Detail:  fmt.Sprintf("Under RECONCILE_RESUME these go with %s, whichever state or run made them:%s", want, Bullets(own)),
+		})
+	default:
+		notices = append(notices, engine.Notice{
+			Summary: "Private DNS zone is deleted only once it is empty",
+			Refusal: slices.ContainsFunc(own, func(o occupant) bool { return decision.Ledger.Has(engine.Key(o.noun, o.ID), ledger.Leave) }),
+			Detail: fmt.Sprintf("The delete of %s is refused unless this plan deletes these first:%s\n%s\n%s",
+				want, Bullets(own), wayOut(ownLinks, ownRecords), wayOutOfLeftovers),
 		})
 	}
 	if want.ForceDestroy && len(records) > 0 {
 		notices = append(notices, engine.Notice{
-			Summary: "Destroying the zone deletes record sets that others made",
+			Summary: "Destroying the zone deletes the record sets that are still in it",
 			Detail:  fmt.Sprintf("%s has force_destroy set, so these go with it:%s", want, Bullets(records)),
 		})
 		records = nil

@@ -179,10 +179,7 @@ func (d linkDriver) delete(ctx context.Context, link *engine.Object[Link]) (engi
 	return deleteReply[Link](operation, d.confirmed(ctx, id.Zone, err))
 }
 
-// Advise only notes the link's fate, for its zone's plan.
-func (d linkDriver) Advise(_ context.Context, decision engine.Decision, want LinkSpec, link *engine.Object[Link]) ([]engine.Notice, error) {
-	if link != nil {
-		d.view(want.Zone).planned(link.ID, decision.Action)
-	}
-	return nil, nil
+// Advise implements [engine.Advisor].
+func (d linkDriver) Advise(ctx context.Context, decision engine.Decision, want LinkSpec, _ *engine.Object[Link]) ([]engine.Notice, error) {
+	return d.adviseOfZone(ctx, decision, want.Zone)
 }

@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -43,4 +44,30 @@ func missingZone(err error, zone ZoneID) error {
 		return retry.Lagging(createError(err, "zone "+zone.String()), newZoneLag)
 	}
 	return err
+}
+
+func (s *Service) adviseOfZone(ctx context.Context, decision engine.Decision, zone ZoneID) ([]engine.Notice, error) {
+	if decision.Action != engine.ActionCreate || !decision.Replaces {
+		return nil, nil
+	}
+	return s.CheckNewZone(ctx, decision.Ledger, zone)
+}
+
+// CheckNewZone refuses a replacement whose destroy would be followed by a create that has no zone.
+func (s *Service) CheckNewZone(ctx context.Context, planned *ledger.Ledger, zone ZoneID) ([]engine.Notice, error) {
+	if planned.Has(engine.Key(zoneNoun, zone.ImportID()), ledger.Create, ledger.Use) {
+		return nil, nil
+	}
+	switch _, err := s.knownZone(ctx, zone); {
+	case azure.NotFound(err):
+		return []engine.Notice{{
+			Summary: "The zone of a replacement does not exist", Refusal: true,
+			Detail: fmt.Sprintf("There is no zone %s, so the apply would delete what the resource holds and then fail. "+
+				"Correct zone_id, or first create the zone, with -target.", zone),
+		}}, nil
+	case azure.Forbidden(err):
+		return nil, nil
+	default:
+		return nil, err
+	}
 }

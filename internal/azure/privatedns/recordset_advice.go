@@ -14,17 +14,14 @@ import (
 )
 
 // Advise warns of adopting or deleting a record set that something else may hold without a mark on it.
-func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, want RecordSetSpec, set *engine.Object[RecordSet]) ([]engine.Notice, error) {
-	if set != nil {
-		d.view(want.Zone).planned(set.ID, decision.Action)
-	}
+func (d recordSetDriver) Advise(ctx context.Context, decision engine.Decision, want RecordSetSpec, _ *engine.Object[RecordSet]) ([]engine.Notice, error) {
 	switch {
 	case decision.Action == engine.ActionDelete:
 		return d.adviseOfDelete(ctx, want, decision.Owner)
 	case decision.Action == engine.ActionAdopt && decision.Ownership == engine.Unmarked && decision.Reason != engine.ReasonRestore:
 		return d.adviseOfAdoption(ctx, want)
 	default:
-		return nil, nil
+		return d.adviseOfZone(ctx, decision, want.Zone)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
-	"terraform-provider-reconcile/internal/retry"
 )
 
 // RecordSetsInTheWay returns the record sets that keep one from being created, since a CNAME cannot share its name.
@@ -68,11 +67,7 @@ func (linkDriver) Amend(s engine.Situation, d engine.Decision, link *engine.Obje
 		Detail: fmt.Sprintf("Zone %s is linked to this network by %s, and Azure allows one link for each.\n"+
 			`Set if_exists = "use" to use that link without changing it. To manage it, set name = %q and import it:`+
 			"\n\n  import {\n    to = reconcile_private_dns_vnet_link.<name>\n    id = %q\n  }",
-			id.Zone.Name, occupant{link.Observation, "link " + id.Name}, id.Name, link.ID),
-	}
-	if d.Ownership == engine.SameOwner {
-		// A renamed link meets its old self.
-		d.Retry = retry.ClassBlocked
+			id.Zone.Name, occupant{link.Observation, linkNoun, "link " + id.Name}, id.Name, link.ID),
 	}
 	return d
 }

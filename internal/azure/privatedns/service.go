@@ -18,6 +18,13 @@ import (
 // Every zone and link is in this location.
 const location = "global"
 
+// The types' nouns, by which the ledger knows their objects.
+const (
+	zoneNoun      = "private DNS zone"
+	linkNoun      = "virtual network link"
+	recordSetNoun = "record set"
+)
+
 // Service is Private DNS for one run. Its drivers share what they have read.
 type Service struct {
 	connection *azure.Connection
@@ -36,17 +43,17 @@ func NewService(connection *azure.Connection) *Service {
 
 // Zones returns the engine's kind for zones.
 func (s *Service) Zones() engine.ObjectType[ZoneSpec, Zone] {
-	return engine.ObjectType[ZoneSpec, Zone]{Noun: "private DNS zone", Driver: zoneDriver{s}}
+	return engine.ObjectType[ZoneSpec, Zone]{Noun: zoneNoun, Driver: zoneDriver{s}}
 }
 
 // Links returns the engine's kind for virtual network links.
 func (s *Service) Links() engine.ObjectType[LinkSpec, Link] {
-	return engine.ObjectType[LinkSpec, Link]{Noun: "virtual network link", Driver: linkDriver{s}}
+	return engine.ObjectType[LinkSpec, Link]{Noun: linkNoun, Driver: linkDriver{s}}
 }
 
 // RecordSets returns the engine's kind for record sets, whose conditional writes fail at once.
 func (s *Service) RecordSets() engine.ObjectType[RecordSetSpec, RecordSet] {
-	return engine.ObjectType[RecordSetSpec, RecordSet]{Noun: "record set", Driver: recordSetDriver{s}, ConditionalCreate: true, ConditionalWrites: true}
+	return engine.ObjectType[RecordSetSpec, RecordSet]{Noun: recordSetNoun, Driver: recordSetDriver{s}, ConditionalCreate: true, ConditionalWrites: true}
 }
 
 // Subscription returns the provider's subscription.

@@ -95,8 +95,5 @@ func diffSOA(want *SOASettings, live *SOA) []diff.Change {
 	number("retry_time", want.RetryTime, live.RetryTime, DefaultSOA.RetryTime)
 	number("expire_time", want.ExpireTime, live.ExpireTime, DefaultSOA.ExpireTime)
 	number("minimum_ttl", want.MinimumTTL, live.MinimumTTL, DefaultSOA.MinimumTTL)
-	for i := range changes {
-		changes[i].Unfinished = !changes[i].Overwrites
-	}
 	return changes
 }

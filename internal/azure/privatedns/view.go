@@ -19,8 +19,7 @@ import (
 type zoneView struct {
 	records *listing[RecordSet]
 	links   *listing[Link]
-	// fates holds the planned deletes and releases by lower-case ID, and deleted the etags of what has been deleted.
-	fates   syncmap.Map[string, engine.Action]
+	// deleted holds the etags of what has been deleted.
 	deleted syncmap.Map[string, bool]
 
 	// applying is held by the collection that is being applied. left holds the collections that a resource of this

@@ -143,7 +143,7 @@ func (d zoneDriver) Delete(ctx context.Context, write engine.Write[ZoneSpec, Zon
 	if err != nil {
 		return engine.Reply[Zone]{}, err
 	}
-	links, err := d.ownLinks(ctx, want, zone, write.Marker.Owner)
+	links, err := d.leftoverLinks(ctx, write)
 	// A zone whose create failed may have no lists. Any other is not deleted until they have been read.
 	if err != nil && (zone.Phase != engine.Failed || !errors.Is(err, errZoneDenied)) {
 		return engine.Reply[Zone]{}, updateError(err)

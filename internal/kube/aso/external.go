@@ -87,8 +87,7 @@ func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine
 				Detail:  fmt.Sprintf("The apply tells the operator of %s to stop acting on it, and writes nothing else.", found.Live.address),
 			}
 		}
-	case s.Intent == engine.IntentCreate && d.Ownership == engine.SameOwner && azure.neverProvisioned && !azure.paused &&
-		(!s.Policy.Strict || d.Action == engine.ActionAdopt):
+	case s.Intent == engine.IntentCreate && d.Ownership == engine.SameOwner && azure.neverProvisioned && !azure.paused && d.Action == engine.ActionAdopt:
 		if azure.state == externalAbsent {
 			return d.With(engine.ActionDelete, reasonOldAnswer)
 		}

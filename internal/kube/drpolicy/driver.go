@@ -86,10 +86,10 @@ func (driver) Diff(want Spec, live Policy, declared []string) []diff.Change {
 	case live.Roles() != RolesByProvider:
 		changes = append(append(changes, diff.Added("finalizers", Finalizer)), live.gaps...)
 	case live.acquiring() && len(live.gaps) == 0:
-		changes = append(changes, diff.Change{Field: "cluster roles", From: "partly acquired", To: "acquired", Unfinished: true})
+		changes = append(changes, diff.Change{Field: "cluster roles", From: "partly acquired", To: "acquired", Bookkeeping: true})
 	default:
 		for _, gap := range live.gaps {
-			gap.Unfinished = live.acquiring()
+			gap.Bookkeeping = true
 			changes = append(changes, gap)
 		}
 	}

@@ -150,11 +150,15 @@ func (d Groups) referrers(ctx context.Context, group wireGroup) ([]wireRule, err
 	return slices.Collect(maps.Values(found)), nil
 }
 
-// GroupsUnder returns the groups whose delete would take along a rule of the set: its own, and those that its rules
-// refer to. A paused set may have other rules than it lists, so the list stands in only if the group cannot be read.
-func (d RuleSets) GroupsUnder(ctx context.Context, spec RuleSetSpec) []string {
-	ids := map[string]bool{spec.GroupID: true}
-	if group, _ := d.recentGroup(ctx, spec.GroupID, true); group != nil {
+// RemoteGroups returns the other groups that the set's rules refer to. A paused set may have other rules than it
+// lists, so the list then stands in only if the group cannot be read.
+func (d RuleSets) RemoteGroups(ctx context.Context, spec RuleSetSpec, paused bool) []string {
+	var group *wireGroup
+	if paused {
+		group, _ = d.recentGroup(ctx, spec.GroupID, true)
+	}
+	ids := map[string]bool{}
+	if group != nil {
 		live := observeRuleSet(*group, spec).Live
 		relationOf := live.Relations(spec, nil)
 		for _, found := range live.Rules {
@@ -168,5 +172,6 @@ func (d RuleSets) GroupsUnder(ctx context.Context, spec RuleSetSpec) []string {
 		}
 	}
 	delete(ids, "")
+	delete(ids, spec.GroupID)
 	return slices.Sorted(maps.Keys(ids))
 }

@@ -187,7 +187,7 @@ func removal(want RuleSetSpec, live RuleSet, declared []string) edit {
 func (d RuleSets) Delete(ctx context.Context, write engine.Write[RuleSetSpec, RuleSet]) (engine.Reply[RuleSet], error) {
 	live := write.Object.Live
 	e := removal(write.Spec, live, write.Declared)
-	if write.Policy.Strict && write.Spec.Exclusive && len(e.unwanted) > 0 {
+	if write.Spec.Exclusive && len(e.unwanted) > 0 {
 		if ports, err := d.ports(ctx, live.GroupID); err != nil {
 			return engine.Reply[RuleSet]{}, err
 		} else if len(ports) > 0 {

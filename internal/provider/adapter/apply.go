@@ -15,7 +15,7 @@ import (
 
 // beginApply limits a create, an update or a delete to what is left of its timeout.
 func (r *managed[M, S, L]) beginApply(ctx context.Context, spec S, timeout time.Duration) (context.Context, context.CancelFunc) {
-	r.session.holdings.applying.Store(true)
+	r.session.applying.Store(true)
 	return context.WithTimeout(ctx, timeout-r.session.lost.Take(r.key(spec.String())))
 }
 
@@ -28,10 +28,6 @@ func (r *managed[M, S, L]) Update(ctx context.Context, req resource.UpdateReques
 	timeout, invalid := plan.Timeouts.Update(ctx, r.kind.Timeout)
 	diags.Append(invalid...)
 	if !r.usable(diags) {
-		return
-	}
-	if r.relocates(request) {
-		r.relocate(ctx, request, req, resp)
 		return
 	}
 
@@ -80,9 +76,7 @@ func (r *managed[M, S, L]) updateRequest(ctx context.Context, c codec[M], plan, 
 	}
 	request := engine.Request[S]{Spec: r.spec(ctx, c, wanted), Policy: r.session.policy(&plan.lifecycle), Record: kept.record(&state.lifecycle)}
 	request.Ignored, request.Copied = kept.Ignored, kept.Copied
-	if !state.Managed.ValueBool() {
-		request.Applied = new(r.spec(ctx, c, configured))
-	}
+	request.Applied = new(r.spec(ctx, c, configured))
 	return request
 }
 
@@ -136,7 +130,6 @@ func (r *managed[M, S, L]) Delete(ctx context.Context, req resource.DeleteReques
 
 	limited, cancel := r.beginApply(ctx, request.Spec, timeout)
 	defer cancel()
-	r.session.queue.begin(r.kind.Name)
 	result, err := r.reconciler().Destroy(limited, request)
 	words := r.wording(request.Spec)
 	if err != nil {
@@ -145,9 +138,6 @@ func (r *managed[M, S, L]) Delete(ctx context.Context, req resource.DeleteReques
 	}
 	if leftInPlace(result.Decision) {
 		r.session.warn(diags, words.left(result.Decision))
-	}
-	for _, due := range r.session.queue.finish(r.key(request.Record.ID)) {
-		due.create(ctx, diags)
 	}
 }
 
@@ -158,7 +148,7 @@ func (r *managed[M, S, L]) destroyRequest(ctx context.Context, c codec[M], state
 	if kept.Format == 0 && !c.diags.HasError() {
 		request.Record.Declared = request.Spec.Declares()
 	}
-	request.Policy = kept.destroyPolicy(request.Policy)
+	request.Policy, request.Applied = kept.destroyPolicy(request.Policy), &request.Spec
 	return request
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
 )
 
 // Lifecycle is the attributes that every resource has, for a [Collection]'s model to embed.
@@ -30,7 +31,7 @@ type Collection struct {
 
 // AddCollection offers a collection. A [Bulk] carries its map of members, so each of its methods starts with [Restore].
 func (s *Surface) AddCollection(typeName, members string, newResource func() resource.Resource) {
-	s.addResource(typeName, newResource, []string{members}, nil)
+	s.addResource(typeName, newResource, []string{members})
 }
 
 // Metadata implements resource.Resource. The ID changes when an import is adopted.
@@ -122,10 +123,7 @@ func (*Collection) Ahead(notice engine.Notice) engine.Notice { return refusal(no
 
 // Foresee is Warn for the plan of a resource that is to stay.
 func (c *Collection) Foresee(diags *diag.Diagnostics, notice engine.Notice) {
-	if notice.Refusal && c.session.strict {
-		notice = adding(notice, wayPastPlan)
-	}
-	c.session.warn(diags, notice)
+	c.session.foresee(diags, notice)
 }
 
 // Failure words the error of a create, an update or a destroy.
@@ -175,85 +173,50 @@ func (c *Collection) Preview(ctx context.Context, id string, timeout time.Durati
 // LostTime returns, once, how much of an operation's timeout its previews have spent on a backend that did not answer.
 func (c *Collection) LostTime(id string) time.Duration { return c.session.lost.Take(c.wholeKey(id)) }
 
-// Applying reports whether the command has turned out to be an apply, whose plans hear of no destroy.
-func (c *Collection) Applying() bool { return c.session.holdings.applying.Load() }
+// Applying reports whether the command has begun to write, after which its plans only repeat earlier ones.
+func (c *Collection) Applying() bool { return c.session.applying.Load() }
 
 // BeginApply is called before a create, an update or a destroy.
-func (c *Collection) BeginApply() {
-	c.session.holdings.applying.Store(true)
-	c.session.queue.begin(c.Name)
-}
-
-// Enter notes a refresh or a plan until leave is called, so that other plans wait for what it has to declare.
-func (c *Collection) Enter(inState bool) (leave func()) { return c.session.holdings.enter(inState) }
-
-func (c *Collection) memberKey(id string) string { return engine.Key(c.MemberNoun, id) }
+func (c *Collection) BeginApply() { c.session.applying.Store(true) }
 
 func (c *Collection) wholeKey(id string) string { return engine.Key(c.Noun, id) }
 
-// NoteRead says that this command has refreshed the resource, and WasRead asks. An apply never does.
-func (c *Collection) NoteRead(id string) { c.session.holdings.add(c.wholeKey(id), reads, 1) }
+// DeclareWhole tells the ledger what the resource does with its collection.
+func (c *Collection) DeclareWhole(id string, action ledger.Action) ledger.Conflict {
+	return c.declare(c.wholeKey(id), action)
+}
 
-// WasRead is the counterpart of [Collection.NoteRead].
+// Declare tells the ledger what the resource does with a member.
+func (c *Collection) Declare(id string, action ledger.Action) ledger.Conflict {
+	return c.declare(engine.Key(c.MemberNoun, id), action)
+}
+
+func (c *Collection) declare(key string, action ledger.Action) ledger.Conflict {
+	if c.Engine() == nil {
+		return ledger.None
+	}
+	return c.session.ledger().Declare(key, action)
+}
+
+// WasRead reports whether this command has refreshed the resource, which an apply never does.
 func (c *Collection) WasRead(id string) bool {
-	return c.session.holdings.of(c.wholeKey(id))[reads] > 0
+	return c.Engine() != nil && c.session.ledger().Has(c.wholeKey(id), ledger.Refresh)
 }
 
-// Others is what the state's other resources have so far declared of an object.
-type Others struct{ Keep, Create, Use, Delete bool }
-
-func (c *Collection) declare(key string, as role) Others {
-	before := c.session.holdings.add(key, as, 1)
-	return Others{Keep: before[keeps] > 0, Create: before[creates] > 0, Use: before[uses] > 0, Delete: before[deletes] > 0}
+// MayBeTainted reports whether a collection has been refreshed and not planned. See [planner.replacesTainted].
+func (c *Collection) MayBeTainted(id string) bool {
+	return c.WasRead(id) && !c.session.ledger().Has(c.wholeKey(id), ledger.Keep, ledger.Leave)
 }
 
-// PlansWhole declares that a resource in state keeps its collection, or destroys it.
-func (c *Collection) PlansWhole(id string, destroying bool) Others {
-	if destroying {
-		return c.declare(c.wholeKey(id), leaves)
-	}
-	return c.declare(c.wholeKey(id), keeps)
+// RestsOn tells the ledger of the parent of a collection that stays.
+func (c *Collection) RestsOn(parent Base, paused bool, diags *diag.Diagnostics) {
+	c.session.need(diags, parent, paused)
 }
 
-// TakesWhole declares that a new resource goes on with a collection.
-func (c *Collection) TakesWhole(id string) Others { return c.declare(c.wholeKey(id), creates) }
+// IsReplaced reports whether this plan replaces a parent.
+func (c *Collection) IsReplaced(parent Base) bool { return c.session.isReplaced(parent) }
 
-// IsTainted waits to learn whether a collection that has been refreshed is never planned.
-func (c *Collection) IsTainted(ctx context.Context, id string) bool {
-	if !c.WasRead(id) {
-		return false
-	}
-	held, _ := c.session.holdings.await(ctx, c.wholeKey(id), false)
-	return held[tainted] > 0
-}
-
-// Keeps declares that the plan holds a member, which is new if the resource does not yet.
-func (c *Collection) Keeps(id string, isNew bool) Others {
-	if isNew {
-		return c.declare(c.memberKey(id), creates)
-	}
-	return c.declare(c.memberKey(id), keeps)
-}
-
-// Deletes declares that the plan deletes a member.
-func (c *Collection) Deletes(id string) Others { return c.declare(c.memberKey(id), deletes) }
-
-// RestsOn is [Resource.RestsOn] for a collection that is paused.
-func (c *Collection) RestsOn(base Base, diags *diag.Diagnostics) {
-	if c.declare(base.key(), supports).Delete {
-		c.FailPlan(diags, base.takesPausedAlong())
-	}
-}
-
-// IsDeleted waits to learn whether another resource's plan deletes an object.
-func (c *Collection) IsDeleted(ctx context.Context, id string, inState bool) bool {
-	held, _ := c.session.holdings.await(ctx, c.memberKey(id), inState)
-	return held[deletes] > 0
-}
-
-// Deleted carries out the creates that have waited for a member to go.
-func (c *Collection) Deleted(ctx context.Context, id string, diags *diag.Diagnostics) {
-	for _, due := range c.session.queue.finish(c.memberKey(id)) {
-		due.create(ctx, diags)
-	}
+// ParentDiffers words the refusal of an update whose parent turns out to be another.
+func (c *Collection) ParentDiffers(name, attribute string) engine.Notice {
+	return c.words(name).parentDiffers(attribute)
 }

@@ -3,16 +3,12 @@ package adapter
 import (
 	"context"
 	"errors"
-	"slices"
-	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/mark"
-	"terraform-provider-reconcile/internal/retry"
 )
 
 func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -30,7 +26,7 @@ func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateReques
 
 	limited, cancel := r.beginApply(ctx, request.Spec, timeout)
 	defer cancel()
-	result, queuedBehind, err := r.create(limited, request, timeout)
+	result, err := r.create(limited, request)
 	words := r.wording(request.Spec).about(result.Object.Observed())
 	var kept private
 	var state *instance
@@ -38,10 +34,6 @@ func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateReques
 	case err == nil:
 		state = r.applied(ctx, c, plan, &kept, result)
 		r.warnOfResult(diags, words, result)
-	case len(queuedBehind) > 0:
-		state = r.unfinished(plan, &kept, request, result)
-		kept.Queued = true
-		r.session.warn(diags, words.queued(queuedBehind))
 	case !result.MayHold:
 		r.session.fail(diags, words.failure(creating, err))
 		return
@@ -58,52 +50,14 @@ func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateReques
 	kept.save(ctx, resp.Private, diags)
 }
 
-// create runs the engine's create, and deals with our owner's objects that block it. If it has been queued
-// behind their deletes, it returns their names with the error.
-func (r *managed[M, S, L]) create(ctx context.Context, request engine.Request[S], timeout time.Duration) (engine.Result[L], []string, error) {
-	result, err := r.reconciler().Create(ctx, request)
-	if class, _ := retry.Classify(err); class != retry.ClassBlocked || r.kind.InTheWay == nil || result.MayHold {
-		return result, nil, err
+// create holds the engine to what the plan has shown.
+func (r *managed[M, S, L]) create(ctx context.Context, request engine.Request[S]) (engine.Result[L], error) {
+	shown := r.session.overwrites.Take(r.key(request.Spec.String()))
+	request.Overwrites = &engine.Overwrites{Changes: shown}
+	if err := r.deleteLeftovers(ctx, request.Spec, shown); err != nil {
+		return engine.Result[L]{}, err
 	}
-	blockers, ours := r.blockers(ctx, request.Spec, result)
-	if !ours {
-		return result, nil, err
-	}
-	later := &queued{create: func(ctx context.Context, diags *diag.Diagnostics) {
-		ctx, cancel := context.WithTimeout(ctx, timeout)
-		defer cancel()
-		if _, err := r.reconciler().Create(ctx, request); err != nil {
-			r.session.fail(diags, r.wording(request.Spec).failure(creating, err))
-		}
-	}}
-	var names []string
-	for _, blocker := range blockers {
-		if r.session.resume && result.Object == nil {
-			if err := r.deleteLeftover(ctx, blocker); err != nil {
-				return result, nil, err
-			}
-			continue
-		}
-		later.after, names = append(later.after, r.key(blocker.object.ID)), append(names, blocker.spec.String())
-	}
-	if r.session.queue.add(later) {
-		return result, names, err
-	}
-	result, err = r.reconciler().Create(ctx, request)
-	return result, nil, err
-}
-
-// blockers returns what keeps an object from being created, and whether this apply may yet delete all of that.
-func (r *managed[M, S, L]) blockers(ctx context.Context, want S, result engine.Result[L]) (blockers []obstacle[S], ours bool) {
-	if result.Object != nil {
-		// An object of the same name may be a renamed resource's. Only under strict has the plan ruled out the rest.
-		return []obstacle[S]{{spec: want, object: result.Object.Observed()}}, r.session.strict && r.session.queue.destroys(r.kind.Name)
-	}
-	err := r.session.engine.Retry(ctx, want.String(), func(ctx context.Context) (err error) {
-		blockers, err = r.obstacles(ctx, want, false)
-		return err
-	})
-	return blockers, err == nil && !slices.ContainsFunc(blockers, func(o obstacle[S]) bool { return !o.removable(r.session.engine.Owners()) })
+	return r.reconciler().Create(ctx, request)
 }
 
 // unfinished returns the state of a create that has not got to its end. The next refresh finds out how far it got.

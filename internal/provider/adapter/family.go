@@ -36,7 +36,6 @@ type Family interface {
 // Host is what the provider gives each family's connection.
 type Host struct {
 	UserAgent string
-	Strict    bool
 	// Secrets is where a connection registers each credential that it finds.
 	Secrets *redact.Secrets
 }

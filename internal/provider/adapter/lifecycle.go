@@ -30,13 +30,14 @@ type lifecycle struct {
 	Paused    types.Bool     `tfsdk:"paused"`
 	Timeouts  timeouts.Value `tfsdk:"timeouts"`
 
-	ID      types.String `tfsdk:"id"`
-	Managed types.Bool   `tfsdk:"managed"`
-	Owner   types.String `tfsdk:"owner"`
-	Claim   types.String `tfsdk:"claim"`
-	Ready   types.Bool   `tfsdk:"ready"`
-	Status  types.String `tfsdk:"status"`
-	Drift   types.List   `tfsdk:"drift"`
+	ID         types.String `tfsdk:"id"`
+	Managed    types.Bool   `tfsdk:"managed"`
+	Owner      types.String `tfsdk:"owner"`
+	Claim      types.String `tfsdk:"claim"`
+	Ready      types.Bool   `tfsdk:"ready"`
+	Status     types.String `tfsdk:"status"`
+	Drift      types.List   `tfsdk:"drift"`
+	Overwrites types.List   `tfsdk:"overwrites"`
 }
 
 func lifecycleSchema(ctx context.Context, writeTimeout time.Duration) schema.Schema {
@@ -66,6 +67,11 @@ func lifecycleSchema(ctx context.Context, writeTimeout time.Duration) schema.Sch
 			"drift": schema.ListAttribute{
 				MarkdownDescription: "The differences from the configuration that are being left alone, or that no other attribute can show, one line each.",
 				ElementType:         types.StringType, Computed: true,
+			},
+			"overwrites": schema.ListAttribute{
+				MarkdownDescription: "What the create overwrites or deletes, one line each, when it takes an object that is there already. " +
+					"An apply that finds anything else stops.",
+				ElementType: types.StringType, Computed: true,
 			},
 		},
 		Blocks: map[string]schema.Block{"timeouts": timeoutsBlock(ctx, minutes(writeTimeout))},

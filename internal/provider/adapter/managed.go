@@ -37,7 +37,7 @@ func (k *Resource[M, S, L]) newResource() resource.Resource {
 
 func (r *managed[M, S, L]) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = r.kind.typeName()
-	resp.ResourceBehavior.MutableIdentity = r.kind.AssignsID || r.kind.Relocatable
+	resp.ResourceBehavior.MutableIdentity = r.kind.AssignsID
 }
 
 func (r *managed[M, S, L]) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {

@@ -2,8 +2,11 @@ package adapter
 
 import (
 	"context"
+	"slices"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
 )
 
 // obstacle is an object that keeps another from being created.
@@ -41,9 +44,69 @@ func (o obstacle[S]) removable(owners engine.Owners) bool {
 	return o.ownership == engine.SameOwner && owners.MarkerOn(o.object).Claim != "" && !o.object.PauseMark
 }
 
-// deleteLeftover deletes an obstacle as the resource that made it would have.
-func (r *managed[M, S, L]) deleteLeftover(ctx context.Context, leftover obstacle[S]) error {
-	record := engine.Record{ID: leftover.object.ID, Claim: r.session.engine.Owners().MarkerOn(leftover.object).Claim}
-	_, err := r.reconciler().Destroy(ctx, engine.Request[S]{Spec: leftover.spec, Record: record})
+// deletion is how a plan shows that the obstacle goes.
+func (o obstacle[S]) deletion() diff.Change { return diff.Removed(o.spec.String(), "in the way") }
+
+// planObstacles speaks for a create that other objects would block, and returns the deletes that a resume makes of them.
+func (p *planner[M, S, L]) planObstacles(ctx context.Context, want S, replaced *instance) []diff.Change {
+	limited, cancel := context.WithTimeout(ctx, p.previewTime(ctx, engine.IntentCreate))
+	defer cancel()
+	words := p.wording(want)
+	found, err := p.obstacles(limited, want, true)
+	if err != nil {
+		p.warnUnchecked(words, err)
+	}
+	var deletions []diff.Change
+	for _, o := range found {
+		if p.goesFirst(ctx, o, replaced) || p.declare(o.object.ID, ledger.Displace, func() wording { return p.wording(o.spec) }) {
+			continue
+		}
+		whose := words.whose(engine.Decision{Ownership: o.ownership, Owner: o.owner})
+		switch {
+		case !o.removable(p.session.engine.Owners()):
+			p.foresee(words.blocked(o.spec.String(), whose, "Have it deleted, or use another name.").ahead())
+		case p.session.resume:
+			deletions = append(deletions, o.deletion())
+		default:
+			p.foresee(words.blocked(o.spec.String(), whose, wayMoveOver+"\n"+wayResume+".").ahead())
+		}
+	}
+	return deletions
+}
+
+// goesFirst reports whether an obstacle is the object that the resource's own replacement deletes.
+func (p *planner[M, S, L]) goesFirst(ctx context.Context, o obstacle[S], replaced *instance) bool {
+	if p.reconciler().TakesOver(o.object) {
+		return true
+	}
+	if !p.holds(replaced, o.object.ID) {
+		if replaced != nil || !p.replacesTainted(ctx, o.object.ID, ledger.Create) {
+			return false
+		}
+	}
+	return p.expectDestroy().Action == engine.ActionDelete
+}
+
+// deleteLeftovers deletes the obstacles that the plan has shown, as the resources that made them would have.
+func (r *managed[M, S, L]) deleteLeftovers(ctx context.Context, want S, shown []diff.Change) error {
+	if len(shown) == 0 || !r.session.resume {
+		return nil
+	}
+	var found []obstacle[S]
+	err := r.session.engine.Retry(ctx, want.String(), func(ctx context.Context) (err error) {
+		found, err = r.obstacles(ctx, want, false)
+		return err
+	})
+	owners := r.session.engine.Owners()
+	for _, o := range found {
+		if err == nil && o.removable(owners) && slices.Contains(shown, o.deletion()) {
+			record := engine.Record{ID: o.object.ID, Claim: owners.MarkerOn(o.object).Claim}
+			_, err = r.reconciler().Destroy(ctx, engine.Request[S]{Spec: o.spec, Record: record})
+		}
+	}
 	return err
+}
+
+func (w wording) blocked(by, whose, way string) refusal {
+	return refusal(w.notice("has another in its way", "%s cannot be created while %s exists, which is %s. %s", w.name, by, whose, way))
 }

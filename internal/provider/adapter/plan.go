@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/mark"
 )
 
@@ -34,6 +35,8 @@ type prior struct {
 	kept  private
 	// keeps says that the first plan kept the object, and replaces that it was a replacement already.
 	keeps, replaces bool
+	// overwrites is what the first plan has found for the replacement's create.
+	overwrites types.List
 }
 
 func (r *managed[M, S, L]) planner(ctx context.Context, c codec[M], store privateStore, config, plan, state tftypes.Value) *planner[M, S, L] {
@@ -42,7 +45,7 @@ func (r *managed[M, S, L]) planner(ctx context.Context, c codec[M], store privat
 		config: c.split(ctx, config), plan: c.split(ctx, plan), state: c.split(ctx, state),
 	}
 	p.configured = p.kept.configured(p.state.own)
-	if p.inState && r.session.ready() {
+	if p.state.Managed.ValueBool() && r.session.ready() {
 		r.session.unplanned.Take(r.key(p.state.ID.ValueString()))
 	}
 	return p
@@ -54,7 +57,6 @@ func (r *managed[M, S, L]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if c.diags.HasError() {
 		return
 	}
-	defer r.session.holdings.enter(p.inState)()
 	if req.Plan.Raw.IsNull() {
 		p.destroy(ctx, "destroyed")
 		c.diags.Append(r.session.lateWarnings()...)
@@ -77,10 +79,12 @@ func (r *managed[M, S, L]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		c.diags.Append(r.session.lateWarnings()...)
 	case old == nil:
 		p.create()
-		p.warnOfCreate(ctx, nil)
+		p.planCreate(ctx, nil)
 		c.diags.Append(r.session.lateWarnings()...)
 	default:
-		if p.create(); !old.replaces {
+		if p.create(); old.replaces {
+			p.plan.Overwrites = old.overwrites
+		} else {
 			p.forcedReplacement(ctx, old)
 		}
 	}
@@ -110,7 +114,7 @@ func (p *planner[M, S, L]) customise(ctx context.Context) {
 }
 
 func (p *planner[M, S, L]) create() {
-	if p.plan.Paused.ValueBool() {
+	if p.plan.Overwrites = types.ListNull(types.StringType); p.plan.Paused.ValueBool() {
 		p.refusePausedCreate()
 	} else if p.plan.policyKnown() && p.plan.policy().IfExists != engine.IfExistsUse {
 		p.promiseOwnership()
@@ -135,30 +139,41 @@ func (p *planner[M, S, L]) expect(intent engine.Intent, policy engine.Policy) en
 	if p.session.ready() {
 		owners = p.session.engine.Owners()
 	}
-	return engine.Decide(engine.Situation{Intent: intent, Policy: policy, Owners: owners, Record: record, Object: record.Observation()})
+	return engine.Decide(engine.Situation{
+		Intent: intent, Policy: policy, Owners: owners, Record: record, Object: record.Observation(), AsApplied: p.kept.Restorable,
+	})
+}
+
+func (p *planner[M, S, L]) expectDestroy() engine.Decision {
+	return p.expect(engine.IntentDestroy, p.kept.destroyPolicy(p.state.policy()))
 }
 
 // destroy plans the end of the resource in state, which is to be "destroyed" or "replaced".
-func (p *planner[M, S, L]) destroy(ctx context.Context, fate string) {
-	decision := p.expect(engine.IntentDestroy, p.kept.destroyPolicy(p.state.policy()))
-	if decision.Paused() || p.plan.Paused.ValueBool() {
-		if words, ok := p.words(ctx); ok {
-			p.session.fail(p.diags, words.paused(fate, decision.Reason == engine.ReasonPauseMark))
-		}
-		return
-	}
-	switch id := p.state.ID.ValueString(); {
+func (p *planner[M, S, L]) destroy(ctx context.Context, action string) {
+	switch decision := p.expectDestroy(); {
 	case decision.Action == engine.ActionDelete:
-		p.declare(ctx, id, deletes)
-	case decision.Ownership == engine.Held:
-		p.declare(ctx, id, leaves)
+		p.declareOwn(ctx, ledger.Delete)
+	case decision.Action == engine.ActionRelease:
+		p.declareOwn(ctx, ledger.Detach)
+	case decision.Ownership == engine.Held && !decision.Paused():
+		p.declareOwn(ctx, ledger.Leave)
 	}
-	p.warnOfDestroy(ctx, decision)
+	p.checkDestroy(ctx, action)
+}
+
+func (p *planner[M, S, L]) checkDestroy(ctx context.Context, action string) {
+	decision := p.expectDestroy()
+	if !decision.Paused() && !p.plan.Paused.ValueBool() {
+		p.warnOfDestroy(ctx, decision)
+	} else if words, ok := p.words(ctx); ok {
+		p.session.fail(p.diags, words.paused(action, decision.Reason == engine.ReasonPauseMark))
+	}
 }
 
 func (p *planner[M, S, L]) replace(ctx context.Context) {
+	p.declareOwn(ctx, ledger.Replace)
 	p.destroy(ctx, "replaced")
-	p.warnOfCreate(ctx, p.state)
+	p.planCreate(ctx, p.state)
 }
 
 // forcedReplacement covers -replace and replace_triggered_by, of which the first plan knew nothing.
@@ -170,7 +185,7 @@ func (p *planner[M, S, L]) forcedReplacement(ctx context.Context, old *prior) {
 		return
 	}
 	if old.keeps {
-		p.session.holdings.add(p.key(p.state.ID.ValueString()), keeps, -1)
+		p.session.ledger().Withdraw(p.key(p.state.ID.ValueString()), ledger.Keep)
 	}
 	p.replace(ctx)
 	p.session.warnLater(*p.diags)
@@ -179,13 +194,10 @@ func (p *planner[M, S, L]) forcedReplacement(ctx context.Context, old *prior) {
 // update plans a resource that is in state, and returns the attributes that force its replacement.
 func (p *planner[M, S, L]) update(ctx context.Context, edited []string) path.Paths {
 	replacing := p.replacing(ctx, edited)
-	if len(replacing) == 0 || p.kind.Relocatable {
-		// A replacement of what is paused is refused anyway.
+	if len(replacing) == 0 {
 		p.declareBases(ctx)
 	}
-	if p.planRelocation(ctx, replacing) {
-		return nil
-	}
+	p.plan.Overwrites = p.state.Overwrites
 	next := p.expect(engine.IntentKeep, p.plan.policy())
 	first := &prior{state: p.state, replaces: len(replacing) > 0}
 	first.keeps = !first.replaces && (next.Ownership == engine.Held || next.Action != engine.ActionNothing && p.plan.policyKnown())
@@ -193,14 +205,16 @@ func (p *planner[M, S, L]) update(ctx context.Context, edited []string) path.Pat
 		p.session.planned.Store(p.kept.NextClaim, first)
 	}
 	if first.keeps {
-		p.declare(ctx, p.state.ID.ValueString(), keeps)
+		p.declareOwn(ctx, ledger.Keep)
 	} else if !first.replaces {
-		p.declare(ctx, p.state.ID.ValueString(), uses)
+		p.declareOwn(ctx, ledger.Use)
 	}
 	switch {
 	case p.diags.HasError():
 	case first.replaces:
+		p.plan.Overwrites = types.ListNull(types.StringType)
 		p.replace(ctx)
+		first.overwrites = p.plan.Overwrites
 	case p.empty(edited):
 		p.warnOfDrift(ctx, next)
 		p.plan = p.state
@@ -215,7 +229,7 @@ func (p *planner[M, S, L]) update(ctx context.Context, edited []string) path.Pat
 
 // refreshed reports whether this command has read the resource, which an apply never does.
 func (p *planner[M, S, L]) refreshed() bool {
-	return p.session.ready() && p.session.holdings.of(p.key(p.state.ID.ValueString()))[reads] > 0
+	return p.session.ready() && p.session.ledger().Has(p.key(p.state.ID.ValueString()), ledger.Refresh)
 }
 
 func (p *planner[M, S, L]) empty(edited []string) bool {
@@ -259,6 +273,10 @@ func (p *planner[M, S, L]) replacing(ctx context.Context, edited []string) path.
 		case addresses || p.state.Managed.ValueBool():
 			replacing = append(replacing, path.Root(name))
 		}
+	}
+	onlyParent := p.kind.Parent != nil && len(replacing) == 1 && replacing.Contains(path.Root(p.kind.Parent.Attribute))
+	if onlyParent && !p.parentReplaces(ctx) {
+		return nil
 	}
 	return replacing
 }

@@ -1,9 +1,7 @@
 package adapter
 
 import (
-	"cmp"
 	"context"
-	"encoding/hex"
 	"errors"
 	"time"
 
@@ -30,7 +28,7 @@ func (p *planner[M, S, L]) previewTime(ctx context.Context, intent engine.Intent
 // preview asks the engine what an apply would do, and passes on the driver's advice. It reports false
 // if there is no answer.
 func (p *planner[M, S, L]) preview(ctx context.Context, intent engine.Intent, request engine.Request[S]) (engine.Result[L], wording, bool) {
-	if p.diags.HasError() || p.session.holdings.applying.Load() {
+	if p.diags.HasError() || p.session.applying.Load() {
 		return engine.Result[L]{}, wording{}, false
 	}
 	if intent != engine.IntentDestroy {
@@ -40,7 +38,7 @@ func (p *planner[M, S, L]) preview(ctx context.Context, intent engine.Intent, re
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	result, advice, err := p.reconciler().Preview(ctx, intent, request)
-	if p.session.holdings.applying.Load() {
+	if p.session.applying.Load() {
 		// What was seen may be something that this apply is deleting.
 		return engine.Result[L]{}, wording{}, false
 	}
@@ -85,53 +83,6 @@ func (p *planner[M, S, L]) unknown() (names []string) {
 
 func (p *planner[M, S, L]) allKnown() bool { return len(p.unknown()) == 0 }
 
-func (p *planner[M, S, L]) detachesAndFails(replaced *instance) bool {
-	return p.plan.policy().IfExists == engine.IfExistsFail &&
-		p.expect(engine.IntentDestroy, p.kept.destroyPolicy(replaced.policy())).Action == engine.ActionRelease
-}
-
-// warnOfCreate looks at what a create would meet. replaced is the resource whose place it takes, if any.
-func (p *planner[M, S, L]) warnOfCreate(ctx context.Context, replaced *instance) {
-	policy := p.session.policy(&p.plan.lifecycle)
-	detached := replaced != nil && p.detachesAndFails(replaced)
-	if p.diags.HasError() {
-		return
-	}
-	if !p.findable() {
-		if policy.IfExists == engine.IfExistsAdopt {
-			p.session.warn(p.diags, blindAdoption(p.kind.typeName()))
-		} else if detached && p.session.ready() {
-			p.session.warn(p.diags, p.wording(p.spec(ctx, p.codec, replaced.own)).detachedInTheWay())
-		}
-		return
-	}
-	request := engine.Request[S]{Spec: p.spec(ctx, p.codec, p.plan.own), Policy: policy, Preview: engine.Preview{Replaces: replaced != nil}}
-	if p.diags.HasError() {
-		return
-	}
-	result, words, ok := p.preview(ctx, engine.IntentCreate, request)
-	if !ok {
-		words = p.wording(request.Spec)
-	}
-	if policy.IfExists != engine.IfExistsUse {
-		// Keys ignore letter case, and names may not.
-		p.declare(ctx, cmp.Or(words.importID, hex.EncodeToString([]byte(words.name))), creates)
-	}
-	switch {
-	case !ok || p.diags.HasError():
-	case result.Object == nil:
-		p.warnOfObstacles(ctx, request.Spec)
-	case replaced != nil && result.Decision.Ownership == engine.SameOwner && p.key(result.Object.ID) == p.key(replaced.ID.ValueString()):
-		if detached {
-			// The apply would end with nothing in state.
-			p.session.fail(p.diags, words.detachedInTheWay())
-		}
-	case result.Decision.Ownership == engine.SameOwner && policy.IfExists != engine.IfExistsUse && p.warnOfOwnObject(ctx, words, result):
-	default:
-		p.warnOfDecision(engine.IntentCreate, words, result)
-	}
-}
-
 func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 	if !p.findable() {
 		return
@@ -158,8 +109,6 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 		if p.allKnown() && (p.state.Paused.ValueBool() || p.kept.Pending) && (len(decision.Changes) > 0 || !p.kept.Creating) {
 			p.session.warn(p.diags, words.writes(decision, result.Object.Status))
 		}
-	case decision.Action == engine.ActionCreate && p.kept.Queued:
-		p.warnOfObstacles(ctx, p.spec(ctx, p.codec, p.plan.own))
 	case decision.Action == engine.ActionCreate:
 		p.session.warn(p.diags, words.recreate("has been deleted"))
 	default:
@@ -169,8 +118,7 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 
 func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, result engine.Result[L]) {
 	decision := result.Decision
-	// Whether a leftover can be resumed by default depends on values, and so does much else.
-	certain := decision.Ownership >= engine.Foreign || decision.Reason == engine.ReasonExists && (decision.Ownership != engine.SameOwner || p.session.strict)
+	certain := decision.Ownership >= engine.Foreign || decision.Reason == engine.ReasonExists
 	if !p.allKnown() && !certain {
 		if intent == engine.IntentCreate && decision.Action == engine.ActionAdopt && decision.Reason == "" {
 			p.session.warn(p.diags, blindAdoption(p.kind.typeName()))

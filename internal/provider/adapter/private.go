@@ -38,9 +38,11 @@ type private struct {
 	// Moved says that the resource came from another provider's, and its object has not been seen yet.
 	Moved bool `json:"moved,omitempty"`
 
-	// Creating says that the create has not finished, and Queued that it was left to a delete to carry out.
+	// Creating says that the create has not finished.
 	Creating bool `json:"creating,omitempty"`
-	Queued   bool `json:"queued,omitempty"`
+	// Differences is [engine.Seen.Differences], and Restorable says that the object has lost its marker and nothing else.
+	Differences []string `json:"differences,omitempty"`
+	Restorable  bool     `json:"restorable,omitempty"`
 	// Overridden is [engine.Record.Overridden], and Lasting says that drift holds something that no update clears.
 	Overridden []string `json:"overridden,omitempty"`
 	Lasting    bool     `json:"lasting,omitempty"`
@@ -93,7 +95,9 @@ func (p *private) record(state *lifecycle) engine.Record {
 	return engine.Record{
 		ID: state.ID.ValueString(), Claim: state.Claim.ValueString(),
 		NextClaim: p.NextClaim, Scope: p.Scope, Imported: p.Imported, Declared: p.Declared, Overridden: p.Overridden, Creating: p.Creating,
-		Seen: engine.Seen{Version: p.Version, Marks: p.Marks, Parts: p.Parts, Leaving: p.Leaving, Absent: p.Absent, PauseMark: p.PauseMark},
+		Seen: engine.Seen{
+			Version: p.Version, Marks: p.Marks, Parts: p.Parts, Differences: p.Differences, Leaving: p.Leaving, Absent: p.Absent, PauseMark: p.PauseMark,
+		},
 	}
 }
 
@@ -101,5 +105,5 @@ func (p *private) setRecord(record engine.Record) {
 	p.NextClaim, p.Scope, p.Imported, p.Declared = record.NextClaim, record.Scope, record.Imported, record.Declared
 	p.Version, p.Marks, p.Parts, p.Leaving = record.Seen.Version, record.Seen.Marks, record.Seen.Parts, record.Seen.Leaving
 	p.Overridden, p.Creating = record.Overridden, record.Creating
-	p.Absent, p.PauseMark = record.Seen.Absent, record.Seen.PauseMark
+	p.Absent, p.PauseMark, p.Differences = record.Seen.Absent, record.Seen.PauseMark, record.Seen.Differences
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
 )
 
 // outcome is what a refresh does to state.
@@ -41,7 +42,6 @@ func (r *managed[M, S, L]) refresh(ctx context.Context, c codec[M], state *insta
 	if !r.session.ready() && !unread {
 		return asItWas
 	}
-	defer r.session.holdings.enter(true)()
 	state.own, kept.Configured = kept.configured(state.own), nil
 	request := engine.Request[S]{Spec: r.spec(ctx, c, state.own), Policy: r.session.policy(&state.lifecycle), Record: kept.record(&state.lifecycle)}
 	if kept.Format == 0 && !diags.HasError() {
@@ -76,23 +76,21 @@ func (r *managed[M, S, L]) refresh(ctx context.Context, c codec[M], state *insta
 		words.importID = request.Record.ID
 		r.session.fail(diags, words.movedAway(result.Record.Scope))
 		return asItWas
-	case result.Object == nil && !request.Policy.Paused && (!kept.Queued || r.session.resume):
-		// A create that was queued in vain stays, as an update, so that the next apply fails instead of queuing it again.
+	case result.Object == nil && !request.Policy.Paused:
 		return gone
 	}
 
 	if unread || state.ID.ValueString() == "" {
 		state.ID = types.StringValue(result.Record.ID)
 	}
-	r.session.holdings.add(r.key(state.ID.ValueString()), reads, 1)
+	r.session.ledger().Declare(r.key(state.ID.ValueString()), ledger.Refresh)
 	if result.Object != nil {
 		r.session.warn(diags, result.Object.Warnings...)
 	}
-	if kept.Queued && result.Object != nil {
-		kept.Queued, result.Record.Creating = false, false
-	}
 	r.absorb(ctx, c, state, kept, result)
-	r.session.unplanned.Store(r.key(state.ID.ValueString()), &prior{state: state, kept: *kept})
+	if state.Managed.ValueBool() {
+		r.session.unplanned.Store(r.key(state.ID.ValueString()), &prior{state: state, kept: *kept})
+	}
 	return refreshed
 }
 
@@ -124,12 +122,12 @@ func (r *managed[M, S, L]) absorb(ctx context.Context, c codec[M], state *instan
 // note records an observation in the lifecycle attributes and in private state.
 func note(state *instance, kept *private, object *engine.Observation, decision engine.Decision, record engine.Record) {
 	state.report(object, decision, record)
+	record.Seen.Saw(decision.Changes)
 	kept.setRecord(record)
 	held := decision.Ownership == engine.Held
 	// An adoption that was cut short still has to bring the configuration into state.
 	kept.Pending = decision.Action != engine.ActionNothing || held && kept.Unapplied || record.Creating && !decision.Paused()
-	kept.Moved = false
-	kept.Queued = kept.Queued && record.Creating
+	kept.Moved, kept.Restorable = false, decision.Reason == engine.ReasonRestore
 	kept.Lasting = decision.Reason == engine.ReasonOverridden || object != nil && len(object.Drift) > 0
 	if len(decision.Changes) == 0 {
 		kept.Overridden = nil

@@ -17,17 +17,13 @@ func (r refusal) ahead() engine.Notice {
 	return engine.Notice{Summary: r.Summary, Detail: "The apply will be refused. " + r.Detail, Refusal: true}
 }
 
-// unlessDestroyed is ahead for an object that the same plan may delete.
-func (r refusal) unlessDestroyed() engine.Notice {
-	return engine.Notice{Summary: r.Summary, Detail: "The apply will be refused, unless it destroys the resource that holds this object. " + r.Detail}
-}
-
 const (
-	wayUse     = `set if_exists = "use" to use it without changing it`
-	wayAdopt   = `set if_exists = "adopt" to take it over`
-	wayUnpause = "First apply with paused = false, without -replace and after `terraform untaint` if it is tainted"
-	wayResume  = "If the last run died and left it, plan and apply again with " + ResumeVariable + "=true"
-	wayRemove  = "drop it from state with a removed block that has destroy = false"
+	wayUse      = `set if_exists = "use" to use it without changing it`
+	wayAdopt    = `set if_exists = "adopt" to take it over`
+	wayUnpause  = "First apply with paused = false, without -replace and after `terraform untaint` if it is tainted"
+	wayResume   = "If the last run died and left it, plan and apply again with " + ResumeVariable + "=true"
+	wayMoveOver = "If the new resource takes the place of one of this state, add a moved block from the old address to the new, which makes it one replacement."
+	wayRemove   = "drop it from state with a removed block that has destroy = false"
 )
 
 func (w wording) refusal(intent engine.Intent, err *engine.RefusedError) refusal {
@@ -47,7 +43,7 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 	}
 	switch decision.Reason {
 	case engine.ReasonExists:
-		return w.exists(intent, decision, ways(wayUse, wayAdopt))
+		return w.exists(intent, decision, ways)
 	case engine.ReasonForeign:
 		if decision.Ownership == engine.Malformed {
 			return w.notice("has a malformed marker", "%s is %s, so its owner is unknown.\n%s", w.name, w.whose(decision),
@@ -87,6 +83,9 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 			len(err.IDs), w.name, bullets(err.IDs))
 	case engine.ReasonOwnerChanged:
 		return w.notice("has changed owner", "%s is now %s, which the plan did not show, so it was left alone. Plan again.", w.name, w.whose(decision))
+	case engine.ReasonUnplanned:
+		return w.notice("has changed since the plan", "The plan did not show these changes to %s, so nothing was written:\n%s\nPlan again.",
+			w.name, bullets(diff.Describe(decision.Changes)))
 	case engine.ReasonVanished:
 		return w.notice("has been deleted", "%s was deleted after the plan was made. Plan again to create it.", w.name)
 	default:
@@ -94,23 +93,25 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 	}
 }
 
-func (w wording) exists(intent engine.Intent, decision engine.Decision, ways string) engine.Notice {
+func (w wording) exists(intent engine.Intent, decision engine.Decision, offer func(...string) string) engine.Notice {
 	detail := fmt.Sprintf("%s is there already, and is %s.", w.name, w.whose(decision))
-	if decision.Ownership == engine.SameOwner {
-		if len(decision.Changes) > 0 {
-			detail += " Taking it would overwrite or add:\n" + bullets(diff.Describe(decision.Changes))
-		}
-		if intent == engine.IntentCreate {
-			detail += "\n" + wayResume + ". If this configuration is a copy of another, give it an owner and names of its own." +
-				"\nIf this resource was renamed, add a moved block, or apply again once its old self is destroyed. " +
-				"If it is being replaced, remove create_before_destroy or give the new object another name."
+	ours := decision.Ownership == engine.SameOwner
+	if ours && len(decision.Changes) > 0 {
+		detail += " Taking it would overwrite or add:\n" + bullets(diff.Describe(decision.Changes))
+	}
+	var ways []string
+	if ours && intent == engine.IntentCreate {
+		ways = []string{
+			"if this resource was renamed, add a moved block from the old address to the new",
+			"if the last run died and left the object, plan and apply again with " + ResumeVariable + "=true",
+			"if this configuration is a copy of another, give it an owner and names of its own",
+			"if this resource is being replaced, plan with a refresh, and remove create_before_destroy or give the new object another name",
 		}
 	}
-	detail += "\n" + ways
-	if intent == engine.IntentCreate {
-		detail += "\n  - import it as a new resource, and see the differences in the plan before anything is written:\n\n" + w.importBlock()
+	if ways = append(ways, wayUse, wayAdopt); intent == engine.IntentCreate {
+		ways = append(ways, "import it as a new resource, and see the differences in the plan before anything is written:\n\n"+w.importBlock())
 	}
-	return w.notice("already exists", "%s", detail)
+	return w.notice("already exists", "%s\n%s", detail, offer(ways...))
 }
 
 func (w wording) wayTakeOver(intent engine.Intent, owner string) string {

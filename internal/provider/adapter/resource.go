@@ -31,8 +31,8 @@ type Resource[M any, S engine.Spec, L any] struct {
 	Immutable []string
 	// AssignsID says that the server chooses the ID, so that it changes if the object is made again.
 	AssignsID bool
-	// Relocatable says that an Address which is not known until apply replaces the object only if it turns out to differ.
-	Relocatable bool
+	// Parent is optional.
+	Parent *Parent
 	// Bulk lists the optional maps that may have thousands of elements. The framework does not see their values, so
 	// Validate and Plan must do the work of their validators, defaults and plan modifiers.
 	Bulk []string
@@ -62,13 +62,12 @@ type Resource[M any, S engine.Spec, L any] struct {
 	Plan func(ctx context.Context, planning Planning[M]) (M, diag.Diagnostics)
 
 	// InTheWay, which is optional, returns the addresses of the objects that keep one from being created, as an A record
-	// does a CNAME. shared is as in [engine.Query]. The driver's Create must then fail with [retry.Blocked]. Such a
-	// create may be left to a later delete, so it is only for objects that nothing is made within.
+	// does a CNAME. shared is as in [engine.Query].
 	InTheWay func(ctx context.Context, want S, shared bool) ([]S, error)
 
-	// RestsOn, which is optional, returns the objects whose delete takes along some or all of this one. While the
-	// resource is paused, a plan that deletes one of them fails.
-	RestsOn func(ctx context.Context, spec S) []Base
+	// RestsOn, which is optional, returns the objects beside its Parent whose delete takes along a part of this one.
+	// It makes no request unless the resource is paused, when the object may differ from its spec.
+	RestsOn func(ctx context.Context, spec S, paused bool) []Base
 
 	// MovesFrom lists other providers' resource types whose id is an import ID of this one.
 	MovesFrom []string
@@ -121,7 +120,7 @@ type Planning[M any] struct {
 
 // AddTo offers the resource, with its data source and list resource if it has them.
 func (k *Resource[M, S, L]) AddTo(surface *Surface) {
-	surface.addResource(k.typeName(), k.newResource, k.Bulk, k.noteLoaded)
+	surface.addResource(k.typeName(), k.newResource, k.Bulk)
 	if k.Lookup != nil {
 		surface.DataSources = append(surface.DataSources, k.newDataSource)
 	}

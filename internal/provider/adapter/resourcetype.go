@@ -2,7 +2,6 @@ package adapter
 
 import (
 	"context"
-	"encoding/json"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -16,24 +15,19 @@ type ResourceType struct {
 	bulk []string
 	// current returns the schema's type and version. A run builds only the schemas that it uses.
 	current func() (tftypes.Type, int64)
-	loaded  func(*Session, tftypes.Value)
 }
 
-func (s *Surface) addResource(typeName string, newResource func() resource.Resource, bulk []string, loaded func(*Session, tftypes.Value)) {
+func (s *Surface) addResource(typeName string, newResource func() resource.Resource, bulk []string) {
 	if s.Types == nil {
 		s.Types = map[string]ResourceType{}
 	}
 	s.Resources = append(s.Resources, newResource)
-	s.Types[typeName] = ResourceType{bulk: bulk, loaded: loaded, current: sync.OnceValues(func() (tftypes.Type, int64) {
+	s.Types[typeName] = ResourceType{bulk: bulk, current: sync.OnceValues(func() (tftypes.Type, int64) {
 		var resp resource.SchemaResponse
 		ctx := context.Background()
 		newResource().Schema(ctx, resource.SchemaRequest{}, &resp)
 		return resp.Schema.Type().TerraformType(ctx), resp.Schema.Version
 	})}
-}
-
-func (k *Resource[M, S, L]) noteLoaded(session *Session, state tftypes.Value) {
-	(&managed[M, S, L]{kind: k, session: session}).noteLoaded(state)
 }
 
 // Bulk returns the carrier of the resource's large maps.
@@ -43,23 +37,6 @@ func (t ResourceType) Bulk() Bulk {
 	}
 	whole, _ := t.current()
 	return Bulk{whole: whole, names: t.bulk}
-}
-
-// NoteLoaded tells the session of a stored resource, of any schema version. The framework has no hook for that.
-func (t ResourceType) NoteLoaded(session *Session, state *tfprotov6.RawState) {
-	if t.loaded == nil || state == nil || session == nil || !session.ready() {
-		return
-	}
-	var stored struct {
-		ID    string `json:"id"`
-		Claim string `json:"claim"`
-	}
-	if json.Unmarshal(state.JSON, &stored) != nil {
-		return // The framework reports it.
-	}
-	t.loaded(session, tftypes.NewValue(
-		tftypes.Object{AttributeTypes: map[string]tftypes.Type{"id": tftypes.String, "claim": tftypes.String}},
-		map[string]tftypes.Value{"id": tftypes.NewValue(tftypes.String, stored.ID), "claim": tftypes.NewValue(tftypes.String, stored.Claim)}))
 }
 
 // DecodeState reads the state of a resource with large maps, if it is of the current schema version. It returns nil

@@ -3,18 +3,25 @@ package adapter
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/redact"
 	"terraform-provider-reconcile/internal/syncmap"
 )
 
-// ResumeVariable is the user's word, for one run, that the last one died.
-const ResumeVariable = "RECONCILE_RESUME"
+const (
+	// ResumeVariable is the user's word, for one run, that the last one died.
+	ResumeVariable = "RECONCILE_RESUME"
+	// StrictVariable stands in for the provider's strict.
+	StrictVariable = "RECONCILE_STRICT"
+)
 
 // Options are the provider's own settings.
 type Options struct {
@@ -29,12 +36,14 @@ type Session struct {
 	secrets        *redact.Secrets
 	strict, resume bool
 
-	holdings holdings
-	queue    queue
+	// applying is set by the first write. The plans that follow only repeat earlier ones, and so can save their requests.
+	applying atomic.Bool
 	written  asWritten
+	// overwrites carries what the plan of a create has found to the create, which follows it in the same process.
+	overwrites syncmap.Map[string, []diff.Change]
 	// planned holds each resource that has been planned from its state, by its next claim, in case a replacement follows.
 	planned syncmap.Map[string, *prior]
-	// unplanned holds each resource from its refresh until its plan, by its key, in case it is tainted.
+	// unplanned holds each resource that holds an object, from its refresh until its plan, in case it is tainted.
 	unplanned syncmap.Map[string, *prior]
 	// lost is the time that each object's preview has spent on a backend that did not answer.
 	lost syncmap.Map[string, time.Duration]
@@ -68,16 +77,21 @@ func (s *Session) ready() bool { return s.engine != nil }
 // policy adds the provider's settings to a resource's arguments.
 func (s *Session) policy(of *lifecycle) engine.Policy {
 	policy := of.policy()
-	policy.Strict, policy.Resume = s.strict, s.resume
+	policy.Resume = s.resume
 	return policy
 }
 
-// warn reports notices. Under strict, one that foretells a refusal is an error.
+func (s *Session) ledger() *ledger.Ledger { return s.engine.Ledger() }
+
+// warn reports notices. One that foretells a refusal is an error, unless strict is off.
 func (s *Session) warn(diags *diag.Diagnostics, notices ...engine.Notice) {
 	for _, notice := range notices {
-		if notice.Fatal || notice.Refusal && s.strict {
+		switch {
+		case notice.Fatal:
 			s.fail(diags, notice)
-		} else {
+		case notice.Refusal && s.strict:
+			s.fail(diags, adding(notice, wayPastRefusal))
+		default:
 			diags.AddWarning(notice.Summary, s.secrets.Hide(notice.Detail))
 		}
 	}

@@ -96,17 +96,16 @@ func (w wording) unchecked(err error) engine.Notice {
 
 func blindAdoption(typeName string) engine.Notice {
 	return engine.Notice{
-		Summary: "An adoption may overwrite what the plan cannot show",
-		Detail: fmt.Sprintf(`This %s has if_exists = "adopt" and values that are not known until apply. If its object exists, `+
-			"whatever differs from the configuration is overwritten or deleted. Import it to see that first.", typeName),
+		Summary: "An adoption stops if it would overwrite what the plan cannot show",
+		Detail: fmt.Sprintf(`This %s has if_exists = "adopt" and values that are not known until apply. If its object exists and differs, `+
+			"Terraform stops with an inconsistent plan before anything is written to it. Then plan again, or import it.", typeName),
 	}
 }
 
 func (w wording) resumed() engine.Notice {
 	return w.notice("was taken over from an earlier run",
 		"%s was there already, marked for %q, so this resource now holds it. "+
-			"That is expected after an apply that did not finish, or a renamed resource. "+
-			"If another state uses the same owner, give each its own.", w.name, w.owner)
+			"That is expected after an apply that did not finish, or of a replacement that keeps its object.", w.name, w.owner)
 }
 
 func (w wording) left(decision engine.Decision) engine.Notice {

@@ -54,9 +54,7 @@ func (f *family) link() *adapter.Resource[linkModel, privatedns.LinkSpec, privat
 		Immutable: []string{"virtual_network_id"},
 		Timeout:   timeout,
 		Driver:    func() engine.ObjectType[privatedns.LinkSpec, privatedns.Link] { return f.service.Links() },
-		RestsOn: func(_ context.Context, spec privatedns.LinkSpec) []adapter.Base {
-			return []adapter.Base{f.base(spec.Zone)}
-		},
+		Parent:    f.parent(),
 		Spec:      f.linkSpec,
 		Model:     f.linkModel,
 		Validate:  validateLink,

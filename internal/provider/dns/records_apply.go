@@ -16,6 +16,7 @@ import (
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/provider/adapter"
 )
 
@@ -44,7 +45,6 @@ func (m recordsModel) timeout(ctx context.Context, intent engine.Intent, diags *
 
 func (r *records) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
-	defer r.Enter(true)()
 	defer adapter.Restore(ctx, nil, &req.State.Raw, nil, &resp.State.Raw, diags)()
 	var state recordsModel
 	diags.Append(req.State.Get(ctx, &state)...)
@@ -76,7 +76,7 @@ func (r *records) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 		r.Fail(diags, r.ReadFailure(request.ID.String(), err))
 		return
 	}
-	r.NoteRead(state.ID.ValueString())
+	r.DeclareWhole(state.ID.ValueString(), ledger.Refresh)
 	kept = r.absorb(&state, seen)
 	if state.Status.ValueString() == unfinished {
 		// If it is tainted, its replacement is planned next.
@@ -143,9 +143,6 @@ func (r *records) apply(ctx context.Context, model recordsModel, request private
 		return max(allowed(least)-lost, allowed(least)/3)
 	})
 	if err == nil {
-		for _, id := range done.Deletes() {
-			r.Deleted(ctx, id.ImportID(), diags)
-		}
 		r.Warn(diags, slices.Concat(done.TakeoverNotice(), done.DeferralNotice())...)
 	}
 	return done, err
@@ -198,10 +195,6 @@ func (r *records) Update(ctx context.Context, req resource.UpdateRequest, resp *
 		return
 	}
 	request := r.updateRequest(ctx, state, kept, diags)
-	moves := !plan.ZoneID.Equal(state.ZoneID)
-	if moves {
-		request.Holding, request.Applied, request.Update = privatedns.Holding{}, nil, false
-	}
 	if r.want(&request, plan, diags); diags.HasError() {
 		return
 	}
@@ -214,15 +207,12 @@ func (r *records) Update(ctx context.Context, req resource.UpdateRequest, resp *
 		}
 	}
 	done, err := r.apply(ctx, plan, request, lost+time.Since(began), diags)
-	if err == nil && moves {
-		err = r.destroy(ctx, state, kept, diags)
-	}
 	switch {
 	case err == nil:
 		kept = r.fulfil(&plan, done.State())
 		r.save(ctx, plan, kept, &resp.State, resp.Identity, resp.Private, diags)
 		return
-	case done != nil && !moves:
+	case done != nil:
 		kept = r.absorb(&plan, done.State())
 		r.save(ctx, plan, kept, &resp.State, resp.Identity, resp.Private, diags)
 	}

@@ -1,7 +1,6 @@
 package dns
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/provider/adapter"
 )
 
@@ -19,10 +19,24 @@ import (
 // declareWhole is for a resource in state.
 func (r *records) declareWhole(state recordsModel, destroying bool, diags *diag.Diagnostics) {
 	// An import of a zone has no collection yet.
-	if id, _ := privatedns.ParseCollectionID(state.ID.ValueString()); id.Name != "" {
-		if others := r.PlansWhole(id.ImportID(), destroying); !destroying && (others.Keep || others.Create) {
-			r.FailPlan(diags, takenWithinState(id))
-		}
+	id, _ := privatedns.ParseCollectionID(state.ID.ValueString())
+	if id.Name == "" {
+		return
+	}
+	action := ledger.Keep
+	if destroying {
+		action = ledger.Leave
+	}
+	r.reportWhole(id, r.DeclareWhole(id.ImportID(), action), diags)
+}
+
+func (r *records) reportWhole(id privatedns.CollectionID, conflict ledger.Conflict, diags *diag.Diagnostics) {
+	switch conflict {
+	case ledger.None:
+	case ledger.Renamed:
+		r.Foresee(diags, renamed(id.Zone, "all that "+id.Name+" holds"))
+	default:
+		r.FailPlan(diags, takenWithinState(id))
 	}
 }
 
@@ -38,29 +52,19 @@ const wayToHandOver = "If the resource was renamed, add a moved block. Otherwise
 	`set if_exists = "adopt" on the one that takes them, and drop the other with a removed block that has destroy = false. ` +
 	"If the other is a zone file that stays, first apply the one that takes them alone, with -target."
 
-func handOverWithGap(zone privatedns.ZoneID, keys []string) engine.Notice {
+func handOverWithGap(zone privatedns.ZoneID, keys string) engine.Notice {
 	return engine.Notice{
 		Summary: "Record sets may be deleted and created again",
 		Detail: fmt.Sprintf("One resource of this plan deletes record sets that another takes, and Terraform runs the two in either order. "+
-			"In zone %s, they include:%s\n%s", zone, privatedns.Bullets(keys), wayToHandOver),
+			"In zone %s, they include:%s\n%s", zone, keys, wayToHandOver),
 	}
 }
 
-// awaitsDelete foretells a refusal if the file lists what is in its way, since that can be taken over instead.
-func awaitsDelete(plan *privatedns.CollectionPlan, inTheWay []privatedns.RecordSetID) engine.Notice {
-	notice := engine.Notice{Summary: "Record sets wait for another resource's delete"}
-	keys := make([]string, len(inTheWay))
-	for i, id := range inTheWay {
-		keys[i] = id.Key()
-		_, listed := plan.Want[id.Key()]
-		notice.Refusal = notice.Refusal || listed
+func renamed(zone privatedns.ZoneID, what string) engine.Notice {
+	return engine.Notice{
+		Summary: "Record sets are deleted by one resource and created by another", Refusal: true,
+		Detail: fmt.Sprintf("Terraform runs the two in either order, so they could end up deleted. In zone %s: %s\n%s", zone, what, wayToHandOver),
 	}
-	notice.Detail = fmt.Sprintf("Another resource of this plan deletes these, in zone %s:%s\nUnless Terraform starts that in time, "+
-		"this resource is refused, and the names are missing until the next apply.", plan.ID.Zone, privatedns.Bullets(keys))
-	if notice.Refusal {
-		notice.Detail += " " + wayToHandOver
-	}
-	return notice
 }
 
 // declare fails the plan if another resource of the state has one of the record sets too.
@@ -70,25 +74,25 @@ func (r *records) declare(plan recordsModel, held []string, diags *diag.Diagnost
 	for _, key := range held {
 		isHeld[key] = true
 	}
-	var shared, lost, moving []string
+	byConflict := map[ledger.Conflict][]string{}
 	for key := range plan.RecordSets.Elements() {
 		if !isHeld[key] && policy.IfExists == engine.IfExistsUse {
 			continue
 		}
 		name, kind, _ := strings.Cut(key, "/")
-		switch others := r.Keeps(plan.ZoneID.ValueString()+"/"+kind+"/"+name, !isHeld[key]); {
-		case others.Keep || others.Create:
-			shared = append(shared, key)
-		case others.Delete && isHeld[key]:
-			lost = append(lost, key)
-		case others.Delete:
-			moving = append(moving, key)
+		action := ledger.Create
+		if isHeld[key] {
+			action = ledger.Keep
+		} else if policy.IfExists == engine.IfExistsAdopt {
+			action = ledger.Adopt
 		}
+		conflict := r.Declare(plan.ZoneID.ValueString()+"/"+kind+"/"+name, action)
+		byConflict[conflict] = append(byConflict[conflict], key)
 	}
 	zone, _ := zoneOf(plan.ZoneID)
-	if slices.Sort(moving); len(moving) > 0 {
-		r.Warn(diags, handOverWithGap(zone, moving))
-	}
+	r.reportHandOvers(zone, byConflict, diags)
+	shared := slices.Concat(byConflict[ledger.Held], byConflict[ledger.HeldTwice], byConflict[ledger.CreatedTwice])
+	lost := byConflict[ledger.DeletedWhileHeld]
 	if slices.Sort(shared); len(shared) > 0 {
 		r.FailPlan(diags, engine.Notice{
 			Summary: "Record sets are in two resources of this state",
@@ -105,25 +109,43 @@ func (r *records) declare(plan recordsModel, held []string, diags *diag.Diagnost
 	}
 }
 
+func (r *records) reportHandOvers(zone privatedns.ZoneID, byConflict map[ledger.Conflict][]string, diags *diag.Diagnostics) {
+	bullets := func(conflict ledger.Conflict) string {
+		return privatedns.Bullets(slices.Sorted(slices.Values(byConflict[conflict])))
+	}
+	if len(byConflict[ledger.Readopted]) > 0 {
+		r.Warn(diags, handOverWithGap(zone, bullets(ledger.Readopted)))
+	}
+	if len(byConflict[ledger.Renamed]) > 0 {
+		r.Foresee(diags, renamed(zone, bullets(ledger.Renamed)))
+	}
+	if len(byConflict[ledger.InTheWay]) > 0 {
+		r.FailPlan(diags, engine.Notice{
+			Summary: "Record sets are in the way of another",
+			Detail: fmt.Sprintf("A new resource cannot be created while these exist, in zone %s:%s\nDelete them in an earlier apply.",
+				zone, bullets(ledger.InTheWay)),
+		})
+	}
+}
+
 // declarePlan declares what only a look at the zone can tell.
 func (r *records) declarePlan(request privatedns.CollectionRequest, plan *privatedns.CollectionPlan, diags *diag.Diagnostics) {
-	if request.ID.Name == "" && plan.TakesOver() && r.TakesWhole(plan.ID.ImportID()).Keep {
-		r.FailPlan(diags, takenWithinState(plan.ID))
+	if request.ID.Name == "" && plan.TakesOver() {
+		action := ledger.Create
+		if request.Policy.IfExists == engine.IfExistsAdopt {
+			action = ledger.Adopt
+		}
+		r.reportWhole(plan.ID, r.DeclareWhole(plan.ID.ImportID(), action), diags)
 	}
-	var kept, used, moving []string
-	for _, id := range plan.Deletes() {
-		switch others := r.Deletes(id.ImportID()); {
-		case others.Keep:
-			kept = append(kept, id.Key())
-		case others.Use:
-			used = append(used, id.Key())
-		case others.Create:
-			moving = append(moving, id.Key())
+	byConflict := map[ledger.Conflict][]string{}
+	for action, ids := range map[ledger.Action][]privatedns.RecordSetID{ledger.Delete: plan.Deletes(), ledger.Detach: plan.Releases()} {
+		for _, id := range ids {
+			conflict := r.Declare(id.ImportID(), action)
+			byConflict[conflict] = append(byConflict[conflict], id.Key())
 		}
 	}
-	if len(moving) > 0 {
-		r.Warn(diags, handOverWithGap(plan.ID.Zone, moving))
-	}
+	r.reportHandOvers(plan.ID.Zone, byConflict, diags)
+	kept, used := byConflict[ledger.DeletedWhileHeld], byConflict[ledger.DeletedWhileUsed]
 	if len(kept) > 0 {
 		r.FailPlan(diags, engine.Notice{
 			Summary: "Record sets would be deleted while another resource keeps them",
@@ -142,7 +164,7 @@ func (r *records) declarePlan(request privatedns.CollectionRequest, plan *privat
 
 // replacesTainted reports whether a create has met its old self, whose destroy Terraform does not ask about. The
 // plan is then to be made again.
-func (r *records) replacesTainted(ctx context.Context, plan *privatedns.CollectionPlan) (found bool) {
+func (r *records) replacesTainted(plan *privatedns.CollectionPlan) (found bool) {
 	if plan.Intent != engine.IntentCreate || plan.Refusal() == nil {
 		return false
 	}
@@ -151,7 +173,7 @@ func (r *records) replacesTainted(ctx context.Context, plan *privatedns.Collecti
 		ids = []privatedns.CollectionID{plan.ID}
 	}
 	for _, id := range ids {
-		if r.IsTainted(ctx, id.ImportID()) {
+		if r.MayBeTainted(id.ImportID()) {
 			r.family.service.NoteLeft(id, slices.Collect(maps.Keys(plan.Want)))
 			found = true
 		}

@@ -24,7 +24,6 @@ import (
 // asks again during apply.
 func (r *records) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags, inState := &resp.Diagnostics, !req.State.Raw.IsNull()
-	defer r.Enter(inState)()
 	defer adapter.Restore(ctx, &req.Config.Raw, &req.State.Raw, &req.Plan.Raw, &resp.Plan.Raw, diags)()
 	var config, plan, state recordsModel
 	kept := loadRecordsPrivate(ctx, req.Private, diags)
@@ -39,10 +38,6 @@ func (r *records) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	diags.Append(req.Config.Get(ctx, &config)...)
 	if diags.Append(req.Plan.Get(ctx, &plan)...); diags.HasError() {
 		return
-	}
-	if inState && state.Managed.ValueBool() && (state.Paused.ValueBool() || plan.Paused.ValueBool()) && r.Engine() != nil {
-		zone, _ := zoneOf(state.ZoneID)
-		r.RestsOn(r.family.base(zone), diags)
 	}
 	if plan.RecordSets = r.configured(config, diags); plan.RecordSets.IsNull() {
 		// ignore_changes has taken zone_file away.
@@ -61,21 +56,42 @@ func (r *records) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		kept.save(ctx, resp.Private, diags)
 	case kept.Imported && plan.Paused.ValueBool():
 		r.Fail(diags, r.Paused("its record sets", "adopted"))
-	case plan.ZoneID.IsUnknown() || plan.ZoneID.Equal(state.ZoneID):
+	case plan.ZoneID.Equal(state.ZoneID), plan.ZoneID.IsUnknown() && (kept.Imported || !r.IsReplaced(r.zoneOf(state))):
+		if state.Managed.ValueBool() && r.Engine() != nil {
+			r.RestsOn(r.zoneOf(state), state.Paused.ValueBool() || plan.Paused.ValueBool(), diags)
+		}
 		r.planUpdate(ctx, &plan, state, kept, diags)
 	case kept.Imported:
 		diags.AddAttributeError(path.Root("zone_id"), "The imported zone is not the configured one", "Check the import ID, or correct zone_id.")
-	case r.WasRead(state.ID.ValueString()):
+	case plan.ZoneID.IsUnknown() || r.WasRead(state.ID.ValueString()):
 		resp.RequiresReplace = path.Paths{path.Root("zone_id")}
+		r.checkNewZone(ctx, plan, diags)
 		r.planDestroy(ctx, state, kept, diags)
 		r.planCreate(ctx, &plan, recordsPrivate{}, diags)
 		kept.Successor = new(plan.ZoneID.ValueString())
 		kept.save(ctx, resp.Private, diags)
 	default:
 		// The first plan may not have known the zone, and so has promised an update.
-		r.planUpdate(ctx, &plan, state, kept, diags)
+		r.Fail(diags, r.ParentDiffers(r.request(engine.IntentKeep, state, kept, diags).ID.String(), "zone_id"))
 	}
 	diags.Append(resp.Plan.Set(ctx, &plan)...)
+}
+
+func (r *records) zoneOf(state recordsModel) adapter.Base {
+	return adapter.Base{Noun: r.family.parent().Noun, ID: state.ZoneID.ValueString()}
+}
+
+func (r *records) checkNewZone(ctx context.Context, plan recordsModel, diags *diag.Diagnostics) {
+	if plan.ZoneID.IsUnknown() {
+		return
+	}
+	zone, _ := zoneOf(plan.ZoneID)
+	limited, cancel, due := r.Preview(ctx, zone.ImportID(), plan.timeout(ctx, engine.IntentCreate, diags)(0))
+	defer cancel()
+	if due {
+		notices, _ := r.family.service.CheckNewZone(limited, r.Engine().Ledger(), zone) // The look for its create reports a failure.
+		r.Warn(diags, notices...)
+	}
 }
 
 func without(sets types.Map, keys []string) types.Map {
@@ -112,15 +128,20 @@ func (r *records) settled(plan, state recordsModel, kept recordsPrivate) bool {
 
 func (r *records) planUpdate(ctx context.Context, plan *recordsModel, state recordsModel, kept recordsPrivate, diags *diag.Diagnostics) {
 	sameZone, settled := plan.ZoneID.Equal(state.ZoneID), r.settled(*plan, state, kept)
-	if settled && plan.RecordSets.Equal(state.RecordSets) && !r.emptied(ctx, state, kept, diags) {
+	if settled && plan.RecordSets.Equal(state.RecordSets) {
 		*plan = state
 		r.declare(state, kept.Held, diags)
 		r.warnOfDrift(ctx, state, diags)
 		return
 	}
+	if plan.RecordSets.IsUnknown() && !plan.Paused.ValueBool() {
+		diags.AddAttributeError(path.Root("record_sets"), "The record sets are not known until apply",
+			"The plan cannot show which record sets this would delete or overwrite. First apply what the text depends on, with -target. "+
+				"Or give record_sets, whose values may be unknown as long as its keys are known.")
+	}
 	plan.ID, plan.Claim, plan.Managed, plan.Owner = state.ID, state.Claim, types.BoolUnknown(), types.StringUnknown()
 	plan.Ready, plan.Status, plan.Drift = types.BoolUnknown(), types.StringUnknown(), types.ListUnknown(types.StringType)
-	if !sameZone || kept.Imported {
+	if kept.Imported {
 		plan.ID = types.StringUnknown()
 	}
 	policy, known := r.Policy(&plan.Lifecycle)
@@ -133,35 +154,10 @@ func (r *records) planUpdate(ctx context.Context, plan *recordsModel, state reco
 			plan.Drift = r.Lines(slices.DeleteFunc(drift, func(line string) bool { return listed[privatedns.DriftKey(line)] != nil }))
 		}
 	}
-	switch {
-	case sameZone:
+	if sameZone {
 		// Without a refresh, as in the plan that an apply repeats, there is no listing yet, and an edit needs none.
 		r.look(ctx, *plan, r.updateRequest(ctx, state, kept, diags), settled && !r.WasRead(state.ID.ValueString()), diags)
-	case policy.Paused && !plan.ZoneID.IsUnknown():
-		r.Fail(diags, r.Paused("its record sets", "created or replaced"))
-	default:
-		zone, _ := zoneOf(state.ZoneID)
-		r.Warn(diags, engine.Notice{
-			Summary: "Record sets may move to another zone",
-			Detail: "If zone_id turns out to name another zone than " + zone.String() +
-				", the apply creates the record sets there and then treats the old ones as on_destroy says. In the same zone it writes only what differs.",
-		})
 	}
-}
-
-// emptied reports whether the zone has lost the record sets since the last refresh. An apply that has replaced the
-// zone asks for this plan again with the same zone_id, and would skip the update if it were empty.
-func (r *records) emptied(ctx context.Context, state recordsModel, kept recordsPrivate, diags *diag.Diagnostics) bool {
-	if r.Engine() == nil || r.WasRead(state.ID.ValueString()) || len(kept.Held) == 0 || state.Paused.ValueBool() {
-		return false
-	}
-	zone, _ := zoneOf(state.ZoneID)
-	name, kind, _ := strings.Cut(kept.Held[0], "/")
-	ctx, cancel, _ := r.Preview(ctx, zone.ImportID(), state.timeout(ctx, engine.IntentKeep, diags)(0))
-	defer cancel()
-	sample := privatedns.RecordSetSpec{RecordSetID: privatedns.RecordSetID{Zone: zone, Type: privatedns.Type(kind), Name: name}}
-	set, err := engine.Reconciler[privatedns.RecordSetSpec, privatedns.RecordSet]{Engine: r.Engine(), Type: r.family.service.RecordSets()}.Find(ctx, sample, "")
-	return set == nil && !errors.Is(err, engine.ErrSettingsUnknown)
 }
 
 func driftLines(ctx context.Context, state recordsModel) (lines []string) {
@@ -256,7 +252,7 @@ func (r *records) preview(ctx context.Context, request privatedns.CollectionRequ
 		return nil
 	}
 	plan, err := r.family.service.PlanCollection(limited, r.Engine(), request)
-	if err == nil && r.replacesTainted(ctx, plan) {
+	if err == nil && r.replacesTainted(plan) {
 		plan, err = r.family.service.PlanCollection(limited, r.Engine(), request)
 	}
 	if err != nil {
@@ -268,7 +264,7 @@ func (r *records) preview(ctx context.Context, request privatedns.CollectionRequ
 	if r.declarePlan(request, plan, diags); diags.HasError() {
 		return nil
 	}
-	if r.reportRefusal(ctx, plan, diags) {
+	if r.reportRefusal(plan, diags) {
 		return nil
 	}
 	r.Warn(diags, plan.Advice()...)
@@ -277,29 +273,16 @@ func (r *records) preview(ctx context.Context, request privatedns.CollectionRequ
 }
 
 // reportRefusal reports whether the plan has nothing more to say.
-func (r *records) reportRefusal(ctx context.Context, plan *privatedns.CollectionPlan, diags *diag.Diagnostics) bool {
-	refusal := plan.Refusal()
-	if refusal == nil {
+func (r *records) reportRefusal(plan *privatedns.CollectionPlan, diags *diag.Diagnostics) bool {
+	switch refusal := plan.Refusal(); {
+	case refusal == nil:
 		return false
-	}
-	notice, own := *refusal.Decision.Notice, plan.OwnConflicts()
-	if refusal.Decision.Reason == privatedns.ReasonTooManyDeletes {
-		r.FailPlan(diags, notice)
-		return true
-	}
-	stays := len(own) == 0 || slices.ContainsFunc(own, func(id privatedns.RecordSetID) bool {
-		return !r.IsDeleted(ctx, id.ImportID(), plan.Intent != engine.IntentCreate)
-	})
-	switch {
-	case r.Applying():
-		// An error here would stop this resource, and not the destroy that it waits for.
-	case !stays:
-		r.Foresee(diags, awaitsDelete(plan, own))
-		return false
+	case refusal.Decision.Reason == privatedns.ReasonTooManyDeletes:
+		r.FailPlan(diags, *refusal.Decision.Notice)
 	case plan.Intent == engine.IntentDestroy:
-		r.Warn(diags, r.Ahead(notice))
+		r.Warn(diags, r.Ahead(*refusal.Decision.Notice))
 	default:
-		r.Foresee(diags, r.Ahead(notice))
+		r.Foresee(diags, r.Ahead(*refusal.Decision.Notice))
 	}
 	return true
 }

@@ -68,9 +68,7 @@ func (f *family) recordSet() *adapter.Resource[recordSetModel, privatedns.Record
 		Validate:  validateRecordSet,
 		Plan:      planRecordSet,
 		MovesFrom: movesFrom,
-		RestsOn: func(_ context.Context, spec privatedns.RecordSetSpec) []adapter.Base {
-			return []adapter.Base{f.base(spec.Zone)}
-		},
+		Parent:    f.parent(),
 		InTheWay: func(ctx context.Context, want privatedns.RecordSetSpec, shared bool) ([]privatedns.RecordSetSpec, error) {
 			return f.service.RecordSetsInTheWay(ctx, want, shared)
 		},

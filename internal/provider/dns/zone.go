@@ -145,7 +145,7 @@ func (f *family) planZone(ctx context.Context, planning adapter.Planning[zoneMod
 	return plan, diags
 }
 
-// base is a zone as that which its links and record sets rest on.
-func (f *family) base(zone privatedns.ZoneID) adapter.Base {
-	return adapter.Base{Noun: f.service.Zones().Noun, ID: zone.ImportID()}
+// parent is a zone as its links and record sets have it.
+func (f *family) parent() *adapter.Parent {
+	return &adapter.Parent{Attribute: "zone_id", Noun: f.service.Zones().Noun}
 }

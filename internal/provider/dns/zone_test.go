@@ -107,7 +107,6 @@ func TestSettingsMayComeLateOrFromAWorkloadIdentity(t *testing.T) {
 
 func TestUnderStrictAZoneThatHoldsAnothersRecordKeepsItsLinks(t *testing.T) {
 	env, w := simulated(t)
-	w.Env = append(w.Env, "RECONCILE_STRICT=true")
 	config := []string{linkBlock(hubNetwork), recordBlock("api", "api", "A", `["10.0.0.4"]`)}
 	w.Init(append(config, corpBlock(""))...)
 	w.Apply()

@@ -107,7 +107,6 @@ func TestTheAdviceOnChangingAnAzureNameWorksUnderStrict(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.Kubernetes)
 	zone, w := acctest.NewASOZone(t, env), acctest.NewWorkspace(t, env)
-	w.Env = append(w.Env, "RECONCILE_STRICT=true")
 	w.Init(acctest.ResourceBlock("reconcile_aso_resource", "a", manifest(zone.Manifest(soundSpec))))
 	w.Apply()
 	w.Write("main.tf", acctest.ResourceBlock("reconcile_aso_resource", "a", manifest(zone.Manifest(soundSpec+", azureName: other"))))

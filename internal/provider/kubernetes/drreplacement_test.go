@@ -51,7 +51,6 @@ func TestAReplacementThatWouldHaveNoPlacementEndsNoProtection(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
 	w := acctest.NewWorkspace(t, s.env)
-	w.Env = append(w.Env, "RECONCILE_STRICT=true")
 	configure := func(lines ...string) { w.Write("shop.tf", acctest.ResourceBlock(controlType, "shop", lines...)) }
 	// Generated configuration names the Placement that the resource has made.
 	const own, lost = `placement = "shop"`, "would lose its Placement"

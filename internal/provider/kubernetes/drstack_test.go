@@ -24,7 +24,6 @@ func newStack(t *testing.T, westStorage string) stack {
 	s := stack{Workspace: acctest.NewWorkspace(t, env), east: hub.Join("east", "storage"), west: hub.Join("west", westStorage)}
 	s.policy = hub.Policy("policy", s.east, s.west)
 	s.application = hub.Application("shop", s.policy)
-	s.Env = append(s.Env, "RECONCILE_STRICT=true")
 	return s
 }
 

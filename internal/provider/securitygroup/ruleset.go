@@ -93,23 +93,23 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 				ElementType: types.StringType, Computed: true,
 			},
 		},
-		Address:     []string{"security_group_id", "name"},
-		Relocatable: true,
-		Bulk:        []string{allowName, rulesName},
-		Timeout:     30 * time.Minute,
-		Driver:      func() engine.ObjectType[secgroup.RuleSetSpec, secgroup.RuleSet] { return f.ruleSets().Type() },
-		Spec:        func(_ context.Context, m ruleSetModel) (secgroup.RuleSetSpec, diag.Diagnostics) { return m.spec(), nil },
-		Model:       ruleSetState,
-		Validate:    validateRuleSet,
-		Plan:        f.planRuleSet,
-		ParseID:     parseRuleSetID,
-		Lister:      lister,
-		RestsOn:     f.basesOf,
+		Address:  []string{"security_group_id", "name"},
+		Parent:   &adapter.Parent{Attribute: "security_group_id", Noun: f.ruleSets().Groups().Type().Noun},
+		Bulk:     []string{allowName, rulesName},
+		Timeout:  30 * time.Minute,
+		Driver:   func() engine.ObjectType[secgroup.RuleSetSpec, secgroup.RuleSet] { return f.ruleSets().Type() },
+		Spec:     func(_ context.Context, m ruleSetModel) (secgroup.RuleSetSpec, diag.Diagnostics) { return m.spec(), nil },
+		Model:    ruleSetState,
+		Validate: validateRuleSet,
+		Plan:     f.planRuleSet,
+		ParseID:  parseRuleSetID,
+		Lister:   lister,
+		RestsOn:  f.basesOf,
 	}
 }
 
-func (f *family) basesOf(ctx context.Context, spec secgroup.RuleSetSpec) (bases []adapter.Base) {
-	for _, id := range f.ruleSets().GroupsUnder(ctx, spec) {
+func (f *family) basesOf(ctx context.Context, spec secgroup.RuleSetSpec, paused bool) (bases []adapter.Base) {
+	for _, id := range f.ruleSets().RemoteGroups(ctx, spec, paused) {
 		bases = append(bases, adapter.Base{Noun: f.ruleSets().Groups().Type().Noun, ID: id})
 	}
 	return bases

@@ -24,7 +24,7 @@ func (p *ruleSetPlan) diagnostics() diag.Diagnostics {
 	had := meaningsOf(p.prior)
 	const openAdvice = "Terraform drops a misspelt field without a word, so check these:%s" +
 		`If they are meant to be open, say so: remote_ip_prefix = "0.0.0.0/0", protocol = "any", or ports 1 to 65535. Lines in allow have no such defaults.`
-	if !p.Policy.Strict {
+	if true {
 		warn("New rules are open because a field is unset", openAdvice, p.openRules(had))
 	} else if open := p.openRules(nil); len(open) > 0 {
 		diags.AddAttributeError(path.Root(rulesName), "Rules are open because a field is unset", fmt.Sprintf(openAdvice, secgroup.Bullets(open)))

@@ -39,6 +39,15 @@ type Plan struct {
 	Outcome
 	config tftypes.Value
 	prior  stored
+	// overwrites is what the plan of a create has shown, which the plan during its apply must repeat.
+	overwrites tftypes.Value
+}
+
+// Overwrites returns the lines of a create's planned overwrites.
+func (p Plan) Overwrites() string { return textOf(p.overwrites) }
+
+func (s *session) overwrites(planned *tfprotov6.PlanResourceChangeResponse) tftypes.Value {
+	return entries(s.decode(planned.PlannedState))["overwrites"]
 }
 
 // InState reports whether the resource is in state.
@@ -117,17 +126,18 @@ func (d *Direct) plan(ctx context.Context, s *session, config tftypes.Value) Pla
 		s.Action = Replace
 		return Plan{Outcome: s.Outcome, config: config, prior: prior}
 	}
+	var overwrites tftypes.Value
 	switch planned := d.ask(ctx, s, config, prior); {
 	case config.IsNull():
 		s.Action = Delete
 	case prior.state.IsNull():
-		s.Action = Create
+		s.Action, overwrites = Create, s.overwrites(planned)
 	case len(planned.RequiresReplace) > 0:
 		s.Action = Replace
 	case !s.decode(planned.PlannedState).Equal(prior.state):
 		s.Action = Update
 	}
-	return Plan{Outcome: s.Outcome, config: config, prior: prior}
+	return Plan{Outcome: s.Outcome, config: config, prior: prior, overwrites: overwrites}
 }
 
 // load shows the provider the resource's state, as Terraform does before all else.
@@ -187,7 +197,11 @@ func (d *Direct) ApplyPlan(ctx context.Context, plan Plan) Outcome {
 		d.change(ctx, s, s.null(), &tfprotov6.PlanResourceChangeResponse{PlannedState: s.encode(s.null()), PlannedPrivate: d.private})
 	}
 	if plan.Action != Delete && s.Errors == "" {
-		d.change(ctx, s, plan.config, d.ask(ctx, s, plan.config, d.stored))
+		planned := d.ask(ctx, s, plan.config, d.stored)
+		if again := s.overwrites(planned); plan.Action == Create && s.Errors == "" && textOf(again) != plan.Overwrites() {
+			s.Errors = "Provider produced inconsistent final plan\n" + textOf(again)
+		}
+		d.change(ctx, s, plan.config, planned)
 	}
 	return s.Outcome
 }

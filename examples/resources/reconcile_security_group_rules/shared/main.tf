@@ -1,6 +1,5 @@
 provider "reconcile" {
-  owner  = "monitoring"
-  strict = true
+  owner = "monitoring"
 }
 
 # Another team owns this group, and has a rule set of its own on it.

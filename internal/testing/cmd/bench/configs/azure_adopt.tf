@@ -5,8 +5,7 @@ terraform {
 }
 
 provider "reconcile" {
-  owner  = "bench"
-  strict = true
+  owner = "bench"
 }
 
 variable "zones" { type = string }
