@@ -175,7 +175,7 @@ func TestAZonesRecordSetsThatAreCarriedPastTheFrameworkGetItsReplies(t *testing.
 }
 
 func upgradesAgree(t *testing.T, s *stage) {
-	server, err := provider.NewServer(acctest.Version)
+	server, err := provider.NewServer(acctest.Version, os.Getenv)
 	s.check(err)
 	w := newTwin(s, server)
 	fixtures, _ := filepath.Glob(filepath.Join("testdata", "state", "*", s.name+".tfstate.json"))

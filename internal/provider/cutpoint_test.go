@@ -71,7 +71,7 @@ func (c cut) String() string {
 }
 
 // TestEveryCutPointIsRecovered ends a run at each of its requests in turn. The next run, with the same
-// configuration, must finish the job.
+// configuration, must finish the job. After a create that was killed, it has RECONCILE_RESUME.
 func TestEveryCutPointIsRecovered(t *testing.T) {
 	sandboxtest.Heavy(t)
 	t.Parallel()
@@ -157,6 +157,8 @@ func (j journey) cutAt(s *stage, n int, c cut) bool {
 		outcome.OK(s.t)
 	} else if c.killed {
 		*resource = before
+		// Only a create that was killed leaves a marker which no state knows.
+		resource.Resume = !resource.InState()
 	}
 	defer func() {
 		if s.t.Failed() && at != nil {

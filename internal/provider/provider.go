@@ -4,6 +4,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -33,6 +34,7 @@ const ownerVariable = "RECONCILE_OWNER"
 
 type reconcileProvider struct {
 	version   string
+	getenv    func(string) string
 	families  []adapter.Family
 	surface   adapter.Surface
 	inventory *inventory.Inventory
@@ -44,10 +46,10 @@ var _ interface {
 } = (*reconcileProvider)(nil)
 
 // New returns a provider that reports the given version.
-func New(version string) provider.Provider { return newProvider(version) }
+func New(version string) provider.Provider { return newProvider(version, os.Getenv) }
 
-func newProvider(version string) *reconcileProvider {
-	p := &reconcileProvider{version: version, families: families()}
+func newProvider(version string, getenv func(string) string) *reconcileProvider {
+	p := &reconcileProvider{version: version, getenv: getenv, families: families()}
 	for _, family := range p.families {
 		family.AddTo(&p.surface)
 	}
@@ -96,8 +98,8 @@ func (p *reconcileProvider) Configure(ctx context.Context, req provider.Configur
 	var strict types.Bool
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("strict"), &strict)...)
 	options := adapter.Options{
-		Strict: strict.IsUnknown() || readSwitch(strict, adapter.StrictVariable, true, &resp.Diagnostics),
-		Resume: readSwitch(types.BoolNull(), adapter.ResumeVariable, false, &resp.Diagnostics),
+		Strict: strict.IsUnknown() || p.readSwitch(strict, adapter.StrictVariable, true, &resp.Diagnostics),
+		Resume: p.readSwitch(types.BoolNull(), adapter.ResumeVariable, false, &resp.Diagnostics),
 	}
 	host := adapter.Host{
 		UserAgent: fmt.Sprintf("terraform-provider-%s/%s Terraform/%s", adapter.ProviderName, p.version, req.TerraformVersion),
@@ -119,8 +121,8 @@ func (p *reconcileProvider) Configure(ctx context.Context, req provider.Configur
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData = session, session, session
 }
 
-func readSwitch(argument types.Bool, variable string, fallback bool, diags *diag.Diagnostics) bool {
-	on, err := adapter.Toggle(argument, variable, fallback)
+func (p *reconcileProvider) readSwitch(argument types.Bool, variable string, fallback bool, diags *diag.Diagnostics) bool {
+	on, err := adapter.Toggle(p.getenv, argument, variable, fallback)
 	if err != nil {
 		diags.AddError("Invalid "+variable, err.Error()+".")
 	}

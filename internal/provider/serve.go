@@ -16,7 +16,7 @@ import (
 
 // Serve runs the provider until Terraform stops it. With debug, it prints how Terraform attaches.
 func Serve(version string, debug bool) error {
-	server, err := NewServer(version)
+	server, err := NewServer(version, os.Getenv)
 	if err != nil {
 		return err
 	}

@@ -21,9 +21,9 @@ type server struct {
 	provider *reconcileProvider
 }
 
-// NewServer returns the provider as Terraform meets it.
-func NewServer(version string) (tfprotov6.ProviderServer, error) {
-	p := newProvider(version)
+// NewServer returns the provider as Terraform meets it. getenv gives the switches of the run, such as RECONCILE_RESUME.
+func NewServer(version string, getenv func(string) string) (tfprotov6.ProviderServer, error) {
+	p := newProvider(version, getenv)
 	framework, ok := providerserver.NewProtocol6(p)().(frameworkServer)
 	if !ok {
 		return nil, errors.New("the plugin framework does not serve list resources")

@@ -2,7 +2,6 @@ package adapter
 
 import (
 	"fmt"
-	"os"
 	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -10,11 +9,11 @@ import (
 
 // Toggle returns a boolean argument, or else its environment variable, or else the fallback. A variable that is
 // neither true nor false is an error.
-func Toggle(argument types.Bool, variable string, fallback bool) (bool, error) {
+func Toggle(getenv func(string) string, argument types.Bool, variable string, fallback bool) (bool, error) {
 	if !argument.IsNull() && !argument.IsUnknown() {
 		return argument.ValueBool(), nil
 	}
-	text := os.Getenv(variable)
+	text := getenv(variable)
 	if text == "" {
 		return fallback, nil
 	}

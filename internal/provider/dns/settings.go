@@ -64,7 +64,7 @@ func (m settingsModel) resolve() azure.Settings {
 	text := func(value types.String, name string) string { return adapter.Setting(value, variablesOf(name)...) }
 	var invalid error
 	on := func(value types.Bool, name string, fallback bool) bool {
-		on, err := adapter.Toggle(value, variablesOf(name)[0], fallback)
+		on, err := adapter.Toggle(os.Getenv, value, variablesOf(name)[0], fallback)
 		invalid = cmp.Or(invalid, err)
 		return on
 	}

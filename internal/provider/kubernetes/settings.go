@@ -125,7 +125,7 @@ func (m settingsModel) settings() kube.Settings {
 		ClientCertificate: adapter.Setting(m.ClientCertificate, variable("KUBE_CLIENT_CERT_DATA")),
 		ClientKey:         adapter.Setting(m.ClientKey, variable("KUBE_CLIENT_KEY_DATA")),
 	}
-	settings.Insecure, settings.Invalid = adapter.Toggle(m.Insecure, variable("KUBE_INSECURE"), false)
+	settings.Insecure, settings.Invalid = adapter.Toggle(os.Getenv, m.Insecure, variable("KUBE_INSECURE"), false)
 	if !m.Host.IsNull() && strings.TrimSpace(m.Host.ValueString()) == "" {
 		// It is what try(cluster.endpoint, "") gives for a cluster that is not there, and no other was meant.
 		settings.Invalid = errors.New("host in the provider's kubernetes block is empty: give the API server's URL, " +

@@ -15,6 +15,8 @@ import (
 // shows warnings. A copy of a Direct is a copy of its state.
 type Direct struct {
 	Settings Settings
+	// Resume gives each run RECONCILE_RESUME=true.
+	Resume bool
 	// Wrap, which is optional, stands between each run and its provider.
 	Wrap     func(tfprotov6.ProviderServer) tfprotov6.ProviderServer
 	t        testing.TB

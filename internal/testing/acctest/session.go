@@ -3,7 +3,11 @@ package acctest
 import (
 	"context"
 	"fmt"
+	"os"
 	"testing"
+
+	"terraform-provider-reconcile/internal/provider"
+	"terraform-provider-reconcile/internal/provider/adapter"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -40,7 +44,7 @@ type session struct {
 func (d *Direct) start(ctx context.Context) *session {
 	t, settings, typeName := d.t, d.Settings, d.typeName
 	t.Helper()
-	s := &session{t: t, ProviderServer: must(newServer())(t)}
+	s := &session{t: t, ProviderServer: must(provider.NewServer(Version, d.getenv))(t)}
 	if d.Wrap != nil {
 		s.ProviderServer = d.Wrap(s.ProviderServer)
 	}
@@ -51,6 +55,13 @@ func (d *Direct) start(ctx context.Context) *session {
 	config := s.encode(must(configValue(string(settings), schemas.Provider))(t))
 	s.ok(must(s.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{TerraformVersion: "test", Config: config}))(t).Diagnostics)
 	return s
+}
+
+func (d *Direct) getenv(name string) string {
+	if name == adapter.ResumeVariable && d.Resume {
+		return "true"
+	}
+	return os.Getenv(name)
 }
 
 // ok collects diagnostics, and reports whether the session is still without an error.

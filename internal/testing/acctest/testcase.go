@@ -40,7 +40,7 @@ func Main(m *testing.M) {
 const Version = "0.0.0-test"
 
 func newServer() (tfprotov6.ProviderServer, error) {
-	return provider.NewServer(Version)
+	return provider.NewServer(Version, os.Getenv)
 }
 
 // Run runs a test case through the real CLI, whether or not TF_ACC is set: it needs no cloud account.

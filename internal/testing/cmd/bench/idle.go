@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -18,7 +19,7 @@ func installIdle(ctx context.Context, dir string) ([]string, error) {
 	if err := build(ctx, "./internal/testing/cmd/idle", binary); err != nil {
 		return nil, err
 	}
-	server, err := provider.NewServer("bench")
+	server, err := provider.NewServer("bench", os.Getenv)
 	if err != nil {
 		return nil, err
 	}

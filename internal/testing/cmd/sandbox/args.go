@@ -87,7 +87,6 @@ func azureFlags(flags *flag.FlagSet, switches *azuresim.Switches) {
 		&switches.AbsentAfterCreate, &switches.VisibleAfterDelete, &switches.LinksLinger, &switches.ListLag)
 	flags.BoolVar(&switches.ThrottleARM, "azure-throttle-arm", false, "enforce Azure Resource Manager's limits on reads, writes and deletes")
 	flags.BoolVar(&switches.ThrottleDNS, "azure-throttle-dns", false, "enforce Private DNS's limits for each zone, such as 60 record creates a minute")
-	flags.BoolVar(&switches.ThrottleDNS, "azure-throttle-gets", false, "the same as -azure-throttle-dns")
 }
 
 // choose picks the items that a comma-separated list names, each once.
