@@ -225,7 +225,9 @@ func (w *walk) leftovers(m *team) []*thing {
 func (w *walk) meetsLeftover(m *team) bool {
 	return slices.ContainsFunc(w.leftovers(m), func(x *thing) bool {
 		_, declared := m.config.blockFor(x)
-		return declared && slices.ContainsFunc(markersOf(x.seen), x.isAbandoned)
+		// A leftover also keeps its parent from being deleted.
+		inTheWay := declared || x.parent != nil
+		return inTheWay && slices.ContainsFunc(markersOf(x.seen), x.isAbandoned)
 	})
 }
 

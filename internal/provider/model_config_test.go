@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -199,16 +200,52 @@ func (w *walk) alter(m *team, kind string, b *block) {
 	w.edited(m, kind, was)
 }
 
+// formerLabels are those of the state's entries for a block's object that no moved block leads to it.
+func (w *walk) formerLabels(m *team, b block) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.state)), func(label string) bool {
+		return w.labels[label] != b.thing || m.config.current(label) == b.label
+	})
+}
+
+// entryOf returns what the state has for a block, after the moves.
+func (w *walk) entryOf(m *team, b block) (stateEntry, bool) {
+	for label, entry := range m.state {
+		if m.config.current(label) == b.label {
+			return entry, true
+		}
+	}
+	return stateEntry{}, false
+}
+
+// addMoved makes a move of a rename. The label is new, since two moved blocks may not lead to one.
+func (w *walk) addMoved(m *team, b *block) {
+	if former := w.formerLabels(m, *b); len(former) > 0 {
+		b.label = w.newLabel(b.thing)
+		m.config.moves = append(m.config.moves, [2]string{m.config.current(former[0]), b.label})
+		w.edited(m, "add a moved block for", *b)
+	}
+}
+
+// runRename runs a configuration that has a rename without a moved block, if it has one.
+func (w *walk) runRename(m *team) {
+	renamed, found := m.config.find(func(b block) bool {
+		_, inState := w.entryOf(m, b)
+		return !inState && b.ifExists == "" && slices.ContainsFunc(w.formerLabels(m, b), func(label string) bool {
+			return m.state[label].OnDestroy == "delete" && m.converged[label].thing != nil
+		})
+	})
+	// Without strict the apply goes ahead, and the create is refused only if it comes before the delete.
+	if found && m.strict {
+		w.run(m, run{refuses: renamed})
+	}
+}
+
 // dropRefused does what a refusal would advise about the objects that are not the team's to take.
 func (w *walk) dropRefused(m *team) {
 	m.config.remove(func(b block) bool {
 		// A create and a release of one object in one run end well in only one order.
-		// Strict refuses a zone file's rename for the same reason.
-		released, fileInStrict := false, m.strict && b.typeName == zoneFileType && b.ifExists == ""
-		for label, entry := range m.state {
-			released = released || w.labels[label] == b.thing && m.config.current(label) != b.label && (entry.OnDestroy != "delete" || b.adopting || fileInStrict)
-		}
-		refused := released || b.owner() != "" && b.owner() != m.owner
+		released := slices.ContainsFunc(w.formerLabels(m, b), func(label string) bool { return m.state[label].OnDestroy != "delete" || b.adopting })
+		refused := released || b.isForeignTo(m)
 		if refused {
 			w.note("%s: give up %v", m.name, b)
 		}
@@ -216,6 +253,9 @@ func (w *walk) dropRefused(m *team) {
 	})
 	for i := range m.config.blocks {
 		b := &m.config.blocks[i]
+		if _, inState := w.entryOf(m, *b); !inState && !b.bystander {
+			w.addMoved(m, b)
+		}
 		// A zone file's adoption that was cut may have left some of its record sets nobody's.
 		if b.exists() && (b.owner() == "" || b.adopting && b.typeName == zoneFileType) && !b.bystander {
 			if b.adopting = true; b.ifExists == "" {

@@ -110,6 +110,8 @@ func (x *thing) owner() string {
 	return owner
 }
 
+func (x *thing) isForeignTo(m *team) bool { return x.owner() != "" && x.owner() != m.owner }
+
 // team is one owner, with its configuration and state.
 type team struct {
 	*acctest.Workspace
@@ -202,6 +204,7 @@ func (w *walk) step(m *team) {
 		r.cut = pick(w, []cutKind{cutKill, cutKill, cutKill, cutKill, cutInterrupt, cutInterrupt, cutTimeout, cutTimeout, cutFailure})
 	}
 	w.edit(m, r.cut == cutTimeout)
+	w.runRename(m)
 	w.dropRefused(m)
 	switch {
 	case r.cut == cutTimeout:
