@@ -26,7 +26,14 @@ var CLIPath = sync.OnceValues(func() (string, error) {
 	return tool.Path(context.Background())
 })
 
-var buildProvider = sync.OnceValues(func() (string, error) { return toolbox.BuildProvider(context.Background()) })
+// buildProvider gives way to SANDBOX_PROVIDER, the path of a binary with the provider's usual name. That shows whether a
+// test finds the faults of an earlier build.
+var buildProvider = sync.OnceValues(func() (string, error) {
+	if binary := os.Getenv("SANDBOX_PROVIDER"); binary != "" {
+		return filepath.Abs(binary)
+	}
+	return toolbox.BuildProvider(context.Background())
+})
 
 // CLI is CLIPath for a test.
 func CLI(t testing.TB) string {
