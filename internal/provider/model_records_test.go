@@ -32,10 +32,20 @@ type zoneRecords struct {
 	unlisted string
 }
 
+// commonRecord is the same in both contents.
+const commonRecord = "db"
+
 var (
-	zoneRecordNames     = []string{"api", "db", "www"}
+	zoneRecordNames     = []string{"api", commonRecord, "www"}
 	zoneRecordAddresses = map[acctest.Content]string{first: "10.0.0.4", second: "10.0.0.5"}
 )
+
+func zoneRecordAddress(name string, content acctest.Content) string {
+	if name == commonRecord {
+		content = first
+	}
+	return zoneRecordAddresses[content]
+}
 
 func newZoneRecords(t *testing.T, env *sandboxtest.Env) acctest.Object {
 	z := &zoneRecords{t: t, env: env, zone: sandboxtest.UniqueName("files") + ".internal"}
@@ -56,7 +66,7 @@ func (z *zoneRecords) sets() map[string]azuresim.RecordSet {
 
 func (z *zoneRecords) plant(name string, content acctest.Content) {
 	if err := z.env.Azure.Sim.PlantRecordSets(z.id, azuresim.RecordSet{
-		Name: name, Type: "A", TTL: 300, Records: []string{zoneRecordAddresses[content]}, Metadata: z.sets()[name].Metadata,
+		Name: name, Type: "A", TTL: 300, Records: []string{zoneRecordAddress(name, content)}, Metadata: z.sets()[name].Metadata,
 	}); err != nil {
 		z.t.Fatal(err)
 	}
@@ -65,7 +75,7 @@ func (z *zoneRecords) plant(name string, content acctest.Content) {
 func (z *zoneRecords) Arguments(content acctest.Content) string {
 	var file strings.Builder
 	for _, name := range zoneRecordNames {
-		fmt.Fprintf(&file, "%s 300 A %s\n", name, zoneRecordAddresses[content])
+		fmt.Fprintf(&file, "%s 300 A %s\n", name, zoneRecordAddress(name, content))
 	}
 	return fmt.Sprintf("zone_id = %q\nzone_file = %q", z.id, &file)
 }
@@ -78,8 +88,10 @@ func (z *zoneRecords) Fill(content acctest.Content) {
 	}
 }
 
-func (z *zoneRecords) Remove() {
-	for _, name := range zoneRecordNames {
+func (z *zoneRecords) Remove() { z.remove(zoneRecordNames...) }
+
+func (z *zoneRecords) remove(names ...string) {
+	for _, name := range names {
 		sets := z.env.Azure.Clients.NewRecordSetsClient()
 		if _, err := sets.Delete(z.t.Context(), azuresim.ResourceGroup, z.zone, armprivatedns.RecordTypeA, name, nil); err != nil {
 			z.t.Fatal(err)
@@ -118,8 +130,8 @@ func (z *zoneRecords) Inspect() acctest.Snapshot {
 	found := acctest.Snapshot{
 		Copies: 1, Marker: strings.Join(slices.Compact(markers), ","), Content: acctest.Content(fmt.Sprint(addresses)), Version: fmt.Sprint(versions, marks),
 	}
-	for content, address := range zoneRecordAddresses {
-		if slices.Equal(addresses, slices.Repeat([]string{address}, len(zoneRecordNames))) {
+	for content := range zoneRecordAddresses {
+		if slices.EqualFunc(addresses, zoneRecordNames, func(address, name string) bool { return address == zoneRecordAddress(name, content) }) {
 			found.Content = content
 		}
 	}

@@ -31,15 +31,16 @@ type namedSet struct {
 }
 
 // addNamedRuleSets gives each team two sets on one group.
-func (w *walk) addNamedRuleSets(env *sandboxtest.Env) {
-	neutron := acctest.NeutronOf(w.t, env)
+func (w *walk) addNamedRuleSets() (sets []*thing) {
+	neutron := acctest.NeutronOf(w.t, w.env)
 	handMade := neutron.AddRules(neutron.CreateGroup(sandboxtest.UniqueName("shared")), acctest.TCP(handMadePort, namedRemote))[0]
 	for i, m := range slices.Repeat(w.teams, 2) {
 		set := namedSet{w.t, neutron, handMade, fmt.Sprint(m.name, i), map[acctest.Content]int{first: 1000 + i, second: 2000 + i}}
-		w.things = append(w.things, &thing{
+		sets = append(sets, w.addThing(&thing{
 			name: "named set/" + set.name, typeName: "reconcile_security_group_rules", arguments: set.arguments, inspect: set.inspect, team: m,
-		})
+		}))
 	}
+	return sets
 }
 
 func (s namedSet) arguments(content acctest.Content) string {
@@ -56,7 +57,8 @@ func (s namedSet) inspect() acctest.Snapshot {
 			ids[*rule.Min] = rule.ID
 		}
 	}
-	if ids[handMadePort] != s.handMade.ID || len(group.Tags) == 0 && len(ids) > 1 {
+	unheld := len(group.Tags) == 0 && len(ids) > 1
+	if ids[handMadePort] != s.handMade.ID || unheld {
 		s.t.Errorf("the shared group has the rules %v and the tags %q, and began with only %s", ids, group.Tags, s.handMade.ID)
 	}
 
