@@ -39,6 +39,9 @@ func TestARealRunThatIsSignalledIsFinishedByTheNext(t *testing.T) {
 					// An interrupt leaves the resource in state.
 					finishes = "0 added, 1 changed"
 					acctest.WantText(t, output, "Interrupted trying to create", "The next apply resumes")
+				} else {
+					acctest.WantText(t, w.Fails("plan"), "already exists", resuming)
+					w.Env = append(w.Env, resuming)
 				}
 				if s.Inspect().Copies != 1 {
 					t.Fatal("the run was ended before it had made anything")

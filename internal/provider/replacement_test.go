@@ -90,16 +90,17 @@ func TestAMoveGoesByTheObjectThatItsIDNames(t *testing.T) {
 	s.check(s.holds(first, claimOf(s.Inspect().Marker)))
 }
 
-func TestAnAdoptionThatThePlanCannotSeeIsWarnedOf(t *testing.T) {
+func TestAnAdoptionThatThePlanCannotSeeOverwritesNothing(t *testing.T) {
 	t.Parallel()
-	s := subjectNamed("private_dns_record_set").stage(t)
-	s.Plant(first, "")
-	w := acctest.NewWorkspace(t, s.env)
-	w.Init()
 	for _, later := range []*regexp.Regexp{regexp.MustCompile(`(zone_id = )(.*)`), regexp.MustCompile(`(ttl = )(.*)`)} {
-		config := s.resource(second, adopt)
-		w.Write("main.tf", later.ReplaceAllString(config, "${1}terraform_data.later.output"),
+		s := subjectNamed("private_dns_record_set").stage(t)
+		s.Plant(first, "")
+		planted, config, w := s.Inspect(), s.resource(second, adopt), acctest.NewWorkspace(t, s.env)
+		w.Init(later.ReplaceAllString(config, "${1}terraform_data.later.output"),
 			acctest.ResourceBlock("terraform_data", "later", "input = "+later.FindStringSubmatch(config)[2]))
-		acctest.WantText(t, w.Must("plan"), "An adoption may overwrite what the plan cannot show")
+		acctest.WantText(t, w.Fails("apply", "-auto-approve"), "An adoption stops if it would overwrite", "plan again", "inconsistent final plan")
+		s.check(s.is(planted))
+		acctest.WantText(t, w.Apply(), "+ overwrites", "ttl: is")
+		s.check(s.holds(second, claimOf(s.Inspect().Marker)))
 	}
 }

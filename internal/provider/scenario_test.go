@@ -145,7 +145,9 @@ func secondStateAndOldClaim(t *testing.T, s *stage) {
 			PreConfig: func() {
 				made := s.Inspect()
 				acctest.WantText(t, other.Apply(s.Arguments(second)).Errors, "already exists", "would overwrite")
+				acctest.WantText(t, other.Apply(s.Arguments(first)).Errors, "already exists", resuming)
 				s.check(s.is(made))
+				other.Resume = true
 				acctest.WantText(t, other.Apply(s.Arguments(first)).OK(t).Warnings, "was taken over from an earlier run")
 				s.check(s.holds(first, other.Attribute("claim")))
 				taken = s.Inspect()
@@ -182,22 +184,25 @@ func pauseUnpauseDetach(t *testing.T, s *stage) {
 }
 
 func createBeforeDestroy(t *testing.T, s *stage) {
-	triggered := func(trigger int) string {
-		return s.config(first, "lifecycle {\n  create_before_destroy = true\n  replace_triggered_by = [terraform_data.trigger]\n}") +
+	triggered := func(trigger int, extra ...string) string {
+		return s.config(first, append(extra, "lifecycle {\n  create_before_destroy = true\n  replace_triggered_by = [terraform_data.trigger]\n}")...) +
 			acctest.ResourceBlock("terraform_data", "trigger", fmt.Sprintf("input = %d", trigger))
 	}
 	var made acctest.Snapshot
 	s.run(t, s.gone,
 		resource.TestStep{Config: triggered(1), Check: s.held(first, func() error { made = s.Inspect(); return nil })},
 		resource.TestStep{
-			Config: triggered(2), ConfigPlanChecks: s.plans(plancheck.ResourceActionCreateBeforeDestroy),
+			Config: triggered(2, adopt), ConfigPlanChecks: s.plans(plancheck.ResourceActionCreateBeforeDestroy),
 			Check: s.held(first, s.bornAs(&made), func() error {
 				if s.Inspect().Marker == made.Marker {
 					return errors.New("the new instance has the old one's claim")
 				}
+				made = s.Inspect()
 				return nil
 			}),
 		},
+		resource.TestStep{Config: triggered(3), ExpectError: acctest.Says("already exists", "create_before_destroy", adopt)},
+		resource.TestStep{PreConfig: func() { s.check(s.is(made)) }, Config: triggered(3, adopt), Check: s.held(first, s.bornAs(&made))},
 	)
 }
 

@@ -12,7 +12,7 @@ const (
 	deadRun  = acctest.Owner + ".k3v7q2m4xa"
 )
 
-func TestStrictRefusesInThePlan(t *testing.T) {
+func TestThePlanRefusesWhatTheApplyWould(t *testing.T) {
 	t.Parallel()
 	forEachSubject(t, map[string]func(*testing.T, *stage){
 		"an object that exists": func(t *testing.T, s *stage) {
@@ -22,6 +22,16 @@ func TestStrictRefusesInThePlan(t *testing.T) {
 			s.wantNoWrites()
 			resource.Apply(s.Arguments(second), adopt).OK(t)
 			s.wantHeld(resource, second, adopt)
+		},
+		"strict = false moves the refusal to the apply": func(t *testing.T, s *stage) {
+			s.Plant(first, deadRun)
+			planted, resource := s.Inspect(), s.direct()
+			acctest.WantText(t, resource.Plan(s.Arguments(first)).Errors, "already exists", "strict = false")
+			resource.Settings = acctest.SettingsFor(s.env, acctest.Owner, "strict = false")
+			plan := resource.Plan(s.Arguments(first))
+			acctest.WantText(t, plan.Did(t, acctest.Create).Warnings, "already exists", "will be refused")
+			acctest.WantText(t, resource.ApplyPlan(t.Context(), plan).Errors, "already exists", resuming)
+			s.check(s.is(planted))
 		},
 		"an object that has changed hands": func(t *testing.T, s *stage) {
 			resource := s.applied()
@@ -34,7 +44,7 @@ func TestStrictRefusesInThePlan(t *testing.T) {
 			early := copied.Plan(s.Arguments(first))
 			original := s.applied()
 			made := s.Inspect()
-			acctest.WantText(t, copied.Plan(s.Arguments(first)).Errors, "already exists", resuming, "a copy of another")
+			acctest.WantText(t, copied.Plan(s.Arguments(first)).Errors, "already exists", "moved block", resuming, "a copy of another")
 			acctest.WantText(t, copied.ApplyPlan(t.Context(), early).Errors, "already exists", resuming)
 			s.check(s.is(made))
 			s.wantHeld(original, first)

@@ -33,7 +33,7 @@ func (s *stage) wantNoWrites() {
 func planWarnsOfAnExistingObject(t *testing.T, s *stage) {
 	s.Plant(first, "")
 	resource := s.direct()
-	acctest.WantText(t, resource.Plan(s.Arguments(second)).Did(t, acctest.Create).Warnings, "already exists", "will be refused", "import {")
+	acctest.WantText(t, resource.Plan(s.Arguments(second)).Errors, "already exists", "will be refused", "import {")
 	acctest.WantText(t, resource.Plan(s.Arguments(second), adopt).Warnings, "will be adopted", "fixes these differences")
 	resource.Apply(s.Arguments(second), use).OK(t)
 	acctest.WantText(t, resource.Plan(s.Arguments(second), use).Did(t, acctest.NoOp).Warnings, "differs from its configuration")
@@ -130,9 +130,7 @@ func malformedMarkerIsRefused(t *testing.T, s *stage) {
 	resource := s.applied(adopt)
 	s.SetMarker("Not.A.Marker")
 	s.env.ResetRequests()
-	outcome := resource.Apply(s.Arguments(first), adopt)
-	acctest.WantText(t, outcome.Warnings, "has a malformed marker", "will be refused")
-	acctest.WantText(t, outcome.Errors, "has a malformed marker", `"Not.A.Marker"`, use, "removed block")
+	acctest.WantText(t, resource.Plan(s.Arguments(first), adopt).Errors, "has a malformed marker", "will be refused", `"Not.A.Marker"`, use, "removed block")
 	acctest.WantText(t, resource.Destroy().OK(t).Warnings, "is left in place")
 	s.wantNoWrites()
 }

@@ -81,7 +81,8 @@ func TestOneStateNeverHasTwoResourcesForOneObject(t *testing.T) {
 		output := w.Fails("apply", "-auto-approve")
 		wantCount(t, output, "is held by another resource of this state", len(all))
 		for _, s := range all {
-			acctest.WantText(t, flat(output), "with "+s.typeName+".again,", "terraform state list -id='"+s.ImportID()+"'")
+			// Whichever of the two Terraform plans second reports it.
+			acctest.WantText(t, flat(output), "with "+s.typeName+".", "terraform state list -id='"+s.ImportID()+"'")
 		}
 	}
 	acctest.WantText(t, w.Must("state", "list", "-id="+all[0].ImportID()), all[0].address)
@@ -94,7 +95,9 @@ func TestOneStateNeverHasTwoResourcesForOneObject(t *testing.T) {
 
 	// Without the imports it is a plain rename, and the advice is a moved block.
 	w.Write("second.tf", all.named("again", first))
-	wantCount(t, w.Must("plan", "-parallelism=50"), "may be deleted and created again", len(all))
+	for _, parallelism := range []string{"-parallelism=1", "-parallelism=50"} {
+		wantCount(t, w.Fails("plan", parallelism), "add a moved block", len(all))
+	}
 	var moves strings.Builder
 	for _, s := range all {
 		fmt.Fprintf(&moves, "moved {\n  from = %s\n  to = %s.again\n}\n", s.address, s.typeName)
@@ -142,18 +145,28 @@ func (r records) want(counts map[string]int) {
 	}
 }
 
-func TestCreatesThatWaitForDeletesFinishAtAnyParallelism(t *testing.T) {
+func moved(from, to string) string {
+	return fmt.Sprintf("moved {\n  from = %s\n  to = %s\n}\n", from, to)
+}
+
+func TestAnAGivesWayToACNAMEOnlyAsOneReplacement(t *testing.T) {
 	t.Parallel()
+	const aliased, kind = "provider = reconcile.other", "reconcile_private_dns_record_set."
 	r := newRecords(t)
+	r.Write("provider.tf", `provider "reconcile" { alias = "other" }`)
 	r.Write("main.tf", r.sets("a", 6, "A", "10.0.0.4"))
 	r.Apply()
-	r.Write("main.tf", r.sets("alias", 6, "CNAME", "web.corp.internal"))
-	r.Must("plan", "-out=plan")
-	r.Must("apply", "-parallelism=2", "plan")
+	for _, provider := range []string{aliased, ""} {
+		r.Write("main.tf", r.sets("alias", 6, "CNAME", "web.corp.internal", provider))
+		for _, parallelism := range []string{"-parallelism=1", "-parallelism=10"} {
+			wantCount(t, r.Fails("apply", "-auto-approve", parallelism), "add a moved block", 6)
+			r.want(map[string]int{"A 10.0.0.4": 6})
+		}
+	}
+	r.Write("moved.tf", moved(kind+"a", kind+"alias"))
+	r.Must("apply", "-auto-approve", "-parallelism=2")
 	r.want(map[string]int{"CNAME web.corp.internal": 6})
 	r.WantEmptyPlan()
-	r.Must("destroy", "-auto-approve")
-	r.want(nil)
 }
 
 func TestALeftoverInTheWayGoesOnlyAtTheUsersWord(t *testing.T) {
@@ -163,7 +176,11 @@ func TestALeftoverInTheWayGoesOnlyAtTheUsersWord(t *testing.T) {
 	r.Apply()
 	alias := r.sets("alias", 1, "CNAME", "web.corp.internal")
 	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.4", keep), alias)
-	acctest.WantText(t, flat(r.Fails("plan")), "has another in its way", "is in this state")
+	acctest.WantText(t, flat(r.Fails("plan")), "is in the way of another", "is in this state")
+	env := r.Env
+	r.Env = append(r.Env, resuming, "RECONCILE_STRICT=false")
+	acctest.WantText(t, flat(r.Fails("plan")), "is in the way of another", "is in this state")
+	r.Env = env
 
 	other := strings.ReplaceAll(r.sets("other", 1, "TXT", "text"), `"h$`, `"other$`)
 	r.Write("main.tf", other)
@@ -172,28 +189,28 @@ func TestALeftoverInTheWayGoesOnlyAtTheUsersWord(t *testing.T) {
 	acctest.WantText(t, flat(r.Fails("apply", "-auto-approve")), "has another in its way", resuming, "-refresh=false")
 	r.Must("destroy", "-auto-approve", "-refresh=false")
 
-	// A plan of an empty state cannot be told from the start of an apply, which may be about to delete the A record.
 	r.Write("main.tf", alias)
-	acctest.WantText(t, flat(r.Apply()), "is created after a delete", "the object does not exist")
 	acctest.WantText(t, flat(r.Fails("apply", "-auto-approve")), "has another in its way", resuming)
 	r.want(map[string]int{"A 10.0.0.4": 1})
 
 	r.Env = append(r.Env, resuming)
-	acctest.WantText(t, r.Apply(), "will replace a leftover")
+	r.Must("plan", "-out=plan")
+	acctest.WantText(t, r.Must("show", "plan"), "+ overwrites", "h0", "is in the way, want none")
+	r.Must("apply", "plan")
 	r.want(map[string]int{"CNAME web.corp.internal": 1})
 	r.WantEmptyPlan()
 }
 
-func TestRenamesWithoutMovedFinishUnderStrict(t *testing.T) {
+func TestACreateWhoseNameComesLateOverwritesNothing(t *testing.T) {
 	t.Parallel()
+	const checked = "lifecycle {\n  postcondition {\n    condition = self.ready\n    error_message = \"Not ready.\"\n  }\n}"
 	r := newRecords(t)
-	for i, name := range []string{"a", "b", "c"} {
-		address := fmt.Sprint("10.0.0.", i)
-		r.Write("main.tf", r.sets(name, 14, "A", address))
-		r.Apply()
-		r.want(map[string]int{"A " + address: 14})
-	}
-	r.WantEmptyPlan()
+	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.4", checked))
+	r.Apply()
+	r.Write("late.tf", acctest.ResourceBlock("terraform_data", "late", `input = "h0"`),
+		strings.Replace(r.sets("b", 1, "A", "10.0.0.5"), `"h${count.index}"`, "terraform_data.late.output", 1))
+	acctest.WantText(t, r.Fails("apply", "-auto-approve"), "already exists")
+	r.want(map[string]int{"A 10.0.0.4": 1})
 }
 
 func TestATaintedResourceIsPlannedLikeAnyReplacement(t *testing.T) {
@@ -208,12 +225,12 @@ func TestATaintedResourceIsPlannedLikeAnyReplacement(t *testing.T) {
 	r.Write("main.tf", r.sets("a", 1, "A", "10.0.0.4"))
 	r.Apply()
 
-	for _, c := range []struct{ kind, value, refresh string }{
-		{"A", "10.0.0.5", "false"}, {"CNAME", "web.corp.internal", "true"},
-	} {
+	for _, c := range []struct{ kind, value string }{{"A", "10.0.0.5"}, {"CNAME", "web.corp.internal"}} {
 		r.Must("taint", address)
 		r.Write("main.tf", r.sets("a", 1, c.kind, c.value))
-		r.Must("apply", "-auto-approve", "-refresh="+c.refresh)
+		// Only its refresh tells a tainted resource from another state's.
+		r.Fails("plan", "-refresh=false")
+		r.Apply()
 		r.want(map[string]int{c.kind + " " + c.value: 1})
 	}
 
@@ -221,7 +238,12 @@ func TestATaintedResourceIsPlannedLikeAnyReplacement(t *testing.T) {
 	r.Must("taint", address)
 	r.Write("main.tf", r.sets("a", 1, "CNAME", "api.corp.internal", before))
 	acctest.WantText(t, flat(r.Fails("apply", "-auto-approve")), resuming, "create_before_destroy")
-	r.Env = append(r.Env, resuming)
+	r.want(map[string]int{"CNAME web.corp.internal": 1})
+	r.Write("main.tf", r.sets("a", 1, "CNAME", "api.corp.internal"))
+	acctest.WantText(t, flat(r.Fails("plan")), adopt, "deposed")
+	r.Write("main.tf", r.sets("a", 1, "CNAME", "web.corp.internal", adopt))
+	r.Apply()
+	r.Write("main.tf", r.sets("a", 1, "CNAME", "api.corp.internal"))
 	r.Apply()
 	r.want(map[string]int{"CNAME api.corp.internal": 1})
 	r.WantEmptyPlan()

@@ -75,7 +75,8 @@ func (w wording) conflict(conflict ledger.Conflict, resuming bool) engine.Notice
 	case ledger.Renamed:
 		notice = w.notice("is destroyed by one resource and created by another", "Terraform runs the two in either order, so %s could end up deleted. "+
 			"If the resource was renamed, add a moved block from the old address to the new: %s names the old one. "+
-			"Otherwise remove the old resource in one apply, and add the new one in the next.", w.name, find)
+			`Otherwise remove the old resource in one apply and add the new one in the next, or set if_exists = "adopt" on the new one `+
+			"and leave its other arguments as the object has them. That also goes for a deposed object.", w.name, find)
 		notice.Refusal = true
 	case ledger.CreatedTwice:
 		notice = refusal(w.notice("is declared twice", "Two resources create %s. Remove one of the two, or give it another name.", w.name)).ahead()

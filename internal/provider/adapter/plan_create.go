@@ -64,11 +64,9 @@ func (p *planner[M, S, L]) meet(ctx context.Context, request engine.Request[S], 
 		}
 		return nil
 	case p.declare(id, action, func() wording { return words }), !ok:
-		return nil
 	case !found:
 		return p.planObstacles(ctx, request.Spec, replaced)
-	}
-	if !p.session.applying.Load() {
+	case !p.session.applying.Load():
 		p.warnOfDecision(engine.IntentCreate, words, result)
 	}
 	return decision.Overwrites()
