@@ -20,8 +20,9 @@ func (parseRulesCSV) Metadata(_ context.Context, _ function.MetadataRequest, res
 
 func (parseRulesCSV) Definition(_ context.Context, _ function.DefinitionRequest, resp *function.DefinitionResponse) {
 	resp.Definition = function.Definition{
-		Summary:             "Reads a spreadsheet of security group rules into lines.",
-		MarkdownDescription: "Returns a map that is ready for `allow` on `reconcile_security_group_rules`, with a line for each row, under the row's name.",
+		Summary: "Reads a spreadsheet of security group rules into lines.",
+		MarkdownDescription: "Returns a map that is ready for `allow` on `reconcile_security_group_rules`, with a line for each row, under the row's name. " +
+			"In a sheet with no names, each rule is its own key.",
 		Parameters: []function.Parameter{function.StringParameter{
 			Name: "text", MarkdownDescription: fmt.Sprintf("The file's contents, of up to %d MiB.", secgroup.MaxCSVSize>>20),
 		}},
