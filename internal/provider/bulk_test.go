@@ -29,7 +29,7 @@ type twin struct {
 
 func newTwin(s *stage, server tfprotov6.ProviderServer) twin {
 	framework := providerserver.NewProtocol6(provider.New(acctest.Version))()
-	schemas, err := framework.GetProviderSchema(s.t.Context(), &tfprotov6.GetProviderSchemaRequest{})
+	schemas, err := server.GetProviderSchema(s.t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	s.check(err)
 	return twin{server, framework, s.t, schemas.ResourceSchemas[s.typeName].ValueType()}
 }

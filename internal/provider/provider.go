@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -33,6 +32,8 @@ const Address = "terraform.local/local/" + adapter.ProviderName
 const (
 	ownerVariable  = "RECONCILE_OWNER"
 	strictVariable = "RECONCILE_STRICT"
+
+	maxPreviousOwners = 1000
 )
 
 type reconcileProvider struct {
@@ -48,7 +49,7 @@ var _ interface {
 	provider.ProviderWithFunctions
 } = (*reconcileProvider)(nil)
 
-// New returns a provider that reports the given version.
+// New returns the provider as the framework sees it, with lists for sets. Only [NewServer] is fit for Terraform.
 func New(version string) provider.Provider { return newProvider(version) }
 
 func newProvider(version string) *reconcileProvider {
@@ -82,12 +83,12 @@ func (p *reconcileProvider) Schema(_ context.Context, _ provider.SchemaRequest, 
 					"Recommended. Defaults to `" + strictVariable + "`, or else `false`.",
 				Optional: true,
 			},
-			"previous_owners": schema.SetAttribute{
-				MarkdownDescription: "Owners whose objects this one may take over: other values of `owner`, " +
-					"or other tools by the names that errors give them, such as `capz:prod`.",
+			"previous_owners": schema.ListAttribute{
+				MarkdownDescription: fmt.Sprintf("Up to %d owners whose objects this one may take over: other values of `owner`, "+
+					"or other tools by the names that errors give them, such as `capz:prod`.", maxPreviousOwners),
 				ElementType: types.StringType,
 				Optional:    true,
-				Validators:  []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(stringvalidator.LengthAtLeast(1))},
+				Validators:  adapter.Set{Max: maxPreviousOwners, Each: []validator.String{stringvalidator.LengthAtLeast(1)}}.Validators(),
 			},
 		},
 		Blocks: map[string]schema.Block{},
@@ -137,7 +138,7 @@ func readSwitch(argument types.Bool, variable string, diags *diag.Diagnostics) b
 
 func readOwners(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) (owners engine.Owners, known bool) {
 	var owner types.String
-	var previous types.Set
+	var previous types.List
 	diags.Append(config.GetAttribute(ctx, path.Root("owner"), &owner)...)
 	diags.Append(config.GetAttribute(ctx, path.Root("previous_owners"), &previous)...)
 	if diags.HasError() || owner.IsUnknown() || !adapter.FullyKnown(ctx, previous) {

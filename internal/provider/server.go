@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -13,12 +14,13 @@ import (
 
 type frameworkServer = tfprotov6.ProviderServerWithListResource //nolint:staticcheck // ProviderServer does not have these methods yet.
 
-// server wraps the framework's, for the calls that Terraform makes once for every resource. It carries large maps
-// past the framework. And it detaches each context, since the framework keeps them all until the process ends,
-// and with them their loggers and gRPC streams.
+// server wraps the framework's. It carries large maps past it (see [adapter.Bulk]), and does its part for sets (see
+// [adapter.Set]). And it detaches the context of each call that Terraform makes once for every resource, since the
+// framework keeps them all until the process ends, and with them their loggers and gRPC streams.
 type server struct {
 	frameworkServer
 	provider *reconcileProvider
+	sets     func() adapter.ProviderSets
 }
 
 // NewServer returns the provider as Terraform meets it.
@@ -28,10 +30,35 @@ func NewServer(version string) (tfprotov6.ProviderServer, error) {
 	if !ok {
 		return nil, errors.New("the plugin framework does not serve list resources")
 	}
-	return server{framework, p}, nil
+	return server{framework, p, sync.OnceValue(func() adapter.ProviderSets { return adapter.SetsOf(context.Background(), p) })}, nil
+}
+
+func (s server) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+	resp, err := s.frameworkServer.GetProviderSchema(ctx, req)
+	if err == nil {
+		s.sets().Declare(resp)
+	}
+	return resp, err
+}
+
+func (s server) ValidateProviderConfig(ctx context.Context, req *tfprotov6.ValidateProviderConfigRequest) (*tfprotov6.ValidateProviderConfigResponse, error) {
+	if refusal := s.sets().Settings.CheckSizes(ctx, req.Config); refusal != nil {
+		return &tfprotov6.ValidateProviderConfigResponse{Diagnostics: refusal}, nil
+	}
+	return s.frameworkServer.ValidateProviderConfig(ctx, req)
+}
+
+func (s server) ValidateDataResourceConfig(ctx context.Context, req *tfprotov6.ValidateDataResourceConfigRequest) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
+	if refusal := s.sets().DataSources[req.TypeName].CheckSizes(ctx, req.Config); refusal != nil {
+		return &tfprotov6.ValidateDataResourceConfigResponse{Diagnostics: refusal}, nil
+	}
+	return s.frameworkServer.ValidateDataResourceConfig(ctx, req)
 }
 
 func (s server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	if refusal := s.sets().Resources[req.TypeName].CheckSizes(ctx, req.Config); refusal != nil {
+		return &tfprotov6.ValidateResourceConfigResponse{Diagnostics: refusal}, nil
+	}
 	return s.bulk(req.TypeName).Validate(ctx, req, detached(s.frameworkServer.ValidateResourceConfig))
 }
 

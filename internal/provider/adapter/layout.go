@@ -21,6 +21,7 @@ type slot struct {
 	field []int
 	typ   attr.Type
 	null  tftypes.Value
+	sets  setTree
 }
 
 // layoutOf panics if the struct lacks a field, which no configuration can cause.
@@ -30,11 +31,14 @@ func layoutOf[T any](ctx context.Context, of schema.Schema) layout[T] {
 		fields[field.Tag.Get("tfsdk")] = field.Index
 	}
 	var slots layout[T]
+	sets := setsIn(of.Attributes, of.Blocks)
 	add := func(name string, typ attr.Type) {
 		if fields[name] == nil {
 			panic(fmt.Sprintf("%s has no field for %s", reflect.TypeFor[T](), name))
 		}
-		slots = append(slots, slot{name: name, field: fields[name], typ: typ, null: tftypes.NewValue(typ.TerraformType(ctx), nil)})
+		slots = append(slots, slot{
+			name: name, field: fields[name], typ: typ, null: tftypes.NewValue(typ.TerraformType(ctx), nil), sets: sets.within[name],
+		})
 	}
 	for name, attribute := range of.Attributes {
 		add(name, attribute.GetType())
@@ -52,11 +56,11 @@ func (s slot) in(all values) tftypes.Value {
 	return s.null
 }
 
-// pick returns the values that the layout has, with null for any that are missing.
+// pick returns the values that the layout has, with null for any that are missing and each set sorted.
 func (l layout[T]) pick(all values) values {
 	picked := make(values, len(l))
 	for _, s := range l {
-		picked[s.name] = s.in(all)
+		picked[s.name] = s.sets.sorted(s.in(all))
 	}
 	return picked
 }
@@ -99,7 +103,7 @@ func (l layout[T]) encode(ctx context.Context, model *T, diags *diag.Diagnostics
 			diags.AddError("Could not write "+s.name, err.Error())
 			continue
 		}
-		encoded[s.name] = raw
+		encoded[s.name] = s.sets.sorted(raw)
 	}
 	return encoded
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	resourceschema "github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-reconcile/internal/engine"
@@ -97,6 +98,10 @@ func Outputs(attributes map[string]resourceschema.Attribute, reworded map[string
 		nested := func(object resourceschema.NestedAttributeObject) schema.NestedAttributeObject {
 			return schema.NestedAttributeObject{Attributes: Outputs(object.Attributes, nil, diags)}
 		}
+		var asSet []validator.List
+		if setOf(attribute) != nil {
+			asSet = Set{}.Validators()
+		}
 		switch a := attribute.(type) {
 		case resourceschema.StringAttribute:
 			outputs[name] = schema.StringAttribute{MarkdownDescription: text, Computed: true}
@@ -105,17 +110,13 @@ func Outputs(attributes map[string]resourceschema.Attribute, reworded map[string
 		case resourceschema.Int64Attribute:
 			outputs[name] = schema.Int64Attribute{MarkdownDescription: text, Computed: true}
 		case resourceschema.ListAttribute:
-			outputs[name] = schema.ListAttribute{MarkdownDescription: text, Computed: true, ElementType: a.ElementType}
-		case resourceschema.SetAttribute:
-			outputs[name] = schema.SetAttribute{MarkdownDescription: text, Computed: true, ElementType: a.ElementType}
+			outputs[name] = schema.ListAttribute{MarkdownDescription: text, Computed: true, ElementType: a.ElementType, Validators: asSet}
 		case resourceschema.MapAttribute:
 			outputs[name] = schema.MapAttribute{MarkdownDescription: text, Computed: true, ElementType: a.ElementType}
 		case resourceschema.SingleNestedAttribute:
 			outputs[name] = schema.SingleNestedAttribute{MarkdownDescription: text, Computed: true, Attributes: Outputs(a.Attributes, nil, diags)}
 		case resourceschema.ListNestedAttribute:
-			outputs[name] = schema.ListNestedAttribute{MarkdownDescription: text, Computed: true, NestedObject: nested(a.NestedObject)}
-		case resourceschema.SetNestedAttribute:
-			outputs[name] = schema.SetNestedAttribute{MarkdownDescription: text, Computed: true, NestedObject: nested(a.NestedObject)}
+			outputs[name] = schema.ListNestedAttribute{MarkdownDescription: text, Computed: true, NestedObject: nested(a.NestedObject), Validators: asSet}
 		case resourceschema.MapNestedAttribute:
 			outputs[name] = schema.MapNestedAttribute{MarkdownDescription: text, Computed: true, NestedObject: nested(a.NestedObject)}
 		default:
@@ -137,11 +138,6 @@ func withBlocks(own map[string]resourceschema.Attribute, blocks map[string]resou
 			}
 		case resourceschema.ListNestedBlock:
 			attributes[name] = resourceschema.ListNestedAttribute{
-				MarkdownDescription: b.MarkdownDescription,
-				NestedObject:        resourceschema.NestedAttributeObject{Attributes: withBlocks(b.NestedObject.Attributes, b.NestedObject.Blocks)},
-			}
-		case resourceschema.SetNestedBlock:
-			attributes[name] = resourceschema.SetNestedAttribute{
 				MarkdownDescription: b.MarkdownDescription,
 				NestedObject:        resourceschema.NestedAttributeObject{Attributes: withBlocks(b.NestedObject.Attributes, b.NestedObject.Blocks)},
 			}

@@ -14,7 +14,7 @@ import (
 // leaves everything to the framework.
 type ResourceType struct {
 	bulk []string
-	// current returns the schema's type and version. A run builds only the schemas that it uses.
+	// current returns the schema's type and version.
 	current func() (tftypes.Type, int64)
 	loaded  func(*Session, tftypes.Value)
 }

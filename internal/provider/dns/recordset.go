@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -25,7 +24,7 @@ type recordSetModel struct {
 	Name     types.String `tfsdk:"name"`
 	Type     types.String `tfsdk:"type"`
 	TTL      types.Int64  `tfsdk:"ttl"`
-	Records  types.Set    `tfsdk:"records"`
+	Records  types.List   `tfsdk:"records"`
 	Metadata types.Map    `tfsdk:"metadata"`
 	FQDN     types.String `tfsdk:"fqdn"`
 }
@@ -50,10 +49,11 @@ func (f *family) recordSet() *adapter.Resource[recordSetModel, privatedns.Record
 				Optional:            true, Computed: true, Default: int64default.StaticInt64(privatedns.DefaultTTL),
 				Validators: []validator.Int64{int64validator.Between(0, privatedns.MaxTTL)},
 			},
-			"records": schema.SetAttribute{
+			"records": schema.ListAttribute{
 				MarkdownDescription: fmt.Sprintf("Up to %d values, or none: addresses, domain names, `10 mail.corp.internal` for MX, "+
 					"`1 5 443 api.corp.internal` for SRV, and the plain text, unquoted and unsplit, for TXT.", privatedns.MaxRecords),
-				ElementType: types.StringType, Required: true, Validators: []validator.Set{setvalidator.NoNullValues()},
+				ElementType: types.StringType, Required: true,
+				Validators: adapter.Set{Max: privatedns.MaxRecords, TooMany: "A record set holds at most %[2]d records, and this has %[1]d."}.Validators(),
 			},
 			"metadata": tagsAttribute("entries of metadata, which is what a record set has for tags"),
 			"fqdn":     schema.StringAttribute{MarkdownDescription: "The full name, in lower case and with a final dot.", Computed: true},

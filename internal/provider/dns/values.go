@@ -12,7 +12,7 @@ import (
 )
 
 // texts returns the values of a set that are known.
-func texts(set types.Set) []string {
+func texts(set types.List) []string {
 	var known []string
 	for _, element := range set.Elements() {
 		if text, ok := element.(types.String); ok && !text.IsNull() && !text.IsUnknown() {
@@ -23,7 +23,7 @@ func texts(set types.Set) []string {
 }
 
 // observedRecords returns the live values, each in the spellings that prior has for it, if any.
-func observedRecords(kind privatedns.Type, prior, live []string) types.Set {
+func observedRecords(kind privatedns.Type, prior, live []string) types.List {
 	had, found := kind.Meanings(prior), kind.Meanings(live)
 	kept := slices.DeleteFunc(slices.Clone(prior), func(text string) bool { return !slices.Contains(found, kind.Meaning(text)) })
 	added := slices.DeleteFunc(slices.Clone(live), func(text string) bool { return slices.Contains(had, kind.Meaning(text)) })
@@ -31,7 +31,7 @@ func observedRecords(kind privatedns.Type, prior, live []string) types.Set {
 	for _, text := range slices.Compact(slices.Sorted(slices.Values(append(kept, added...)))) {
 		elements = append(elements, types.StringValue(text))
 	}
-	return types.SetValueMust(types.StringType, elements)
+	return types.ListValueMust(types.StringType, elements)
 }
 
 // keepsPriorRecords reports whether to plan the state's records in place of another spelling of them.

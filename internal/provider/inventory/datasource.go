@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -21,15 +21,18 @@ import (
 	"terraform-provider-reconcile/internal/provider/adapter"
 )
 
+// maxScope is the most values in each set that narrows the search.
+const maxScope = 1000
+
 // The known IDs and claims are lists, since Terraform's checks on a set take quadratic time.
 type model struct {
 	Owner         types.String `tfsdk:"owner"`
 	KnownIDs      types.List   `tfsdk:"known_ids"`
 	KnownClaims   types.List   `tfsdk:"known_claims"`
-	Backends      types.Set    `tfsdk:"backends"`
-	Types         types.Set    `tfsdk:"types"`
-	Subscriptions types.Set    `tfsdk:"azure_subscription_ids"`
-	Namespaces    types.Set    `tfsdk:"kubernetes_namespaces"`
+	Backends      types.List   `tfsdk:"backends"`
+	Types         types.List   `tfsdk:"types"`
+	Subscriptions types.List   `tfsdk:"azure_subscription_ids"`
+	Namespaces    types.List   `tfsdk:"kubernetes_namespaces"`
 
 	Objects   types.List `tfsdk:"objects"`
 	Orphans   types.List `tfsdk:"orphans"`
@@ -57,10 +60,11 @@ func (i *Inventory) schema() schema.Schema {
 			typeNames = append(typeNames, listing.TypeName())
 		}
 	}
-	scope := func(description string, each validator.String) schema.SetAttribute {
-		return schema.SetAttribute{
-			MarkdownDescription: description, ElementType: types.StringType, Optional: true,
-			Validators: []validator.Set{setvalidator.SizeAtLeast(1), setvalidator.NoNullValues(), setvalidator.ValueStringsAre(each)},
+	scope := func(description string, each validator.String) schema.ListAttribute {
+		return schema.ListAttribute{
+			MarkdownDescription: fmt.Sprintf("%s Takes up to %d values.", description, maxScope),
+			ElementType:         types.StringType, Optional: true,
+			Validators: []validator.List{listvalidator.SizeAtLeast(1), adapter.Set{Max: maxScope, Each: []validator.String{each}}},
 		}
 	}
 	searched := scope("The backends to search, of `"+strings.Join(backends, "`, `")+"`. Defaults to those that are configured.",
@@ -117,7 +121,7 @@ func (m model) filled(found *findings, searched []string) model {
 	m.Orphans = objectsValue(orphans(objects, texts(m.KnownIDs.Elements()), texts(m.KnownClaims.Elements())))
 	m.Forbidden = types.ListValueMust(types.StringType, values(slices.Sorted(slices.Values(found.forbidden))))
 	if m.Backends.IsNull() {
-		m.Backends = types.SetValueMust(types.StringType, values(searched))
+		m.Backends = types.ListValueMust(types.StringType, values(searched))
 	}
 	return m
 }

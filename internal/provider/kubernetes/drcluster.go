@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -22,11 +21,14 @@ import (
 	"terraform-provider-reconcile/internal/retry"
 )
 
+// maxCIDRs is the provider's own limit, since Ramen has none. It allows a prefix for each node of a large cluster.
+const maxCIDRs = 2000
+
 type clusterModel struct {
 	Name        types.String `tfsdk:"name"`
 	S3Profile   types.String `tfsdk:"s3_profile_name"`
 	Region      types.String `tfsdk:"region"`
-	CIDRs       types.Set    `tfsdk:"cidrs"`
+	CIDRs       types.List   `tfsdk:"cidrs"`
 	Fence       types.String `tfsdk:"fence"`
 	Labels      types.Map    `tfsdk:"labels"`
 	Annotations types.Map    `tfsdk:"annotations"`
@@ -82,10 +84,10 @@ func clusterAttributes() map[string]schema.Attribute {
 		"region": schema.StringAttribute{
 			MarkdownDescription: "The cluster's region. Ramen can fence a cluster from another of its region.", Optional: true, Validators: filled,
 		},
-		"cidrs": schema.SetAttribute{
-			MarkdownDescription: "The prefixes that the cluster's nodes reach the storage from, which a fence blocks.",
+		"cidrs": schema.ListAttribute{
+			MarkdownDescription: fmt.Sprintf("Up to %d prefixes that the cluster's nodes reach the storage from, which a fence blocks.", maxCIDRs),
 			ElementType:         types.StringType, Optional: true,
-			Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(checked(drcluster.CheckCIDR)...)},
+			Validators: adapter.Set{Max: maxCIDRs, Each: checked(drcluster.CheckCIDR)}.Validators(),
 		},
 		"fence": schema.StringAttribute{
 			MarkdownDescription: "`Fenced` or `Unfenced`, which Ramen carries out, or `ManuallyFenced` or `ManuallyUnfenced`, which tell it " +

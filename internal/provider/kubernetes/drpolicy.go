@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	listschema "github.com/hashicorp/terraform-plugin-framework/list/schema"
@@ -25,7 +24,7 @@ import (
 
 type policyModel struct {
 	Name                  types.String `tfsdk:"name"`
-	Clusters              types.Set    `tfsdk:"dr_clusters"`
+	Clusters              types.List   `tfsdk:"dr_clusters"`
 	Interval              types.String `tfsdk:"scheduling_interval"`
 	ReplicationSelector   types.Object `tfsdk:"replication_class_selector"`
 	SnapshotSelector      types.Object `tfsdk:"volume_snapshot_class_selector"`
@@ -75,10 +74,12 @@ func (f *family) drPolicy() *adapter.Resource[policyModel, drpolicy.Spec, drpoli
 func policyAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"name": schema.StringAttribute{MarkdownDescription: "The policy's name.", Required: true, Validators: checked(kube.CheckName)},
-		"dr_clusters": schema.SetAttribute{
+		"dr_clusters": schema.ListAttribute{
 			MarkdownDescription: "The two managed clusters, in any order. Each has a namespace of its name on the hub.",
 			ElementType:         types.StringType, Required: true,
-			Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(checked(kube.CheckNamespace)...)},
+			Validators: adapter.Set{
+				Max: 2, TooMany: "It names %d clusters and takes %d: a DR policy needs exactly two different clusters.", Each: checked(kube.CheckNamespace),
+			}.Validators(),
 		},
 		"scheduling_interval": schema.StringAttribute{
 			MarkdownDescription: "How often volumes replicate: a whole number and `m`, `h` or `d`, or `\"\"` for a synchronous (metro) policy.",

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -20,28 +19,34 @@ import (
 	"terraform-provider-reconcile/internal/provider/adapter"
 )
 
+// These are the provider's own limits, since Kubernetes has none.
+const (
+	maxExpressions      = 50
+	maxExpressionValues = 200
+)
+
 type selectorModel struct {
 	Labels      types.Map
-	Expressions types.Set
+	Expressions types.List
 }
 
 type expressionModel struct {
 	Key      types.String
 	Operator types.String
-	Values   types.Set
+	Values   types.List
 }
 
 var (
 	expressionType = types.ObjectType{AttrTypes: map[string]attr.Type{
-		"key": types.StringType, "operator": types.StringType, "values": types.SetType{ElemType: types.StringType},
+		"key": types.StringType, "operator": types.StringType, "values": types.ListType{ElemType: types.StringType},
 	}}
 	selectorTypes = map[string]attr.Type{
-		"match_labels": types.MapType{ElemType: types.StringType}, "match_expressions": types.SetType{ElemType: expressionType},
+		"match_labels": types.MapType{ElemType: types.StringType}, "match_expressions": types.ListType{ElemType: expressionType},
 	}
 	// everything is the default selector. It is not null, since Terraform lets no value stand in for
 	// null, and spelling it out would then replace the policy.
 	everything = types.ObjectValueMust(selectorTypes, map[string]attr.Value{
-		"match_labels": types.MapValueMust(types.StringType, nil), "match_expressions": types.SetNull(expressionType),
+		"match_labels": types.MapValueMust(types.StringType, nil), "match_expressions": types.ListNull(expressionType),
 	})
 )
 
@@ -56,22 +61,24 @@ func selectorAttribute(description string) schema.SingleNestedAttribute {
 func selectorFields(noun string) map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"match_labels": schema.MapAttribute{MarkdownDescription: "Labels that a " + noun + " must have.", ElementType: types.StringType, Optional: true},
-		"match_expressions": schema.SetNestedAttribute{
-			MarkdownDescription: "Requirements that a " + noun + "'s labels must all meet.",
-			Optional:            true, Validators: []validator.Set{setvalidator.NoNullValues()},
+		"match_expressions": schema.ListNestedAttribute{
+			MarkdownDescription: fmt.Sprintf("Up to %d requirements that a %s's labels must all meet.", maxExpressions, noun),
+			Optional:            true, Validators: adapter.Set{Max: maxExpressions}.Validators(),
 			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
 				"key": schema.StringAttribute{
 					MarkdownDescription: "The label's key.", Required: true,
-					Validators: checked(func(key string) error { return kube.CheckLabelSyntax(key, "") }),
+					Validators: []validator.String{adapter.InSet{String: adapter.Check(func(key string) error { return kube.CheckLabelSyntax(key, "") })}},
 				},
 				"operator": schema.StringAttribute{
 					MarkdownDescription: "`In`, `NotIn`, `Exists` or `DoesNotExist`.", Required: true,
-					Validators: []validator.String{stringvalidator.OneOf("In", "NotIn", "Exists", "DoesNotExist")},
+					Validators: []validator.String{adapter.InSet{String: stringvalidator.OneOf("In", "NotIn", "Exists", "DoesNotExist")}},
 				},
-				"values": schema.SetAttribute{
-					MarkdownDescription: "The values for `In` and `NotIn`.", ElementType: types.StringType, Optional: true,
-					Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(
-						checked(func(value string) error { return kube.CheckLabelSyntax("key", value) })...)},
+				"values": schema.ListAttribute{
+					MarkdownDescription: fmt.Sprintf("Up to %d values, for `In` and `NotIn`.", maxExpressionValues),
+					ElementType:         types.StringType, Optional: true,
+					Validators: adapter.Set{
+						Max: maxExpressionValues, Each: checked(func(value string) error { return kube.CheckLabelSyntax("key", value) }),
+					}.Validators(),
 				},
 			}},
 		},
@@ -82,13 +89,13 @@ func selectorFields(noun string) map[string]schema.Attribute {
 // compiles a regular expression for each field on every call.
 func selectorParts(value types.Object) (model selectorModel, expressions []expressionModel) {
 	model.Labels, _ = value.Attributes()["match_labels"].(types.Map)
-	model.Expressions, _ = value.Attributes()["match_expressions"].(types.Set)
+	model.Expressions, _ = value.Attributes()["match_expressions"].(types.List)
 	for _, element := range model.Expressions.Elements() {
 		object, _ := element.(types.Object)
 		var expression expressionModel
 		expression.Key, _ = object.Attributes()["key"].(types.String)
 		expression.Operator, _ = object.Attributes()["operator"].(types.String)
-		expression.Values, _ = object.Attributes()["values"].(types.Set)
+		expression.Values, _ = object.Attributes()["values"].(types.List)
 		expressions = append(expressions, expression)
 	}
 	return model, expressions
@@ -143,7 +150,7 @@ func selectorValue(prior types.Object, live metav1.LabelSelector) types.Object {
 	}
 	var expressions []attr.Value
 	for _, expression := range live.MatchExpressions {
-		values := types.SetNull(types.StringType)
+		values := types.ListNull(types.StringType)
 		if len(expression.Values) > 0 {
 			values = stringSet(expression.Values)
 		}
@@ -154,9 +161,9 @@ func selectorValue(prior types.Object, live metav1.LabelSelector) types.Object {
 			expressions = append(expressions, value)
 		}
 	}
-	set := types.SetNull(expressionType)
+	set := types.ListNull(expressionType)
 	if len(expressions) > 0 {
-		set = types.SetValueMust(expressionType, expressions)
+		set = types.ListValueMust(expressionType, expressions)
 	}
 	return types.ObjectValueMust(selectorTypes, map[string]attr.Value{
 		"match_labels": adapter.StringMapValue(types.MapNull(types.StringType), live.MatchLabels), "match_expressions": set,

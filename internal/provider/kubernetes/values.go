@@ -25,8 +25,8 @@ func stringValues(texts []string) []attr.Value {
 	return values
 }
 
-func stringSet(texts []string) types.Set {
-	return types.SetValueMust(types.StringType, stringValues(slices.Compact(slices.Sorted(slices.Values(texts)))))
+func stringSet(texts []string) types.List {
+	return types.ListValueMust(types.StringType, stringValues(slices.Compact(slices.Sorted(slices.Values(texts)))))
 }
 
 func optional(text string) types.String {

@@ -25,7 +25,7 @@ import (
 type addressGroupModel struct {
 	Name        types.String `tfsdk:"name"`
 	Description types.String `tfsdk:"description"`
-	Addresses   types.Set    `tfsdk:"addresses"`
+	Addresses   types.List   `tfsdk:"addresses"`
 	ProjectID   types.String `tfsdk:"project_id"`
 }
 
@@ -49,9 +49,12 @@ func (f *family) addressGroup() *adapter.Resource[addressGroupModel, secgroup.Ad
 				Optional: true, Computed: true, Default: stringdefault.StaticString(""),
 				Validators: []validator.String{adapter.Check(secgroup.CheckAddressGroupDescription)},
 			},
-			"addresses": resourceschema.SetAttribute{
+			"addresses": resourceschema.ListAttribute{
 				MarkdownDescription: fmt.Sprintf("Up to %d addresses and prefixes, of either IP version. Any others are removed.", secgroup.MaxAddresses),
 				ElementType:         types.StringType, Required: true,
+				Validators: adapter.Set{
+					Max: secgroup.MaxAddresses, TooMany: "There are %d addresses, and a group takes up to %d. Spread them over several groups.",
+				}.Validators(),
 			},
 			"project_id": projectAttribute,
 		},
@@ -112,17 +115,12 @@ func addressGroupState(prior addressGroupModel, live secgroup.AddressGroup) addr
 
 func validateAddressGroup(_ context.Context, config addressGroupModel) diag.Diagnostics {
 	var f findings
-	at, elements := path.Root("addresses"), config.Addresses.Elements()
-	if len(elements) > secgroup.MaxAddresses {
-		f.fail(at, "Too many addresses", fmt.Sprintf("There are %d addresses, and a group takes up to %d. Spread them over several groups.",
-			len(elements), secgroup.MaxAddresses))
-		return f.all()
-	}
-	for _, element := range elements {
-		if element.IsUnknown() {
+	at := path.Root("addresses")
+	for _, element := range config.Addresses.Elements() {
+		text, known := knownString(element)
+		if !known {
 			continue
 		}
-		text, _ := knownString(element)
 		_, warnings, err := secgroup.ParseAddress(text)
 		if err != nil {
 			f.fail(at, "Invalid address", err.Error()+".")
@@ -161,7 +159,9 @@ type addressGroupDataModel struct {
 
 func (f *family) addressGroupDataSource() *adapter.DataSource[addressGroupDataModel] {
 	attributes := lookupAttributes()
-	attributes["addresses"] = schema.SetAttribute{MarkdownDescription: "The group's prefixes.", ElementType: types.StringType, Computed: true}
+	attributes["addresses"] = schema.ListAttribute{
+		MarkdownDescription: "The group's prefixes.", ElementType: types.StringType, Computed: true, Validators: adapter.Set{}.Validators(),
+	}
 	return &adapter.DataSource[addressGroupDataModel]{
 		Name: "address_group", Noun: "address group",
 		Schema: schema.Schema{MarkdownDescription: "Reads an OpenStack address group, whoever owns it.", Attributes: attributes},

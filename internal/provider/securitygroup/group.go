@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	listschema "github.com/hashicorp/terraform-plugin-framework/list/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -22,12 +21,15 @@ import (
 	"terraform-provider-reconcile/internal/retry"
 )
 
+// maxGroupTags leaves room for the marker.
+const maxGroupTags = secgroup.MaxTags - 1
+
 // groupFields is what the resource and the data source have in common.
 type groupFields struct {
 	Name        types.String `tfsdk:"name"`
 	Description types.String `tfsdk:"description"`
 	Stateful    types.Bool   `tfsdk:"stateful"`
-	Tags        types.Set    `tfsdk:"tags"`
+	Tags        types.List   `tfsdk:"tags"`
 	ProjectID   types.String `tfsdk:"project_id"`
 }
 
@@ -57,10 +59,13 @@ func (f *family) group() *adapter.Resource[groupModel, secgroup.GroupSpec, secgr
 					"Defaults to `true`.",
 				Optional: true, Computed: true, Default: booldefault.StaticBool(true),
 			},
-			"tags": schema.SetAttribute{
-				MarkdownDescription: "Tags. Those that others add are kept, and do not show here.",
+			"tags": schema.ListAttribute{
+				MarkdownDescription: fmt.Sprintf("Up to %d tags. Those that others add are kept, and do not show here.", maxGroupTags),
 				ElementType:         types.StringType, Optional: true,
-				Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(adapter.Check(secgroup.CheckTag))},
+				Validators: adapter.Set{
+					Max: maxGroupTags, TooMany: "There are %d tags, and a group has room for %d beside the ownership marker.",
+					Each: []validator.String{adapter.Check(secgroup.CheckTag)},
+				}.Validators(),
 			},
 			"project_id": projectAttribute,
 			"delete_default_rules": schema.BoolAttribute{
@@ -123,7 +128,7 @@ func groupState(ctx context.Context, view adapter.View[groupModel, secgroup.Grou
 	})
 	m := groupModel{groupFieldsOf(live, visible), view.Prior.DeleteDefaultRules}
 	if len(visible) == 0 && view.Prior.Tags.IsNull() {
-		m.Tags = types.SetNull(types.StringType)
+		m.Tags = types.ListNull(types.StringType)
 	}
 	return m, diags
 }

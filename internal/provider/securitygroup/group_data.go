@@ -52,7 +52,10 @@ func (f *family) groupDataSource() *adapter.DataSource[groupDataModel] {
 	maps.Copy(attributes, map[string]schema.Attribute{
 		"rules_owner": output("Whose the group's unnamed rule set is, or null if it is unmarked."),
 		"stateful":    schema.BoolAttribute{MarkdownDescription: "Whether replies to allowed traffic are allowed.", Computed: true},
-		"tags":        schema.SetAttribute{MarkdownDescription: "Every tag but the provider's own marks.", ElementType: types.StringType, Computed: true},
+		"tags": schema.ListAttribute{
+			MarkdownDescription: "Every tag but the provider's own marks.", ElementType: types.StringType, Computed: true,
+			Validators: adapter.Set{}.Validators(),
+		},
 		allowName: schema.MapAttribute{
 			MarkdownDescription: "The rules as lines, ready to paste into a rule set's `allow`, under the keys that an import gives them.",
 			ElementType:         types.StringType, Computed: true,

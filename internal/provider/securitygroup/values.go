@@ -13,12 +13,12 @@ func stringMap[T ~string](texts map[string]T) types.Map {
 	return types.MapValueMust(types.StringType, elements)
 }
 
-func stringSet(texts []string) types.Set {
+func stringSet(texts []string) types.List {
 	elements := make([]attr.Value, len(texts))
 	for i, text := range texts {
 		elements[i] = types.StringValue(text)
 	}
-	return types.SetValueMust(types.StringType, elements)
+	return types.ListValueMust(types.StringType, elements)
 }
 
 // knownStrings leaves out the elements that are null or unknown.
