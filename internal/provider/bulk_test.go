@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -96,11 +94,6 @@ func same[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func TestStoredStatesAreReadAsTheFrameworkReadsThem(t *testing.T) {
-	t.Parallel()
-	forEachSubject(t, map[string]func(*testing.T, *stage){"upgrade": upgradesAgree})
-}
-
 // applyingTwin also compares updates, which can be made twice.
 type applyingTwin struct{ twin }
 
@@ -155,7 +148,6 @@ func TestMapsThatAreCarriedPastTheFrameworkGetItsReplies(t *testing.T) {
 func TestAZonesRecordSetsThatAreCarriedPastTheFrameworkGetItsReplies(t *testing.T) {
 	t.Parallel()
 	s := zoneRecordsSubject.stage(t)
-	upgradesAgree(t, s)
 	resource := appliedBesideTwin(t, s)
 	resource.Plan(s.Arguments(first)).Did(t, acctest.NoOp)
 	resource.Apply(s.Arguments(second)).Did(t, acctest.Update)
@@ -172,26 +164,4 @@ func TestAZonesRecordSetsThatAreCarriedPastTheFrameworkGetItsReplies(t *testing.
 		}
 	}
 	resource.PlanDestroy().Did(t, acctest.Delete)
-}
-
-func upgradesAgree(t *testing.T, s *stage) {
-	server, err := provider.NewServer(acctest.Version)
-	s.check(err)
-	w := newTwin(s, server)
-	fixtures, _ := filepath.Glob(filepath.Join("testdata", "state", "*", s.name+".tfstate.json"))
-	for _, fixture := range fixtures {
-		var state struct {
-			Resources []struct {
-				Instances []struct {
-					Attributes json.RawMessage `json:"attributes"`
-				} `json:"instances"`
-			} `json:"resources"`
-		}
-		text, err := os.ReadFile(fixture)
-		s.check(err)
-		s.check(json.Unmarshal(text, &state))
-		req := &tfprotov6.UpgradeResourceStateRequest{TypeName: s.typeName, RawState: &tfprotov6.RawState{JSON: state.Resources[0].Instances[0].Attributes}}
-		got, want := both(t.Context(), t, req, server.UpgradeResourceState, w.framework.UpgradeResourceState)
-		w.sameValue(fixture, got.UpgradedState, want.UpgradedState)
-	}
 }

@@ -63,11 +63,7 @@ func (s server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.Valid
 }
 
 func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	resourceType := s.provider.surface.Types[req.TypeName]
-	resourceType.NoteLoaded(s.provider.session.Load(), req.RawState)
-	if state := resourceType.DecodeState(req); state != nil {
-		return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: state}, nil
-	}
+	s.provider.surface.Types[req.TypeName].NoteLoaded(s.provider.session.Load(), req.RawState)
 	return detach(ctx, req, s.frameworkServer.UpgradeResourceState)
 }
 

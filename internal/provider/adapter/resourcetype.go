@@ -13,10 +13,9 @@ import (
 // ResourceType is what the server needs to know of a resource before it calls the framework. The zero ResourceType
 // leaves everything to the framework.
 type ResourceType struct {
-	bulk []string
-	// current returns the schema's type and version.
-	current func() (tftypes.Type, int64)
-	loaded  func(*Session, tftypes.Value)
+	bulk   []string
+	whole  func() tftypes.Type
+	loaded func(*Session, tftypes.Value)
 }
 
 func (s *Surface) addResource(typeName string, newResource func() resource.Resource, bulk []string, loaded func(*Session, tftypes.Value)) {
@@ -24,11 +23,11 @@ func (s *Surface) addResource(typeName string, newResource func() resource.Resou
 		s.Types = map[string]ResourceType{}
 	}
 	s.Resources = append(s.Resources, newResource)
-	s.Types[typeName] = ResourceType{bulk: bulk, loaded: loaded, current: sync.OnceValues(func() (tftypes.Type, int64) {
+	s.Types[typeName] = ResourceType{bulk: bulk, loaded: loaded, whole: sync.OnceValue(func() tftypes.Type {
 		var resp resource.SchemaResponse
 		ctx := context.Background()
 		newResource().Schema(ctx, resource.SchemaRequest{}, &resp)
-		return resp.Schema.Type().TerraformType(ctx), resp.Schema.Version
+		return resp.Schema.Type().TerraformType(ctx)
 	})}
 }
 
@@ -41,8 +40,7 @@ func (t ResourceType) Bulk() Bulk {
 	if len(t.bulk) == 0 {
 		return Bulk{}
 	}
-	whole, _ := t.current()
-	return Bulk{whole: whole, names: t.bulk}
+	return Bulk{whole: t.whole(), names: t.bulk}
 }
 
 // NoteLoaded tells the session of a stored resource, of any schema version. The framework has no hook for that.
@@ -60,25 +58,4 @@ func (t ResourceType) NoteLoaded(session *Session, state *tfprotov6.RawState) {
 	t.loaded(session, tftypes.NewValue(
 		tftypes.Object{AttributeTypes: map[string]tftypes.Type{"id": tftypes.String, "claim": tftypes.String}},
 		map[string]tftypes.Value{"id": tftypes.NewValue(tftypes.String, stored.ID), "claim": tftypes.NewValue(tftypes.String, stored.Claim)}))
-}
-
-// DecodeState reads the state of a resource with large maps, if it is of the current schema version. It returns nil
-// for any other, which is the framework's to read.
-func (t ResourceType) DecodeState(req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.DynamicValue {
-	if len(t.bulk) == 0 || req.RawState == nil {
-		return nil
-	}
-	whole, version := t.current()
-	if req.Version != version {
-		return nil
-	}
-	state, ok := decodeState(req.RawState.JSON, whole)
-	if !ok {
-		return nil
-	}
-	packed, err := tfprotov6.NewDynamicValue(whole, state)
-	if err != nil {
-		return nil
-	}
-	return &packed
 }
