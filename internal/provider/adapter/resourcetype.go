@@ -5,16 +5,14 @@ import (
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
 // ResourceType is what the server needs to know of a resource before it calls the framework. The zero ResourceType
 // leaves everything to the framework.
 type ResourceType struct {
-	bulk []string
-	// current returns the schema's type and version. A run builds only the schemas that it uses.
-	current func() (tftypes.Type, int64)
+	bulk  []string
+	whole func() tftypes.Type
 }
 
 func (s *Surface) addResource(typeName string, newResource func() resource.Resource, bulk []string) {
@@ -22,11 +20,11 @@ func (s *Surface) addResource(typeName string, newResource func() resource.Resou
 		s.Types = map[string]ResourceType{}
 	}
 	s.Resources = append(s.Resources, newResource)
-	s.Types[typeName] = ResourceType{bulk: bulk, current: sync.OnceValues(func() (tftypes.Type, int64) {
+	s.Types[typeName] = ResourceType{bulk: bulk, whole: sync.OnceValue(func() tftypes.Type {
 		var resp resource.SchemaResponse
 		ctx := context.Background()
 		newResource().Schema(ctx, resource.SchemaRequest{}, &resp)
-		return resp.Schema.Type().TerraformType(ctx), resp.Schema.Version
+		return resp.Schema.Type().TerraformType(ctx)
 	})}
 }
 
@@ -35,27 +33,5 @@ func (t ResourceType) Bulk() Bulk {
 	if len(t.bulk) == 0 {
 		return Bulk{}
 	}
-	whole, _ := t.current()
-	return Bulk{whole: whole, names: t.bulk}
-}
-
-// DecodeState reads the state of a resource with large maps, if it is of the current schema version. It returns nil
-// for any other, which is the framework's to read.
-func (t ResourceType) DecodeState(req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.DynamicValue {
-	if len(t.bulk) == 0 || req.RawState == nil {
-		return nil
-	}
-	whole, version := t.current()
-	if req.Version != version {
-		return nil
-	}
-	state, ok := decodeState(req.RawState.JSON, whole)
-	if !ok {
-		return nil
-	}
-	packed, err := tfprotov6.NewDynamicValue(whole, state)
-	if err != nil {
-		return nil
-	}
-	return &packed
+	return Bulk{whole: t.whole(), names: t.bulk}
 }
