@@ -25,6 +25,7 @@ var _ interface {
 	resource.ResourceWithImportState
 	resource.ResourceWithIdentity
 	resource.ResourceWithMoveState
+	resource.ResourceWithUpgradeState
 } = (*managed[struct{}, engine.Spec, struct{}])(nil)
 
 func (k *Resource[M, S, L]) newResource() resource.Resource {
@@ -44,6 +45,7 @@ func (r *managed[M, S, L]) Schema(ctx context.Context, _ resource.SchemaRequest,
 	resp.Schema = lifecycleSchema(ctx, r.kind.Timeout)
 	maps.Copy(resp.Schema.Attributes, r.kind.Attributes)
 	maps.Copy(resp.Schema.Blocks, r.kind.Blocks)
+	resp.Schema.Version = int64(len(r.kind.Upgrades))
 	resp.Schema.MarkdownDescription = r.kind.Description
 	if fixed := slices.Concat(r.kind.Address, r.kind.Immutable); len(fixed) > 0 {
 		resp.Schema.MarkdownDescription += "\n\nA change to `" + enumerate(fixed, "`, `", "` or `") + "` replaces the object."

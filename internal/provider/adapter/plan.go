@@ -106,6 +106,7 @@ func (p *planner[M, S, L]) customise(ctx context.Context) {
 	model, diags := p.kind.Plan(ctx, planning)
 	if p.diags.Append(diags...); !diags.HasError() {
 		p.plan.own = p.encode(ctx, model)
+		p.modifyBulk(ctx)
 	}
 }
 

@@ -34,8 +34,11 @@ type Resource[M any, S engine.Spec, L any] struct {
 	// Relocatable says that an Address which is not known until apply replaces the object only if it turns out to differ.
 	Relocatable bool
 	// Bulk lists the optional maps that may have thousands of elements. The framework does not see their values, so
-	// Validate and Plan must do the work of their validators, defaults and plan modifiers.
+	// Validate must do the work of their validators. The adapter runs their plan modifiers after Plan, which they
+	// need, and takes what those return only if that leaves nothing to change.
 	Bulk []string
+	// Upgrades lists the schema's changes, oldest first. Their number is its version.
+	Upgrades []Upgrade
 	// Timeout is the default for create, update and delete.
 	Timeout time.Duration
 
