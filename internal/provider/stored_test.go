@@ -7,10 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
 var record = flag.String("record-state", "", "write state files for a new stored format into this folder of testdata/state")
@@ -46,6 +48,73 @@ func TestStateOfEveryReleaseOpensWithAnEmptyPlan(t *testing.T) {
 		w.Must("destroy", "-auto-approve")
 		s.check(s.gone())
 	}})
+}
+
+// withRulesAsObjects returns a workspace with a configuration and its state of schema 0, whose set has the given rules.
+func withRulesAsObjects(t *testing.T, name string, rules func(groupID string) []acctest.Rule) (*acctest.Workspace, *sandboxtest.Env) {
+	t.Helper()
+	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	neutron, w := acctest.NeutronOf(t, env), acctest.NewWorkspace(t, env)
+	id := neutron.CreateGroup("web")
+	neutron.DeleteRules(neutron.Group(id).Rules...)
+	neutron.AddRules(id, rules(id)...)
+	neutron.Retag(id, nil, "reconcile_rules_owner="+acctest.Owner+"."+fixtureClaim)
+	fixture := func(suffix string) string {
+		text, err := os.ReadFile(filepath.Join("testdata", "state", "rules-as-objects", name+suffix))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.ReplaceAll(string(text), "<name 0>", id)
+	}
+	w.Init(fixture(".tf"))
+	w.Write("terraform.tfstate", fixture(".tfstate.json"))
+	return w, env
+}
+
+func onlySSH(string) []acctest.Rule { return []acctest.Rule{acctest.TCP(22, "10.0.0.0/8")} }
+
+func TestRulesStoredAsObjectsOpenWithAnEmptyPlanAndASmallFirstEdit(t *testing.T) {
+	t.Parallel()
+	w, env := withRulesAsObjects(t, "spellings", func(id string) []acctest.Rule {
+		return []acctest.Rule{
+			acctest.TCP(22, "10.0.0.0/8"), acctest.TCP(80, "0.0.0.0/0"),
+			{Direction: "ingress", Protocol: "17", Min: new(8000), Max: new(8100), Prefix: "192.0.2.7/32"},
+			{Direction: "ingress", Protocol: "icmp", Min: new(8), Prefix: "10.0.0.0/8"},
+			{Direction: "ingress", Ethertype: "IPv6", RemoteGroup: id},
+			{Direction: "ingress", Ethertype: "IPv6", Protocol: "tcp", Min: new(443), Max: new(443), Prefix: "::/0"},
+			{Direction: "egress"}, {Direction: "egress", Ethertype: "IPv6"},
+		}
+	})
+	w.WantEmptyPlan()
+	acctest.WantText(t, w.Apply(), "0 added, 0 changed, 0 destroyed")
+	if writes := env.Writes(); len(writes) > 0 {
+		t.Errorf("the upgrade wrote %v", writes)
+	}
+
+	w.Write("main.tf", strings.Replace(w.Read("main.tf"), "8100", "8200", 1))
+	output := w.Apply()
+	var shown []string
+	for _, match := range regexp.MustCompile(`(?m)^ +[-+~] "(\w+)" += \{`).FindAllStringSubmatch(output, -1) {
+		shown = append(shown, match[1])
+	}
+	if want := []string{"bare", "full", "high", "moved"}; !slices.Equal(shown, want) {
+		t.Errorf("the first edit shows %q, want %q:\n%s", shown, want, output)
+	}
+	if writes := env.Writes(); len(writes) != 2 || strings.Count(string(writes[0].Body), "direction") != 1 {
+		t.Errorf("changing one rule wrote %v", writes)
+	}
+	w.WantEmptyPlan()
+}
+
+// Terraform loses the mark on a field when an object becomes a map, and plans an update to put it back.
+func TestRulesStoredWithASensitiveFieldOpenInAnApplyWithoutARefresh(t *testing.T) {
+	t.Parallel()
+	w, env := withRulesAsObjects(t, "sensitive", onlySSH)
+	w.Must("apply", "-auto-approve", "-refresh=false")
+	w.WantEmptyPlan()
+	if writes := env.Writes(); len(writes) > 0 {
+		t.Errorf("the upgrade wrote %v", writes)
+	}
 }
 
 func recordState(s *stage, w *acctest.Workspace) {

@@ -26,14 +26,14 @@ func TestValidatePointsAtTheFieldThatIsWrong(t *testing.T) {
 	w.Init(acctest.ResourceBlock(rulesType, "web", ruleSet("web",
 		`zero = { direction = "ingress", protocol = "tcp", port_range_min = 0 }`,
 		`bits = { direction = "ingress", remote_ip_prefix = "10.1.2.3/8" }`,
-		`none = { protocol = "tcp" }`, `gone = null`)))
+		`none = { protocol = "tcp" }`, `gone = null`, tcp("deny", 22, `action = "deny"`))))
 	output := w.Fails("validate")
 	// OpenTofu shows the resource's first line for any path within a map.
 	if !sandboxtest.IsOpenTofu() {
 		wantText(t, output, `4: zero = {`)
 	}
 	wantText(t, output, `rules["zero"].port_range_min: 0 is not a port`, "opens the whole of 10.0.0.0/8", "give the UUID",
-		`rules["none"].direction: every rule needs one`, `rules["gone"] is null`)
+		`rules["none"].direction: every rule needs one`, `rules["gone"] is null`, `rules["deny"].action: a rule has no such key`)
 }
 
 func TestTheExamplesMakeTheRulesThatTheyShow(t *testing.T) {

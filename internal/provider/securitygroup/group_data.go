@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -47,6 +48,43 @@ func lookupAttributes() map[string]schema.Attribute {
 	}
 }
 
+func ruleObject() schema.NestedAttributeObject {
+	number := func(description string) schema.Attribute {
+		return schema.Int64Attribute{MarkdownDescription: description, Computed: true}
+	}
+	return schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+		secgroup.Direction.String():          output("`ingress` or `egress`."),
+		secgroup.Ethertype.String():          output("`IPv4` or `IPv6`."),
+		secgroup.Protocol.String():           output("A name such as `tcp`, the number of a protocol that has no name, or `any`."),
+		secgroup.PortMin.String():            number("The first port, or the ICMP type, which is null for every type."),
+		secgroup.PortMax.String():            number("The last port, or the ICMP code, which is null for every code."),
+		secgroup.RemotePrefix.String():       output("The other end as a prefix, which is `0.0.0.0/0` or `::/0` for every address. Empty beside a group."),
+		secgroup.RemoteGroup.String():        output("The other end as the UUID of a security group, or empty."),
+		secgroup.RemoteAddressGroup.String(): output("The other end as the UUID of an address group, or empty."),
+		descriptionName:                      output("The rule's description."),
+	}}
+}
+
+func ruleObjects(set secgroup.RuleSet, shows func(secgroup.LiveRule) bool) types.Map {
+	object, _ := ruleObject().Type().(types.ObjectType)
+	elements := map[string]attr.Value{}
+	newNaming(set, nil).addRest(elements, shows, func(found secgroup.LiveRule) attr.Value {
+		attributes := map[string]attr.Value{descriptionName: types.StringValue(found.Description)}
+		for field, text := range found.Rule.Fields() {
+			name := secgroup.Field(field).String()
+			if object.AttrTypes[name].Equal(types.StringType) {
+				attributes[name] = types.StringValue(text)
+			} else if number, err := strconv.ParseInt(text, 10, 64); err == nil {
+				attributes[name] = types.Int64Value(number)
+			} else {
+				attributes[name] = types.Int64Null()
+			}
+		}
+		return types.ObjectValueMust(object.AttrTypes, attributes)
+	})
+	return types.MapValueMust(object, elements)
+}
+
 func (f *family) groupDataSource() *adapter.DataSource[groupDataModel] {
 	attributes := lookupAttributes()
 	maps.Copy(attributes, map[string]schema.Attribute{
@@ -58,9 +96,9 @@ func (f *family) groupDataSource() *adapter.DataSource[groupDataModel] {
 			ElementType:         types.StringType, Computed: true,
 		},
 		rulesName: schema.MapNestedAttribute{
-			MarkdownDescription: "The same rules as objects, in their canonical spelling.",
+			MarkdownDescription: "The same rules as objects, in their canonical spelling. A rule set's `rules` takes them as they are.",
 			Computed:            true,
-			NestedObject:        schema.NestedAttributeObject{Attributes: adapter.Outputs(ruleAttributes, nil, &diag.Diagnostics{})},
+			NestedObject:        ruleObject(),
 		},
 	})
 	return &adapter.DataSource[groupDataModel]{
@@ -93,7 +131,7 @@ func (f *family) readGroup(ctx context.Context, e *engine.Engine, config groupDa
 		ID:          adapter.SameMeaning(sameID).Keep(config.ID, group.ID),
 		Owner:       adapter.OwnerValue(e.Owners().OwnershipOf(&group.Observation)),
 		RulesOwner:  adapter.OwnerValue(e.Owners().OwnershipOf(&set.Observation)),
-		Rules:       refreshRules(types.MapNull(ruleType), set.Live, all, false),
+		Rules:       ruleObjects(set.Live, all),
 		Allow:       refreshLines(types.MapNull(types.StringType), set.Live, all, false),
 	}, nil
 }

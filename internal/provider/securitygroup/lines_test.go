@@ -92,20 +92,6 @@ func TestICMPZeroZeroIsExplainedBeforeItReplacesAllOfICMP(t *testing.T) {
 	}
 }
 
-func TestStrictRefusesARuleThatAnUnsetFieldOpens(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	f.Settings = acctest.SettingsFor(f.env, acctest.Owner, strict)
-	for rule, want := range map[string]string{
-		`{ direction = "egress", protocol = "tcp", port_range_min = 53 }`:                          "every address",
-		`{ direction = "ingress", protocol = "tcp", port_range_min = 22, remote_ip_prefix = " " }`: "every address",
-		`{ direction = "egress", protocol = "udp", remote_ip_prefix = "10.0.0.0/8" }`:              "every port",
-	} {
-		wantText(t, f.Apply(ruleSet(f.id, "r = "+rule)).Errors, "Rules are open because a field is unset", "r: "+want)
-	}
-	f.Apply(ruleSet(f.id, `r = { direction = "egress", protocol = "any", remote_ip_prefix = "0.0.0.0/0" }`)).OK(t)
-}
-
 func TestAValueThatTurnsOutBadFailsTheApplyBeforeAnyWrite(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.OpenStack)
@@ -115,7 +101,7 @@ func TestAValueThatTurnsOutBadFailsTheApplyBeforeAnyWrite(t *testing.T) {
 		acctest.ResourceBlock(rulesType, "objects", named("objects"),
 			ruleSet(id, `ssh = { direction = "ingress", protocol = "tcp", port_range_min = 22, remote_ip_prefix = terraform_data.late.output }`)))
 	w.Write("main.tf", strings.Replace(w.Read("main.tf"), `= "`+port(80)+` #"`, `= "ingress tcp 80 from ${terraform_data.late.output}"`, 1))
-	wantText(t, w.Fails("apply", "-auto-approve"), "expected a remote", "ssh: every address")
+	wantText(t, w.Fails("apply", "-auto-approve"), "expected a remote", `rules["ssh"].remote_ip_prefix: it is blank`)
 	if writes := env.Writes(); len(writes) > 0 {
 		t.Errorf("it wrote %v", writes)
 	}

@@ -2,60 +2,32 @@ package securitygroup
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/openstack/secgroup"
 )
 
-const (
-	descriptionName = "description"
-	ipVersionName   = "ip_version"
-)
+const descriptionName = "description"
 
-// ruleAttributes carry no validators, defaults or plan modifiers: the framework's cost for each would be
-// paid for every field of every rule. validateRules and normalizeRules do that work in one pass.
-var ruleAttributes = func() map[string]schema.Attribute {
-	text := func(description string) schema.Attribute {
-		return schema.StringAttribute{MarkdownDescription: description, Optional: true, Computed: true}
+// ruleType is a map and not an object, because Terraform drops an object's misspelt key before a provider sees it.
+var ruleType = types.MapType{ElemType: types.StringType}
+
+// ruleKeys has the names of a rule's fields in their order, and then the description's.
+var ruleKeys = func() (keys []string) {
+	for field := range len(secgroup.Fields{}) {
+		keys = append(keys, secgroup.Field(field).String())
 	}
-	number := func(description string) schema.Attribute {
-		return schema.Int64Attribute{MarkdownDescription: description, Optional: true, Computed: true}
-	}
-	return map[string]schema.Attribute{
-		// The framework takes a Required field for missing when its whole rule is unknown.
-		secgroup.Direction.String(): schema.StringAttribute{MarkdownDescription: "`ingress` or `egress`. Every rule needs one.", Optional: true},
-		secgroup.Ethertype.String(): text("`IPv4` or `IPv6`. Unset, it follows `remote_ip_prefix`, and is otherwise `IPv4`."),
-		secgroup.Protocol.String():  text("A name such as `tcp`, `udp` or `icmp`, a number from 0 to 255, or `any`, which is what unset means."),
-		secgroup.PortMin.String(): number("The first port, or the ICMP type. One port given alone means that port, and none means " +
-			"every port or type."),
-		secgroup.PortMax.String(): number("The last port, or the ICMP code. For ICMP, unset means every code, and differs from `0`."),
-		secgroup.RemotePrefix.String(): text("The other end, as a prefix or one address. With no remote at all, the rule is open to " +
-			"every address of its ethertype: `0.0.0.0/0` or `::/0`."),
-		secgroup.RemoteGroup.String():        text("The other end, as the UUID of a security group, which may be the rule's own."),
-		secgroup.RemoteAddressGroup.String(): text("The other end, as the UUID of an address group."),
-		descriptionName:                      text("Up to 255 characters. Neutron takes it only when the rule is created."),
-		ipVersionName:                        schema.Int64Attribute{MarkdownDescription: "`4` or `6`: the ethertype that is in force.", Computed: true},
-	}
+	return append(keys, descriptionName)
 }()
 
-var ruleType = func() types.ObjectType {
-	object := types.ObjectType{AttrTypes: map[string]attr.Type{}}
-	for name, attribute := range ruleAttributes {
-		object.AttrTypes[name] = attribute.GetType()
-	}
-	return object
-}()
-
-// rule is one element of rules, in a configuration, a plan or a state.
+// rule is one element of rules, in a configuration, a plan or a state. What it leaves out is null.
 type rule struct {
-	fields      [len(secgroup.Fields{})]attr.Value
+	fields      [len(secgroup.Fields{})]types.String
 	description types.String
-	// ipVersion decides the meaning where a plan had to keep a spelling that no longer fits (see planRule).
-	ipVersion types.Int64
+	// strayKeys are those that are not among ruleKeys.
+	strayKeys []string
 }
 
 // decodeRules leaves out the elements that are null or unknown as a whole.
@@ -63,39 +35,38 @@ func decodeRules(value types.Map) map[string]rule {
 	elements := value.Elements()
 	rules := make(map[string]rule, len(elements))
 	for name, element := range elements {
-		object, ok := element.(types.Object)
-		if !ok || object.IsNull() || object.IsUnknown() {
-			continue
+		if r, ok := decodeRule(element); ok {
+			rules[name] = r
 		}
-		var r rule
-		attributes := object.Attributes()
-		for field := range r.fields {
-			r.fields[field] = attributes[secgroup.Field(field).String()]
-		}
-		r.description, _ = attributes[descriptionName].(types.String)
-		r.ipVersion, _ = attributes[ipVersionName].(types.Int64)
-		rules[name] = r
 	}
 	return rules
 }
 
-func (r rule) value() attr.Value {
-	attributes := map[string]attr.Value{descriptionName: r.description, ipVersionName: r.ipVersion}
-	for field, value := range r.fields {
-		attributes[secgroup.Field(field).String()] = value
+func decodeRule(element attr.Value) (r rule, ok bool) {
+	given, ok := element.(types.Map)
+	if !ok || given.IsNull() || given.IsUnknown() {
+		return r, false
 	}
-	return types.ObjectValueMust(ruleType.AttrTypes, attributes)
+	for key, value := range given.Elements() {
+		text, _ := value.(types.String)
+		switch at := slices.Index(ruleKeys, key); {
+		case at < 0:
+			r.strayKeys = append(r.strayKeys, key)
+		case key == descriptionName:
+			r.description = text
+		default:
+			r.fields[at] = text
+		}
+	}
+	slices.Sort(r.strayKeys)
+	return r, true
 }
 
 // written returns the fields as text, with those that are unknown left blank.
 func (r rule) written() secgroup.Fields {
 	var written secgroup.Fields
 	for field, value := range r.fields {
-		if text, ok := value.(types.String); ok {
-			written[field] = text.ValueString()
-		} else if number, ok := value.(types.Int64); ok && !number.IsNull() && !number.IsUnknown() {
-			written[field] = strconv.FormatInt(number.ValueInt64(), 10)
-		}
+		written[field] = value.ValueString()
 	}
 	return written
 }
@@ -104,37 +75,45 @@ func (r rule) known(fields ...secgroup.Field) bool {
 	return !slices.ContainsFunc(fields, func(field secgroup.Field) bool { return r.fields[field].IsUnknown() })
 }
 
-func (r rule) allKnown() bool { return !slices.ContainsFunc(r.fields[:], attr.Value.IsUnknown) }
+func (r rule) allKnown() bool { return !slices.ContainsFunc(r.fields[:], types.String.IsUnknown) }
 
 func (r rule) meaning() secgroup.Rule {
-	written := r.written()
-	if version := r.ipVersion.ValueInt64(); version != 0 {
-		written[secgroup.Ethertype] = "IPv" + strconv.FormatInt(version, 10)
-	}
-	meaning, _ := secgroup.Parse(written)
+	meaning, _ := secgroup.Parse(r.written())
 	return meaning
 }
 
-// canonicalRule has "" and not null for what is unset, since Terraform lets a plan keep a prior value
-// in place of another spelling only if neither is null.
-func canonicalRule(meaning secgroup.Rule, description types.String) rule {
-	r := rule{description: description, ipVersion: types.Int64Value(4)}
-	if meaning.IPv6() {
-		r.ipVersion = types.Int64Value(6)
-	}
-	for field, text := range meaning.Fields() {
-		if !isPort(secgroup.Field(field)) {
-			r.fields[field] = types.StringValue(text)
-		} else if number, err := strconv.ParseInt(text, 10, 64); err == nil {
-			r.fields[field] = types.Int64Value(number)
-		} else {
-			r.fields[field] = types.Int64Null()
+// shortRule returns an element of rules as the manual writes one, without what the other fields imply.
+func shortRule(written secgroup.Fields, description string) attr.Value {
+	meaning, _ := secgroup.Parse(written)
+	omit := func(fields ...secgroup.Field) {
+		without := written
+		for _, field := range fields {
+			without[field] = ""
+		}
+		if shorter, _ := secgroup.Parse(without); shorter == meaning {
+			written = without
 		}
 	}
-	return r
+	// Any other spelling has come from a configuration.
+	if written[secgroup.Ethertype] == meaning.Fields()[secgroup.Ethertype] {
+		omit(secgroup.Ethertype)
+	}
+	if meaning.HasPorts() {
+		omit(secgroup.PortMax)
+	} else {
+		omit(secgroup.PortMin, secgroup.PortMax)
+	}
+	texts := map[string]string{}
+	for field, text := range written {
+		if !written.Blank(secgroup.Field(field)) {
+			texts[ruleKeys[field]] = text
+		}
+	}
+	if description != "" {
+		texts[descriptionName] = description
+	}
+	return stringMap(texts)
 }
-
-func isPort(field secgroup.Field) bool { return field == secgroup.PortMin || field == secgroup.PortMax }
 
 func rulesValue(elements map[string]attr.Value) types.Map {
 	return types.MapValueMust(ruleType, elements)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -78,14 +79,12 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 			allowName: schema.MapAttribute{
 				MarkdownDescription: fmt.Sprintf("Rules as lines, such as `ingress tcp 80,443 from 10.0.0.0/8`, under keys that only Terraform knows. "+
 					"They may stand for up to %d rules. Give this or `rules`.", secgroup.MaxRules),
-				ElementType: types.StringType, Optional: true,
+				ElementType: types.StringType, Optional: true, PlanModifiers: []planmodifier.Map{normalizeRules{}},
 			},
-			rulesName: schema.MapNestedAttribute{
-				MarkdownDescription: fmt.Sprintf("Up to %d rules as objects, in place of `allow`. "+
-					"In any of a rule's strings, `\"\"` is the same as unset.", secgroup.MaxRules),
-				Optional: true, PlanModifiers: []planmodifier.Map{deferToNormalizeRules{}},
-				// Given the type, the framework does not build it again for every field of every rule.
-				NestedObject: schema.NestedAttributeObject{Attributes: ruleAttributes, CustomType: ruleType},
+			rulesName: schema.MapAttribute{
+				MarkdownDescription: fmt.Sprintf("Up to %d rules as maps, in place of `allow`. A rule's keys are `%s`, and any other is an error. "+
+					"An unset remote means `0.0.0.0/0` or `::/0`.", secgroup.MaxRules, strings.Join(ruleKeys, "`, `")),
+				ElementType: ruleType, Optional: true, PlanModifiers: []planmodifier.Map{normalizeRules{}},
 			},
 			"existing_rules": schema.MapAttribute{
 				MarkdownDescription: "What becomes of the rules that the set finds in the group, by line: `deleted`; `listed`, which makes the rule " +
@@ -96,6 +95,7 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 		Address:     []string{"security_group_id", "name"},
 		Relocatable: true,
 		Bulk:        []string{allowName, rulesName},
+		Upgrades:    []adapter.Upgrade{rulesFromObjects},
 		Timeout:     30 * time.Minute,
 		Driver:      func() engine.ObjectType[secgroup.RuleSetSpec, secgroup.RuleSet] { return f.ruleSets().Type() },
 		Spec:        func(_ context.Context, m ruleSetModel) (secgroup.RuleSetSpec, diag.Diagnostics) { return m.spec(), nil },

@@ -2,8 +2,6 @@ package securitygroup
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -28,9 +26,8 @@ func (p *ruleSetPlan) listsRules() bool {
 }
 
 func (f *family) planRuleSet(ctx context.Context, planning adapter.Planning[ruleSetModel]) (ruleSetModel, diag.Diagnostics) {
-	// A line that was unknown is checked here, when Terraform plans again during apply.
-	if diags := validateLines(planning.Config.Allow); diags.HasError() {
-		return planning.Plan, diags.Errors()
+	if errs := validatePlanned(planning); errs.HasError() {
+		return planning.Plan, errs
 	}
 	p := &ruleSetPlan{Planning: planning}
 	p.config, p.known = p.Config.entries()
@@ -39,30 +36,23 @@ func (f *family) planRuleSet(ctx context.Context, planning adapter.Planning[rule
 		return planning.Plan, diags
 	}
 	if p.State == nil {
-		p.Plan.Rules, p.fates = normalizeRules(p.Config.Rules, types.MapNull(ruleType)), p.fatesAtCreate(ctx, f.ruleSets())
+		p.fates = p.fatesAtCreate(ctx, f.ruleSets())
 	} else {
 		p.prior, _ = p.State.entries()
-		p.Plan.Rules, p.fates = normalizeRules(p.Config.Rules, p.State.Rules), p.plannedFates()
+		p.fates = p.plannedFates()
 	}
 	if p.Plan.Existing = types.MapUnknown(types.StringType); p.fates != nil {
 		p.Plan.Existing = p.fates.value(p.Plan.groupID())
 	}
-	p.keepRespeltLines()
 	return p.Plan, p.diagnostics()
 }
 
-// keepRespeltLines plans no change where every line means what it did. Terraform lets a map of strings keep its
-// prior value only as a whole, so beside a real change a respelt line shows as one, and writes nothing.
-func (p *ruleSetPlan) keepRespeltLines() {
-	if p.State == nil || !p.known || p.Plan.Allow.IsNull() || p.State.Allow.IsNull() || p.Plan.Allow.Equal(p.State.Allow) {
-		return
+// validatePlanned checks what was unknown at first, when Terraform plans again during apply.
+func validatePlanned(planning adapter.Planning[ruleSetModel]) diag.Diagnostics {
+	diags := validateLines(planning.Config.Allow)
+	// ignore_changes passes state back, which may show a rule that Neutron holds and no configuration could give.
+	if planning.State == nil || !planning.Config.Rules.Equal(planning.State.Rules) {
+		diags.Append(validateRules(planning.Config.Rules)...)
 	}
-	same := slices.EqualFunc(p.config, p.prior, func(a, b entry) bool {
-		mine, theirs := meaningsOf([]entry{a}), meaningsOf([]entry{b})
-		return a.key == b.key && a.description.Equal(b.description) && maps.Equal(mine, theirs)
-	})
-	asBefore := p.Plan
-	if asBefore.Allow = p.State.Allow; same && p.Final(asBefore) {
-		p.Plan = asBefore
-	}
+	return diags.Errors()
 }

@@ -102,15 +102,11 @@ func refreshRules(prior types.Map, set secgroup.RuleSet, shows func(secgroup.Liv
 	elements := prior.Elements()
 	n := newNaming(set, elements)
 	for key, r := range decodeRules(prior) {
-		if meaning := r.meaning(); !n.claim(meaning) && !keepMissing {
+		if !n.claim(r.meaning()) && !keepMissing {
 			delete(elements, key)
-		} else if spelt, problems := secgroup.Parse(r.written()); spelt != meaning || !problems.Valid() {
-			elements[key] = canonicalRule(meaning, r.description).value()
 		}
 	}
-	n.addRest(elements, shows, func(found secgroup.LiveRule) attr.Value {
-		return canonicalRule(found.Rule, types.StringValue(found.Description)).value()
-	})
+	n.addRest(elements, shows, func(found secgroup.LiveRule) attr.Value { return shortRule(found.Rule.Fields(), found.Description) })
 	return rulesValue(elements)
 }
 

@@ -71,25 +71,29 @@ func wantRules(t *testing.T, group acctest.Group, want ...string) {
 	}
 }
 
-func TestOneWarningNamesTheNewRulesThatAnUnsetFieldOpens(t *testing.T) {
+func TestAnUnsetRemoteIsEveryAddress(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t)
-	rules := []string{
-		`addresses = { direction = "ingress", protocol = "tcp", port_range_min = 22 }`,
-		`both = { direction = "ingress" }`,
-		`ports = { direction = "ingress", protocol = "udp", remote_ip_prefix = "10.0.0.0/8" }`,
-		`meant = { direction = "ingress", protocol = "any", remote_ip_prefix = "::/0" }`,
-		`out = { direction = "egress" }`,
-		`misspelt = { direction = "ingress", remote_ip_prefix = "192.0.2.0/24" }`,
-	}
-	warnings := f.Plan(ruleSet(f.id, rules...)).Warnings
-	wantText(t, warnings, "these: - addresses: every address - both: every address and every protocol - misspelt: every protocol - out: every address and every protocol - ports: every port If they")
-	if n := strings.Count(warnings, "New rules are open"); n != 1 {
-		t.Errorf("there are %d warnings", n)
-	}
-	f.Apply(ruleSet(f.id, rules...)).OK(t)
-	if warnings := f.Plan(ruleSet(f.id, append(rules, tcp("web", 80))...)).Did(t, acctest.Update).Warnings; warnings != "" {
-		t.Errorf("rules that exist are warned of again:\n%s", warnings)
+	for _, settings := range []string{"strict = false", strict} {
+		f := newFixture(t)
+		f.Settings = acctest.SettingsFor(f.env, acctest.Owner, settings)
+		config := func(v4, v6 string) string {
+			return ruleSet(f.id, `out = { direction = "egress" }`, `out6 = { direction = "egress", ethertype = "IPv6" }`,
+				`v4 = { direction = "ingress", protocol = "tcp", port_range_min = 22, `+v4+" }", `v6 = { direction = "ingress", protocol = "udp", `+v6+" }")
+		}
+		unset, written := config("", `ethertype = "IPv6"`), config(`remote_ip_prefix = "0.0.0.0/0"`, `remote_ip_prefix = "::/0"`)
+		if warnings := f.Apply(unset).OK(t).Warnings; warnings != "" {
+			t.Errorf("with %s it warns:\n%s", settings, warnings)
+		}
+		wantRules(t, f.neutron.Group(f.id), "egress IPv4", "egress IPv6", "ingress IPv4 tcp 22 22 0.0.0.0/0", "ingress IPv6 udp ::/0")
+		f.Plan(written).Did(t, acctest.NoOp)
+
+		f.env.ResetRequests()
+		edited := strings.Replace(written, "rules = {", "rules = {\n"+tcp("web", 80), 1)
+		f.Apply(edited).Did(t, acctest.Update)
+		if writes := f.env.Writes(); len(writes) != 1 || strings.Count(string(writes[0].Body), "direction") != 1 {
+			t.Errorf("one new rule beside a respelling wrote %v", writes)
+		}
+		f.Plan(strings.Replace(unset, "rules = {", "rules = {\n"+tcp("web", 80), 1)).Did(t, acctest.NoOp)
 	}
 }
 
@@ -222,9 +226,14 @@ func BenchmarkEmptyPlan(b *testing.B) {
 			})
 			config := []string{ruleSet(f.id, manyRules(count)...), `if_exists = "use"`}
 			f.Apply(config...).OK(b)
-			b.ReportAllocs()
-			for b.Loop() {
-				f.Plan(config...).Did(b, acctest.NoOp)
+			for _, protocol := range []string{"tcp", "6"} {
+				b.Run(protocol, func(b *testing.B) {
+					spelt := strings.ReplaceAll(config[0], `"tcp"`, `"`+protocol+`"`)
+					b.ReportAllocs()
+					for b.Loop() {
+						f.Plan(spelt, config[1]).Did(b, acctest.NoOp)
+					}
+				})
 			}
 		})
 	}

@@ -88,33 +88,59 @@ func validateRules(value types.Map) diag.Diagnostics {
 	if len(elements) > secgroup.MaxRules {
 		return tooMany(rulesName, len(elements))
 	}
-	report := func(key, field, warning, message string) {
-		at, detail := root.AtMapKey(key).AtName(field), fmt.Sprintf("rules[%q].%s: %s.", key, field, message)
+	for _, key := range slices.Sorted(maps.Keys(elements)) {
+		if elements[key].IsNull() {
+			f.fail(root.AtMapKey(key), "Invalid rule", nullEntry(rulesName, key))
+		} else if r, ok := decodeRule(elements[key]); ok {
+			f.checkRule(key, r)
+		}
+	}
+	return f.all()
+}
+
+func (f *findings) checkRule(key string, r rule) {
+	report := func(field, warning, message string) {
+		at, detail := path.Root(rulesName).AtMapKey(key).AtMapKey(field), fmt.Sprintf("rules[%q].%s: %s.", key, field, message)
 		if warning == "" {
 			f.fail(at, "Invalid rule", detail)
 		} else {
 			f.warn(at, warning, detail)
 		}
 	}
+	for _, stray := range r.strayKeys {
+		report(stray, "", strayKeyAdvice(stray))
+	}
+	_, problems := secgroup.Parse(r.written())
+	for _, problem := range append(problems, r.blanks()...) {
+		if r.known(problem.Fields...) {
+			report(problem.Fields[0].String(), problem.Warning, problem.Message)
+		}
+	}
+	if err := secgroup.CheckText(r.description.ValueString()); err != nil {
+		report(descriptionName, "", err.Error())
+	}
+}
 
-	// OpenTofu crashes on a plan that holds a null rule.
-	for key, element := range elements {
-		if element.IsNull() {
-			f.fail(root.AtMapKey(key), "Invalid rule", nullEntry(rulesName, key))
+// blanks finds the fields that would widen a rule if a blank were taken as unset. It is often a variable that nobody filled.
+func (r rule) blanks() (problems secgroup.Problems) {
+	written := r.written()
+	// refuse reports whether it has found the alternatives all empty, and one of them given as a blank.
+	refuse := func(everything string, alternatives ...secgroup.Field) bool {
+		at := slices.IndexFunc(alternatives, func(field secgroup.Field) bool { return !r.fields[field].IsNull() })
+		if at < 0 || !written.Blank(alternatives...) {
+			return false
 		}
+		problems = append(problems, secgroup.Problem{
+			Fields:  append([]secgroup.Field{alternatives[at]}, alternatives...),
+			Message: "it is blank: give it a value, or for " + everything + " leave it out or write null",
+		})
+		return true
 	}
-	rules := decodeRules(value)
-	for _, key := range slices.Sorted(maps.Keys(rules)) {
-		r := rules[key]
-		_, problems := secgroup.Parse(r.written())
-		for _, problem := range problems {
-			if r.known(problem.Fields...) {
-				report(key, problem.Fields[0].String(), problem.Warning, problem.Message)
-			}
-		}
-		if err := secgroup.CheckText(r.description.ValueString()); err != nil {
-			report(key, descriptionName, "", err.Error())
-		}
+	refuse("every address", secgroup.RemotePrefix, secgroup.RemoteGroup, secgroup.RemoteAddressGroup)
+	refuse("every protocol", secgroup.Protocol)
+	// Only ICMP leaves port_range_max open when port_range_min is given.
+	if !refuse("every port or ICMP type", secgroup.PortMin, secgroup.PortMax) && r.meaning().Fields().Blank(secgroup.PortMax) {
+		refuse("every ICMP code", secgroup.PortMax)
 	}
-	return f.all()
+	return problems
 }

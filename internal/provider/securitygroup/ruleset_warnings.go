@@ -22,13 +22,6 @@ func (p *ruleSetPlan) diagnostics() diag.Diagnostics {
 		}
 	}
 	had := meaningsOf(p.prior)
-	const openAdvice = "Terraform drops a misspelt field without a word, so check these:%s" +
-		`If they are meant to be open, say so: remote_ip_prefix = "0.0.0.0/0", protocol = "any", or ports 1 to 65535. Lines in allow have no such defaults.`
-	if !p.Policy.Strict {
-		warn("New rules are open because a field is unset", openAdvice, p.openRules(had))
-	} else if open := p.openRules(nil); len(open) > 0 {
-		diags.AddAttributeError(path.Root(rulesName), "Rules are open because a field is unset", fmt.Sprintf(openAdvice, secgroup.Bullets(open)))
-	}
 	warn("ICMP type 0 with code 0 is only an echo reply", "The OpenStack provider takes 0 and 0 for all of ICMP. Here they allow nothing but replies "+
 		`to ping:%sFor all of ICMP, write "icmp all" in a line, or leave both ports of a rule unset.`, p.echoReplies(had))
 
@@ -71,34 +64,6 @@ func (p *ruleSetPlan) unknownRules() []string {
 	}
 	slices.Sort(keys)
 	return keys
-}
-
-// openRules lists the elements of rules that are open only because a field is unset, unless they are among had.
-func (p *ruleSetPlan) openRules(had map[secgroup.Rule]bool) []string {
-	var open []string
-	for key, r := range decodeRules(p.Config.Rules) {
-		if how := r.openings(); how != "" && (!r.allKnown() || !had[r.meaning()]) {
-			open = append(open, key+": "+how)
-		}
-	}
-	slices.Sort(open)
-	return open
-}
-
-// openings says how a configured rule is known to be open only because a field is unset.
-func (r rule) openings() string {
-	written := r.written()
-	unset := func(fields ...secgroup.Field) bool { return r.known(fields...) && written.Blank(fields...) }
-	var ways []string
-	if unset(secgroup.RemotePrefix, secgroup.RemoteGroup, secgroup.RemoteAddressGroup) {
-		ways = append(ways, "every address")
-	}
-	if unset(secgroup.Protocol) {
-		ways = append(ways, "every protocol")
-	} else if unset(secgroup.PortMin, secgroup.PortMax) && r.meaning().HasPorts() {
-		ways = append(ways, "every port")
-	}
-	return strings.Join(ways, " and ")
 }
 
 func (p *ruleSetPlan) echoReplies(had map[secgroup.Rule]bool) []string {

@@ -23,14 +23,14 @@ func spellings(groupID string) []spelling {
 		"ingress any from 0.0.0.0/0": {
 			`direction="ingress"`,
 			`direction=" Ingress"; ethertype="ipv4"; protocol="any"; port_range_min=1; port_range_max=65535; remote_ip_prefix="0.0.0.0/0"`,
-			`direction="ingress"; ethertype=""; protocol=""; remote_ip_prefix=""; remote_group_id=""; description=""`,
+			`direction="ingress"; ethertype=""; protocol="all"; remote_ip_prefix="0.0.0.0/0.0.0.0"; remote_group_id=""; description=""`,
 		},
 		"ingress ipv6-icmp all from ::/0": {
 			`direction="ingress"; protocol="58"; remote_ip_prefix="::/0"`,
-			`direction="ingress"; ethertype="IPv6"; protocol="icmp"; remote_ip_prefix=""`,
+			`direction="ingress"; ethertype="IPv6"; protocol="icmp"`,
 			`direction="ingress"; ethertype=""; protocol="ICMP"; remote_ip_prefix="0::/0"`,
 		},
-		"ingress icmp 0 from 0.0.0.0/0": {`direction="ingress"; protocol="icmp"; port_range_min=0; remote_ip_prefix=""`},
+		"ingress icmp 0 from 0.0.0.0/0": {`direction="ingress"; protocol="icmp"; port_range_min=0`},
 		"ingress tcp 443 from group " + groupID: {
 			`direction="ingress"; protocol="TCP"; port_range_max=443; remote_group_id="` + strings.ToUpper(groupID) + `"`,
 			`direction="ingress"; ethertype=""; protocol=6; port_range_min=443; remote_ip_prefix=""; remote_group_id="` + groupID + `"`,
@@ -98,16 +98,14 @@ func TestAnyChangeOfSpellingOrMeaningPlansAndAppliesCleanly(t *testing.T) {
 	w.Write("output.tf", `output "rules" { value = jsonencode(`+rulesType+`.web.rules) }`)
 	wantText(t, w.Apply(), "0 added, 0 changed, 0 destroyed")
 
-	var state map[string]map[string]any
+	var state map[string]map[string]string
 	if err := json.Unmarshal([]byte(w.Must("output", "-raw", "rules")), &state); err != nil {
 		t.Fatal(err)
 	}
 	for name, want := range meanings {
 		var written secgroup.Fields
 		for field := range written {
-			if value := state[name][secgroup.Field(field).String()]; value != nil {
-				written[field] = fmt.Sprint(value)
-			}
+			written[field] = state[name][secgroup.Field(field).String()]
 		}
 		if got, problems := secgroup.Parse(written); got.String() != want || !problems.Valid() {
 			t.Errorf("%s is %q in state, want %s", name, written, want)
