@@ -34,8 +34,11 @@ type Resource[M any, S engine.Spec, L any] struct {
 	// Parent is optional.
 	Parent *Parent
 	// Bulk lists the optional maps that may have thousands of elements. The framework does not see their values, so
-	// Validate and Plan must do the work of their validators, defaults and plan modifiers.
+	// Validate must do the work of their validators. The adapter runs their plan modifiers after Plan, which they
+	// need, and takes what those return only if that leaves nothing to change.
 	Bulk []string
+	// Upgrades lists the schema's changes, oldest first. Their number is its version.
+	Upgrades []Upgrade
 	// Timeout is the default for create, update and delete.
 	Timeout time.Duration
 
