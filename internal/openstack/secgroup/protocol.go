@@ -13,10 +13,11 @@ const (
 	zero        protocol = "0"
 	icmp        protocol = "icmp"
 	icmpv6      protocol = "ipv6-icmp"
+	ipip        protocol = "ipip"
 )
 
 var protocolNames = map[uint64]protocol{
-	1: icmp, 2: "igmp", 4: "ipip", 6: "tcp", 8: "egp", 17: "udp", 33: "dccp", 41: "ipv6-encap", 43: "ipv6-route",
+	1: icmp, 2: "igmp", 4: ipip, 6: "tcp", 8: "egp", 17: "udp", 33: "dccp", 41: "ipv6-encap", 43: "ipv6-route",
 	44: "ipv6-frag", 46: "rsvp", 47: "gre", 50: "esp", 51: "ah", 58: icmpv6, 59: "ipv6-nonxt", 60: "ipv6-opts",
 	89: "ospf", 112: "vrrp", 113: "pgm", 132: "sctp", 136: "udplite",
 }

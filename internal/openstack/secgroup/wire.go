@@ -76,7 +76,8 @@ func (n NamedRule) wire(groupID string) wireRule {
 		GroupID: groupID, Direction: f[Direction], Ethertype: f[Ethertype], Description: n.Description,
 		Prefix: f[RemotePrefix], RemoteGroup: r.group, AddressGroup: r.addressGroup,
 	}
-	if n.Numbered {
+	// Older iptables drivers look the name ipip up in /etc/protocols, where it is protocol 94.
+	if n.Numbered || r.protocol == ipip {
 		w.Protocol = r.protocol.number()
 	} else if r.protocol != anyProtocol {
 		w.Protocol = string(r.protocol)
