@@ -56,7 +56,7 @@ func ParseAddress(text string) (netip.Prefix, Problems, error) {
 		return prefix, nil, errors.New(notAPrefix(text))
 	}
 	if prefix.Masked() == prefix {
-		return prefix, nil, nil
+		return prefix, nil, checkUnspecified(text, prefix)
 	}
 	title, message := hostBits(text, prefix)
 	return prefix.Masked(), Problems{{Warning: title, Message: message}}, nil

@@ -145,9 +145,6 @@ func (p *lineParser) readProtocol() error {
 	if p.protocol, known = parseProtocol(word); !known || word == "" {
 		return p.expected(`a protocol ("any", a name such as "tcp", "udp" or "icmp", or a number from 0 to 255)`)
 	}
-	if p.protocol == zero {
-		p.warn(protocolZero(word))
-	}
 	if slices.Contains(wellKnownPorts, word) {
 		p.warn("A protocol number looks like a port", fmt.Sprintf(`%[1]s is read as IP protocol %[1]s. For the port, write "tcp %[1]s" or "udp %[1]s"`, word))
 	}
@@ -265,6 +262,9 @@ func (p *lineParser) readPrefix() (netip.Prefix, error) {
 	}
 	if p.ethertype != "" && prefix.Addr().Is6() != (p.ethertype == ipv6) {
 		return prefix, p.expected(fmt.Sprintf("an %[1]s remote, since the line says %[1]s", p.ethertype))
+	}
+	if err := checkUnspecified(p.peek(), prefix); err != nil {
+		return prefix, err
 	}
 	if prefix.Masked() != prefix {
 		p.warn(hostBits(p.peek(), prefix))

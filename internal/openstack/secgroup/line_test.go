@@ -68,6 +68,8 @@ func TestABadLineNamesTheWordAndWhatWasExpected(t *testing.T) {
 		"egress tcp 22 from 10.0.0.0/8":                       {`"to"`, `"from"`},
 		"ingress tcp 22 from group web":                       {"UUID", `"web"`},
 		"ingress tcp 22 from 0.0.0.0/0 deny":                  {"the end of the line", `"deny"`},
+		"ingress tcp 443 from 0.0.0.0":                        {"write 0.0.0.0/0"},
+		"ingress tcp 443 from 10.0.0.0/8,0::0":                {"write ::/0"},
 		"ingress ipv6 tcp 22 from 10.0.0.0/8":                 {"an IPv6 remote", `"10.0.0.0/8"`},
 		"ingress ipv6-icmp from self":                         {`write "ipv6" after the direction`},
 		"ingress any from self # a\negress any to ::":         {"several lines"},
@@ -83,7 +85,6 @@ func TestALineWarnsOfWhatIsProbablyNotMeant(t *testing.T) {
 	for text, want := range map[string]string{
 		"ingress tcp 22 from 10.1.2.3/8":      "the whole of 10.0.0.0/8",
 		"ingress 22 from 10.0.0.0/8":          `For the port, write "tcp 22"`,
-		"ingress 0 from 10.0.0.0/8":           "IP protocol 0",
 		"ingress icmp 8 from 10.0.0.0/8,::/0": "128",
 	} {
 		if line, err := secgroup.ParseLine(text); err != nil || len(line.Warnings) != 1 || !strings.Contains(line.Warnings[0].Message, want) {

@@ -124,6 +124,9 @@ func (p *parser) remote() {
 		p.refuse(notAPrefix(text), RemotePrefix)
 		return
 	}
+	if err := checkUnspecified(text, prefix); err != nil {
+		p.refuse(err.Error(), RemotePrefix)
+	}
 	if p.rule.prefix = prefix.Masked(); p.rule.prefix != prefix {
 		title, message := hostBits(text, prefix)
 		p.warn(title, message, RemotePrefix)
@@ -173,9 +176,6 @@ func (p *parser) protocol() (known bool) {
 	switch {
 	case !known:
 		p.refuse(fmt.Sprintf(`%q is not a protocol: write "any", a name such as "tcp", "udp" or "icmp", or a number from 0 to 255`, text), Protocol)
-	case p.rule.protocol == zero:
-		title, message := protocolZero(text)
-		p.warn(title, message, Protocol)
 	case p.rule.protocol.needsIPv6() && !p.rule.ipv6:
 		p.refuse(fmt.Sprintf(`Neutron takes %s only under IPv6: set ethertype = "IPv6", or give an IPv6 prefix`, p.rule.protocol),
 			Protocol, Ethertype, RemotePrefix)
@@ -189,9 +189,12 @@ func notAPrefix(text string) string {
 		"in full and with no leading zeros in IPv4", text)
 }
 
-func protocolZero(text string) (title, message string) {
-	return "Protocol 0 depends on the cloud",
-		fmt.Sprintf(`%q is IP protocol 0, which some clouds take for every protocol. If that is meant, write "any"`, text)
+// checkUnspecified refuses 0.0.0.0 and :: with no length, which people write for every address. With its length, either can be meant.
+func checkUnspecified(text string, prefix netip.Prefix) error {
+	if !prefix.Addr().IsUnspecified() || strings.Contains(text, "/") {
+		return nil
+	}
+	return fmt.Errorf("%s alone is the one address %s, which no host has: for every address, write %s/0", strings.TrimSpace(text), prefix, prefix.Addr())
 }
 
 func hostBits(text string, prefix netip.Prefix) (title, message string) {
@@ -223,7 +226,7 @@ func (p *parser) ports() {
 	}
 	p.rule.low, p.rule.high = low, high
 	if !p.rule.everyPort() && !p.rule.protocol.hasPorts() {
-		p.refuse(fmt.Sprintf("protocol %s has no ports: set protocol to tcp, udp, sctp, dccp or udplite", p.rule.protocol),
+		p.refuse(fmt.Sprintf("protocol %s has no ports: set protocol to tcp, udp or sctp", p.rule.protocol),
 			given, PortMin, PortMax, Protocol)
 	}
 }

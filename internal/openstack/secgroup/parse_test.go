@@ -29,6 +29,7 @@ func TestEverySpellingHasOneMeaning(t *testing.T) {
 		"ingress ipv6-icmp all from 2001:db8::1/128": {
 			"ingress,,icmp,,,2001:DB8::1", "ingress,,1,,,2001:0db8:0:0:0:0:0:1/128", "ingress,,icmpv6,,,2001:db8::0.0.0.1", "ingress,,58,,,2001:db8::1",
 		},
+		"ingress any from 0.0.0.0/32":          {"ingress,,,,,0.0.0.0/32", "ingress,,,,,0.0.0.0/255.255.255.255"},
 		"ingress icmp all from 0.0.0.0/0":      {"ingress,,icmp"},
 		"ingress icmp 0 from 0.0.0.0/0":        {"ingress,,icmp,0"},
 		"ingress icmp 0/0 from 0.0.0.0/0":      {"ingress,,1,0,0"},
@@ -56,7 +57,7 @@ func TestWhatIsAmbiguousOrImpossibleIsRefusedAtItsField(t *testing.T) {
 		secgroup.PortMax:   {"ingress,,tcp,1,65536", "ingress,,icmp,,0", "ingress,,icmp,1,65535", "ingress,,,,22"},
 		secgroup.RemotePrefix: {
 			"ingress,,,,,10/8", "ingress,,,,,010.0.0.1", "ingress,,,,,10.0.0.0/33", "ingress,,,,,10.0.0.0/", "ingress,,,,,10.0.0.0/255.0.255.0",
-			"ingress,,,,,fe80::1%eth0", "ingress,,,,,any", "ingress,,,,,0.0.0.0/0," + someID,
+			"ingress,,,,,fe80::1%eth0", "ingress,,,,,any", "ingress,,,,,0.0.0.0", "ingress,,,,, :: ", "ingress,,,,,0.0.0.0/0," + someID,
 		},
 		secgroup.RemoteGroup: {"ingress,,,,,,web", "ingress,,,,,," + someID + "," + someID},
 	} {

@@ -10,7 +10,8 @@ import (
 )
 
 type family struct {
-	connection *openstack.Connection
+	connection          *openstack.Connection
+	addressGroupSupport *addressGroupSupport
 
 	mu sync.Mutex
 	// sets is the driver for setsOf, which a second Configure leaves behind.
@@ -20,7 +21,7 @@ type family struct {
 
 // NewFamily returns the family for one provider instance.
 func NewFamily() adapter.Family {
-	return &family{connection: openstack.Connect(openstack.Options{Unknown: true})}
+	return &family{connection: openstack.Connect(openstack.Options{Unknown: true}), addressGroupSupport: &addressGroupSupport{}}
 }
 
 func (f *family) AddTo(surface *adapter.Surface) {

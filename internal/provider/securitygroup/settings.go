@@ -12,6 +12,11 @@ import (
 	"terraform-provider-reconcile/internal/provider/adapter"
 )
 
+const (
+	enforcedName     = "address_groups_enforced"
+	enforcedVariable = "RECONCILE_ADDRESS_GROUPS_ENFORCED"
+)
+
 type settingsModel struct {
 	Cloud             types.String `tfsdk:"cloud"`
 	AuthURL           types.String `tfsdk:"auth_url"`
@@ -35,6 +40,8 @@ type settingsModel struct {
 	Cert              types.String `tfsdk:"cert"`
 	Key               types.String `tfsdk:"key"`
 	Insecure          types.Bool   `tfsdk:"insecure"`
+
+	AddressGroupsEnforced types.Bool `tfsdk:"address_groups_enforced"`
 }
 
 func (*family) Block() (string, schema.SingleNestedBlock) {
@@ -74,6 +81,11 @@ func (*family) Block() (string, schema.SingleNestedBlock) {
 			"insecure": schema.BoolAttribute{
 				MarkdownDescription: "Turns off the check of servers' certificates. Also `OS_INSECURE`.", Optional: true,
 			},
+			enforcedName: schema.BoolAttribute{
+				MarkdownDescription: "Says that the cloud's firewall enforces address groups. Many open a rule that names one to every address, " +
+					"so without this such a rule is refused unless the cloud shows that it runs Neutron 26 or later. Also `" + enforcedVariable + "`.",
+				Optional: true,
+			},
 		},
 	}
 }
@@ -106,5 +118,10 @@ func (f *family) Configure(ctx context.Context, settings types.Object, host adap
 			Insecure:                    m.Insecure.ValueBoolPointer(),
 		},
 	})
+	vouched, err := adapter.Toggle(m.AddressGroupsEnforced, enforcedVariable, false)
+	if err != nil {
+		diags.AddError("Invalid "+enforcedVariable, err.Error()+".")
+	}
+	f.addressGroupSupport = &addressGroupSupport{vouched: vouched}
 	return diags
 }
