@@ -3,5 +3,5 @@ data "reconcile_address_group" "offices" {
 }
 
 output "ssh_from_offices" {
-  value = "ingress tcp 22 from addresses ${data.reconcile_address_group.offices.id}"
+  value = "ingress tcp 22 from ${join(",", data.reconcile_address_group.offices.addresses)}"
 }

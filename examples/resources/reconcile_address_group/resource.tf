@@ -10,9 +10,8 @@ resource "reconcile_security_group" "bastion" {
 resource "reconcile_security_group_rules" "bastion" {
   security_group_id = reconcile_security_group.bastion.id
 
-  # A rule matches the group's addresses of one IP version.
+  # One rule for each prefix, which every cloud enforces.
   allow = {
-    ssh    = "ingress tcp 22 from addresses ${reconcile_address_group.offices.id}"
-    ssh_v6 = "ingress ipv6 tcp 22 from addresses ${reconcile_address_group.offices.id}"
+    ssh = "ingress tcp 22 from ${join(",", reconcile_address_group.offices.addresses)}"
   }
 }

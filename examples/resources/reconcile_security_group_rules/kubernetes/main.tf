@@ -1,15 +1,10 @@
-resource "reconcile_address_group" "admins" {
-  name      = "k8s-admins"
-  addresses = ["192.0.2.0/24", "198.51.100.7"]
-}
-
 resource "reconcile_security_group" "k8s" {
   for_each = toset(["balancer", "control-plane", "workers"])
   name     = "k8s-${each.key}"
 }
 
 locals {
-  admins        = "addresses ${reconcile_address_group.admins.id}"
+  admins        = "192.0.2.0/24,198.51.100.7"
   balancer      = "group ${reconcile_security_group.k8s["balancer"].id}"
   control_plane = "group ${reconcile_security_group.k8s["control-plane"].id}"
   workers       = "group ${reconcile_security_group.k8s["workers"].id}"
