@@ -18,6 +18,8 @@ elif [[ ${RACE:-} == all ]]; then
 fi
 # The recordings of real Azure are not in the repository.
 may_skip='/azuresim","Test":"TestReplayMatchesRecordingsOfAzure"'
+# Only root can send packets. For root, a system that cannot is a failure.
+((EUID == 0)) || may_skip+='\|/securitygroup","Test":"TestPackets[/"]'
 
 # A line for each test binary: PACKAGE.test DEPENDENCY...
 binaries=$(go list -test -f '{{.ImportPath}} {{join .Deps " "}}' "$@" | sed -n '/^[^ ]*\.test /p')

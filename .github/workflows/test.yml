@@ -18,8 +18,11 @@ jobs:
         # make unit compiles every dependency again for the race detector, so it runs beside the rest.
         command: [.ci/run, make unit]
     runs-on: ubuntu-latest
-    # The sandbox gets Keystone and Neutron through Debian's apt.
-    container: golang:1.26-bookworm
+    container:
+      # The sandbox gets Keystone and Neutron through Debian's apt.
+      image: golang:1.26-bookworm
+      # The packet test makes network namespaces, and loads iptables rules in them.
+      options: --cap-add NET_ADMIN --cap-add SYS_ADMIN
     # A cold run takes up to 40 minutes on two cores.
     timeout-minutes: 60
     steps:
