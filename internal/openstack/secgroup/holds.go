@@ -72,7 +72,7 @@ type holdTag struct {
 func (s *tagScript) record(set string, wanted holds) { s.recordBeside(set, wanted, nil) }
 
 // recordBeside is record, but it keeps the tags that leave one of the given rules to the set.
-func (s *tagScript) recordBeside(set string, wanted, inherited holds) {
+func (s *tagScript) recordBeside(set string, wanted, received holds) {
 	key := heldMark.of(set)
 	written := holds{}
 	var outdated, short []holdTag
@@ -87,9 +87,9 @@ func (s *tagScript) recordBeside(set string, wanted, inherited holds) {
 			short = append(short, tag)
 		}
 	}
-	for _, text := range heirMark.of(set).tagsOf(s.tags, always) {
-		value, _ := heirMark.of(set).cut(text)
-		if left := decodeHolds(value); !slices.ContainsFunc(slices.Collect(maps.Keys(left)), inherited.has) {
+	for _, text := range handedOverMark.of(set).tagsOf(s.tags, always) {
+		value, _ := handedOverMark.of(set).cut(text)
+		if left := decodeHolds(value); !slices.ContainsFunc(slices.Collect(maps.Keys(left)), received.has) {
 			outdated = append(outdated, holdTag{text, left})
 		}
 	}
@@ -119,10 +119,10 @@ func (s *tagScript) recordBeside(set string, wanted, inherited holds) {
 	}
 }
 
-// disinherit removes the tags that leave nothing to a set but rules that are gone.
-func (s *tagScript) disinherit(gone []LiveRule) {
+// dropHandovers removes the tags that leave nothing to a set but rules that are gone.
+func (s *tagScript) dropHandovers(gone []LiveRule) {
 	for _, text := range slices.Clone(s.tags) {
-		if _, ok := setOfTag(text, heirMark); !ok {
+		if _, ok := setOfTag(text, handedOverMark); !ok {
 			continue
 		}
 		_, value, _ := strings.Cut(text, "=")

@@ -42,7 +42,7 @@ func (d RuleSets) createMissing(ctx context.Context, e edit) ([]LiveRule, error)
 			}
 			return early, nil
 		case openstack.HasType(err, ruleExists):
-			return nil, cmp.Or(d.disown(ctx, e), err)
+			return nil, cmp.Or(d.withdrawClaims(ctx, e), err)
 		case err != nil:
 			return nil, err
 		}

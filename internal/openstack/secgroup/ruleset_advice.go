@@ -20,17 +20,17 @@ func (d RuleSets) Advise(ctx context.Context, decision engine.Decision, want Rul
 	group := fmt.Sprintf("Group %s (%s)", live.GroupName, live.GroupID)
 	switch decision.Action {
 	case engine.ActionDelete:
-		return d.adviseOnPorts(ctx, want, live, group)
+		return d.warnOfPorts(ctx, want, live, group)
 	case engine.ActionRefuse:
-		return adviseOnName(decision, want, live, group), nil
+		return warnOfName(decision, want, live, group), nil
 	case engine.ActionCreate, engine.ActionAdopt, engine.ActionUpdate:
-		return slices.Concat(adviseOnDeletions(decision, want, live, group), adviseOnNeighbours(decision, want, live, group)), nil
+		return slices.Concat(warnOfDeletions(decision, want, live, group), warnOfNeighbours(decision, want, live, group)), nil
 	default:
 		return nil, nil
 	}
 }
 
-func (d RuleSets) adviseOnPorts(ctx context.Context, want RuleSetSpec, live RuleSet, group string) ([]engine.Notice, error) {
+func (d RuleSets) warnOfPorts(ctx context.Context, want RuleSetSpec, live RuleSet, group string) ([]engine.Notice, error) {
 	if !want.Exclusive || len(want.Rules) == 0 {
 		return nil, nil
 	}
@@ -45,7 +45,7 @@ func (d RuleSets) adviseOnPorts(ctx context.Context, want RuleSetSpec, live Rule
 	}}, nil
 }
 
-func adviseOnName(decision engine.Decision, want RuleSetSpec, live RuleSet, group string) []engine.Notice {
+func warnOfName(decision engine.Decision, want RuleSetSpec, live RuleSet, group string) []engine.Notice {
 	taken := decision.Reason == engine.ReasonExists || decision.Reason == engine.ReasonForeign && live.own.marked()
 	if !taken || want.Exclusive && !live.own.marked() || want.Name != "" && decision.Ownership == engine.SameOwner {
 		return nil
@@ -56,7 +56,7 @@ func adviseOnName(decision engine.Decision, want RuleSetSpec, live RuleSet, grou
 	}}
 }
 
-func adviseOnDeletions(decision engine.Decision, want RuleSetSpec, live RuleSet, group string) []engine.Notice {
+func warnOfDeletions(decision engine.Decision, want RuleSetSpec, live RuleSet, group string) []engine.Notice {
 	var unlisted []string
 	onlyDefaults := true
 	for _, change := range decision.Changes {
@@ -82,7 +82,7 @@ func adviseOnDeletions(decision engine.Decision, want RuleSetSpec, live RuleSet,
 	}}
 }
 
-func adviseOnNeighbours(decision engine.Decision, want RuleSetSpec, live RuleSet, group string) []engine.Notice {
+func warnOfNeighbours(decision engine.Decision, want RuleSetSpec, live RuleSet, group string) []engine.Notice {
 	if want.Rules == nil {
 		return nil
 	}

@@ -58,8 +58,8 @@ type edit struct {
 	live RuleSet
 
 	missing []NamedRule
-	// unwanted rules are deleted. yielded ones would be, if another set did not hold them.
-	unwanted, yielded []LiveRule
+	// unwanted rules are deleted. leftToOthers ones would be, if another set did not hold them.
+	unwanted, leftToOthers []LiveRule
 	// own has the keys of the rules that are the set's to delete or to hand over.
 	own map[holdKey]bool
 	// listed is what the set holds once it is done.
@@ -80,7 +80,7 @@ func newEdit(want RuleSetSpec, live RuleSet, declared []string, adopt bool) edit
 			e.listed[key] = relation == Own || takes || live.others.holds[key]
 		case live.others.holds.has(key):
 			if relation == Own {
-				e.yielded = append(e.yielded, found)
+				e.leftToOthers = append(e.leftToOthers, found)
 			}
 		case relation == Own || want.Exclusive && !live.others.unrecorded:
 			e.unwanted = append(e.unwanted, found)

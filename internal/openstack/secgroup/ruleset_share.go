@@ -9,7 +9,7 @@ import (
 // letGo deletes the rules that only this set holds, and then gives up its holds. Of two sets that let go of
 // one rule at once, each may leave it to the other, so it looks at those again.
 func (d RuleSets) letGo(ctx context.Context, e edit, release []tagWrite) error {
-	held, err := d.deleteUnheld(ctx, e, slices.Concat(e.unwanted, e.yielded))
+	held, err := d.deleteUnheld(ctx, e, slices.Concat(e.unwanted, e.leftToOthers))
 	if err != nil {
 		return err
 	}
@@ -20,8 +20,8 @@ func (d RuleSets) letGo(ctx context.Context, e edit, release []tagWrite) error {
 	return err
 }
 
-// letGoOfInherited follows the letGo of a destroy, which has no read-back to show a rule that was left to the set meanwhile.
-func (d RuleSets) letGoOfInherited(ctx context.Context, e edit) error {
+// letGoOfReceived follows the letGo of a destroy, which has no read-back to show a rule that was left to the set meanwhile.
+func (d RuleSets) letGoOfReceived(ctx context.Context, e edit) error {
 	if len(e.live.others.sets) == 0 {
 		return nil
 	}
@@ -29,9 +29,9 @@ func (d RuleSets) letGoOfInherited(ctx context.Context, e edit) error {
 	if err != nil {
 		return conflictIfGone(err)
 	}
-	inherited, script := readSet(tags, e.live.Name).inherited, newTagScript(tags)
-	e.own, e.unwanted = inherited, slices.DeleteFunc(slices.Clone(e.live.Rules), func(found LiveRule) bool { return !inherited[found.hold()] })
-	script.removeKey(heirMark.of(e.live.Name), always)
+	received, script := readSet(tags, e.live.Name).received, newTagScript(tags)
+	e.own, e.unwanted = received, slices.DeleteFunc(slices.Clone(e.live.Rules), func(found LiveRule) bool { return !received[found.hold()] })
+	script.removeKey(handedOverMark.of(e.live.Name), always)
 	return d.letGo(ctx, e, script.take())
 }
 
@@ -65,7 +65,7 @@ func (d RuleSets) handOver(ctx context.Context, e edit, rules []LiveRule) (held,
 		script := newTagScript(append(slices.DeleteFunc(tags, func(tag string) bool { return slices.Contains(told, tag) }), told...))
 		others := readNeighbours(script.tags, e.live.Name)
 		held, free = others.split(rules)
-		script.bequeath(others, held, func(key holdKey) bool { return e.own[key] && !others.holds[key] })
+		script.handOver(others, held, func(key holdKey) bool { return e.own[key] && !others.holds[key] })
 		writes := script.take()
 		if err := d.writeTags(ctx, e.live.GroupID, writes); err != nil || len(writes) == 0 {
 			return held, free, err
@@ -85,41 +85,41 @@ func (d RuleSets) restoreTaken(ctx context.Context, e edit, deleted []LiveRule) 
 	}
 	others, script := readNeighbours(tags, e.live.Name), newTagScript(tags)
 	taken, gone := others.split(deleted)
-	script.disinherit(gone)
-	// Even a holder that is about to make the rule is told, or it would disown the one that is put back.
-	script.bequeath(others, taken, func(key holdKey) bool { return e.own[key] })
+	script.dropHandovers(gone)
+	// Even a holder that is about to make the rule is told, or it would give up its claim to the one that is put back.
+	script.handOver(others, taken, func(key holdKey) bool { return e.own[key] })
 	if err := d.writeTags(ctx, e.live.GroupID, script.take()); err != nil {
 		return err
 	}
 	return d.putBack(ctx, taken)
 }
 
-// bequeath leaves each of the chosen rules to one of its holders.
-func (s *tagScript) bequeath(others neighbours, rules []LiveRule, chosen func(holdKey) bool) {
-	heirs := map[string]holds{}
+// handOver gives each of the chosen rules to one of its holders.
+func (s *tagScript) handOver(others neighbours, rules []LiveRule, chosen func(holdKey) bool) {
+	byHolder := map[string]holds{}
 	for _, found := range rules {
 		if key := found.hold(); chosen(key) {
-			heir := others.holder(key)
-			if heirs[heir] == nil {
-				heirs[heir] = holds{}
+			holder := others.holder(key)
+			if byHolder[holder] == nil {
+				byHolder[holder] = holds{}
 			}
-			heirs[heir][key] = true
+			byHolder[holder][key] = true
 		}
 	}
-	for heir, inherited := range heirs {
-		for keys := range slices.Chunk(slices.Sorted(maps.Keys(inherited)), RulesPerTag) {
+	for holder, received := range byHolder {
+		for keys := range slices.Chunk(slices.Sorted(maps.Keys(received)), RulesPerTag) {
 			// Without room the rules stay for good, which is better than a destroy that cannot finish.
 			if len(s.tags) < MaxTags {
-				s.add(heirMark.of(heir).tag(inherited.encode(keys)))
+				s.add(handedOverMark.of(holder).tag(received.encode(keys)))
 			}
 		}
 	}
 }
 
-// disown follows a create that was refused because one of its rules exists. A set that lists no holds may have made
+// withdrawClaims follows a create that was refused because one of its rules exists. A set that lists no holds may have made
 // that rule, and would lose it when this one lets go. The next attempt claims those that are still missing again.
-// A claim from before the rule was seen missing stays, since that set finds it when it reads back, and so does a bequest.
-func (d RuleSets) disown(ctx context.Context, e edit) error {
+// A claim from before the rule was seen missing stays, since that set finds it when it reads back, and so does a handover.
+func (d RuleSets) withdrawClaims(ctx context.Context, e edit) error {
 	tags, err := d.tags(ctx, e.live.GroupID)
 	if err != nil || !readNeighbours(tags, e.live.Name).unrecorded {
 		return conflictIfGone(err)
@@ -127,7 +127,7 @@ func (d RuleSets) disown(ctx context.Context, e edit) error {
 	own, script := readOwnSet(tags, e.live.Name), newTagScript(tags)
 	for _, named := range e.missing {
 		if key := holdKeyOf(named.Rule.Key()); own.holds.has(key) {
-			own.holds[key] = own.inherited[key] || e.live.own.holds[key]
+			own.holds[key] = own.received[key] || e.live.own.holds[key]
 		}
 	}
 	script.record(e.live.Name, own.holds)

@@ -60,15 +60,15 @@ func (e edit) script(marker string, restoring, record bool) (steps tagSteps, pea
 		s.removeKey(recordedMark, always)
 	}
 	during, after := e.holds(record)
-	// To hold a rule anew only to delete it would have its giver, who may be deleting it too, put it back.
-	held, onlyInherited := readSet(e.live.tags, own.name).holds, holds{}
-	for key := range own.inherited {
+	// To hold a rule anew only to delete it would have its old holder, who may be deleting it too, put it back.
+	held, onlyReceived := readSet(e.live.tags, own.name).holds, holds{}
+	for key := range own.received {
 		if !held.has(key) && !after.has(key) {
-			onlyInherited[key] = true
+			onlyReceived[key] = true
 			delete(during, key)
 		}
 	}
-	s.recordBeside(own.name, during, onlyInherited)
+	s.recordBeside(own.name, during, onlyReceived)
 	if record && own.name == "" {
 		s.add(string(recordedMark))
 	}
@@ -95,7 +95,7 @@ func (e edit) holds(record bool) (during, after holds) {
 	}
 	during = maps.Clone(after)
 	during.merge(e.live.own.holds)
-	for _, found := range slices.Concat(e.unwanted, e.yielded) {
+	for _, found := range slices.Concat(e.unwanted, e.leftToOthers) {
 		if record && e.own[found.hold()] {
 			during[found.hold()] = true
 		}
@@ -201,7 +201,7 @@ func (d RuleSets) Delete(ctx context.Context, write engine.Write[RuleSetSpec, Ru
 	if err := d.letGo(ctx, e, script.take()); err != nil {
 		return engine.Reply[RuleSet]{}, err
 	}
-	if err := d.letGoOfInherited(ctx, e); err != nil {
+	if err := d.letGoOfReceived(ctx, e); err != nil {
 		return engine.Reply[RuleSet]{}, err
 	}
 	script.unmark(live.Name, always)

@@ -17,13 +17,13 @@ const (
 	sharedMark    markKey = "reconcile_rules_shared"
 	exclusiveMark markKey = "reconcile_rules_exclusive"
 	heldMark      markKey = "reconcile_rules_held"
-	// heirMark is written by another set, and lists rules that it made and has left to this one.
-	heirMark markKey = "reconcile_rules_heir"
+	// handedOverMark is written by another set, and lists rules that it made and has left to this one.
+	handedOverMark markKey = "reconcile_rules_heir"
 	// recordedMark says that the unnamed set's tags list every rule that it holds, as a named set's always do.
 	recordedMark markKey = "reconcile_rules_recorded"
 )
 
-var setKeys = []markKey{rulesMark, unfinishedMark, sharedMark, exclusiveMark, heldMark, heirMark, recordedMark}
+var setKeys = []markKey{rulesMark, unfinishedMark, sharedMark, exclusiveMark, heldMark, handedOverMark, recordedMark}
 
 // of returns the key for a set of the given name.
 func (k markKey) of(set string) markKey {
@@ -62,15 +62,15 @@ type setMarks struct {
 	// another set would otherwise delete.
 	recorded bool
 	holds    holds
-	// inherited has the rules that were left to the set, even those that it has let go of since.
-	inherited holds
+	// received has the rules that were left to the set, even those that it has let go of since.
+	received holds
 }
 
 func (m setMarks) marked() bool { return len(m.markers) > 0 }
 
 func readSet(tags []string, name string) setMarks {
 	m := setMarks{
-		name: name, markers: markers(tags, rulesMark.of(name), unfinishedMark.of(name)), holds: holds{}, inherited: holds{},
+		name: name, markers: markers(tags, rulesMark.of(name), unfinishedMark.of(name)), holds: holds{}, received: holds{},
 		unfinished: len(markers(tags, unfinishedMark.of(name))) > 0, recorded: name != "" || len(markers(tags, recordedMark)) > 0,
 	}
 	repeats := slices.ContainsFunc(markers(tags, exceptionMark(name)), func(marker string) bool { return slices.Contains(m.markers, marker) })
@@ -78,10 +78,10 @@ func readSet(tags []string, name string) setMarks {
 	for _, value := range markers(tags, heldMark.of(name)) {
 		m.holds.merge(decodeHolds(value))
 	}
-	for _, value := range markers(tags, heirMark.of(name)) {
-		m.inherited.merge(decodeHolds(value))
+	for _, value := range markers(tags, handedOverMark.of(name)) {
+		m.received.merge(decodeHolds(value))
 	}
-	for key := range m.inherited {
+	for key := range m.received {
 		if m.holds.has(key) {
 			m.holds[key] = true
 		}
@@ -93,7 +93,7 @@ func readSet(tags []string, name string) setMarks {
 // the rule as its own, and the others count it as nobody's, so whichever reads last deletes it.
 func readOwnSet(tags []string, name string) setMarks {
 	m := readSet(tags, name)
-	m.holds.merge(m.inherited)
+	m.holds.merge(m.received)
 	return m
 }
 

@@ -449,7 +449,7 @@ func TestARuleThatIsPutBackAsATeamMakesItIsTheTeamsToDelete(t *testing.T) {
 	f.wantPorts(t)
 }
 
-func TestARuleThatBothAGiverAndItsHeirDeleteIsNotPutBack(t *testing.T) {
+func TestARuleThatBothItsOldAndItsNewHolderDeleteIsNotPutBack(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	platform, a := f.platform(), f.team("a")
