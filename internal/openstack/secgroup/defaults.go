@@ -3,12 +3,21 @@ package secgroup
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"terraform-provider-reconcile/internal/openstack"
 )
 
 // stockRules are what Neutron gives a new group, unless the operator has changed its template.
 var stockRules = []wireRule{{Direction: egress, Ethertype: ipv4}, {Direction: egress, Ethertype: ipv6}}
+
+var stockMeanings = sync.OnceValue(func() []Rule {
+	rules := make([]Rule, len(stockRules))
+	for i, wire := range stockRules {
+		rules[i] = wire.meaning()
+	}
+	return rules
+})
 
 // DefaultRules returns the rules that a group may have been given when it was made: the stock ones, and those
 // of the operator's template.

@@ -203,6 +203,9 @@ func (d Groups) Update(ctx context.Context, write engine.Write[GroupSpec, Group]
 	}
 	if edit := editFor(write.Spec, object); edit != (groupEdit{}) {
 		edited, err := d.edit(ctx, object.ID, edit, revision)
+		if openstack.HasType(err, groupInUse) {
+			err = fmt.Errorf("stateful cannot change while the group is on %s", strings.TrimSpace(d.describePorts(ctx, object.ID)))
+		}
 		if err != nil {
 			return reply, err
 		}
@@ -242,17 +245,6 @@ func editFor(want GroupSpec, object *engine.Object[Group]) groupEdit {
 		edit.Stateful = new(!want.Stateless)
 	}
 	return edit
-}
-
-func (d Groups) edit(ctx context.Context, id string, edit groupEdit, revision *int) (wireGroup, error) {
-	var edited wireGroup
-	err := d.connection.Do(ctx, openstack.Request{
-		Method: http.MethodPut, Path: []string{groupsPath, id}, Member: groupMember, Body: edit, Into: &edited, Revision: revision,
-	})
-	if openstack.HasType(err, groupInUse) {
-		err = fmt.Errorf("stateful cannot change while the group is on %s", strings.TrimSpace(d.describePorts(ctx, id)))
-	}
-	return edited, conflictIfGone(err)
 }
 
 // Release implements [engine.Driver].

@@ -38,6 +38,11 @@ type learnt struct {
 	// largestBatch is how many rules to create at once, or zero while no request has failed.
 	largestBatch atomic.Int64
 	reads        syncmap.Map[string, *recentRead]
+	unseen       unseenWrites
+	// lostMarks has the groups whose sets were missing marks, and fenced those that are ready for their delete.
+	lostMarks, fenced syncmap.Map[string, bool]
+	// released has the sets that have given up holds in this run.
+	released syncmap.Map[setID, bool]
 }
 
 func newNeutron(connection *openstack.Connection) neutron { return neutron{connection, &learnt{}} }
@@ -69,6 +74,14 @@ func (n neutron) groupWithRules(ctx context.Context, id string) (*wireGroup, err
 		return &groups[0], nil
 	}
 	return n.group(ctx, id, nil)
+}
+
+func (n neutron) edit(ctx context.Context, id string, edit groupEdit, revision *int) (wireGroup, error) {
+	var edited wireGroup
+	err := n.connection.Do(ctx, openstack.Request{
+		Method: http.MethodPut, Path: []string{groupsPath, id}, Member: groupMember, Body: edit, Into: &edited, Revision: revision,
+	})
+	return edited, conflictIfGone(err)
 }
 
 // groups lists the project's own groups, or those that have exactly the given name.

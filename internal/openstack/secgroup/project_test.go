@@ -10,6 +10,7 @@ import (
 	"terraform-provider-reconcile/internal/openstack"
 	"terraform-provider-reconcile/internal/openstack/secgroup"
 	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
@@ -120,11 +121,16 @@ func (s *set) wantPorts(want ...int) {
 func (p project) writes() string {
 	var methods []string
 	for _, write := range p.Writes() {
-		methods = append(methods, write.Method)
+		if !isEmptyUpdate(write) {
+			methods = append(methods, write.Method)
+		}
 	}
 	p.ResetRequests()
 	return strings.Join(methods, " ")
 }
+
+// isEmptyUpdate reports whether a request only reads a group from the primary.
+func isEmptyUpdate(request proxy.Entry) bool { return string(request.Body) == `{"security_group":{}}` }
 
 func tcp(port int) string { return fmt.Sprintf("ingress,,tcp,%d", port) }
 

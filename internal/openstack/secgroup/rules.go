@@ -46,6 +46,9 @@ func (d RuleSets) createMissing(ctx context.Context, e edit) ([]LiveRule, error)
 		case err != nil:
 			return nil, err
 		}
+		for _, named := range e.missing[:created] {
+			d.learnt.unseen.note(e.live.GroupID, fact{rule: named.Rule}, true)
+		}
 		e.missing = e.missing[created:]
 	}
 	return nil, nil
@@ -119,6 +122,9 @@ func (n neutron) deleteRules(ctx context.Context, groupID string, rules []LiveRu
 		}
 		workers.Go(func() error {
 			err := n.connection.Do(ctx, openstack.Request{Method: http.MethodDelete, Path: []string{rulesPath, rule.ID}})
+			if err == nil {
+				n.learnt.unseen.note(groupID, fact{ruleID: rule.ID}, false)
+			}
 			if failures[i] = err; err == nil || openstack.HasType(err, "SecurityGroupRuleNotFound", groupNotFound) || openstack.HasStatus(err, http.StatusForbidden) {
 				inARow.Store(0)
 				return nil
@@ -151,9 +157,11 @@ func (n neutron) forbidden(ctx context.Context, groupID string, rules []LiveRule
 		rule, refused := rules[i], openstack.HasStatus(failure, http.StatusForbidden)
 		if failure != nil && !refused && rule.wire.Project != project {
 			if group == nil {
-				if group, err = n.groupWithRules(ctx, groupID); group == nil {
+				primary, err := n.fromPrimary(ctx, groupID)
+				if err != nil {
 					return nil, err
 				}
+				group = &primary
 			}
 			refused = slices.ContainsFunc(group.Rules, func(wire wireRule) bool { return wire.ID == rule.ID })
 		}

@@ -93,15 +93,22 @@ type RuleSet struct {
 
 	project string
 	tags    []string
+	names   setNames
 	own     setMarks
 	others  neighbours
 	// defaults is the rules that the group was made with. It is read only for a set that is not finished.
 	defaults []Rule
 	// empty says that the set would take nothing that anyone made.
 	empty bool
-	// guest says that the set is wanted with a name and not exclusive.
-	guest bool
+	// released says that the set has given up holds in this run, so one that state has and the tags lack is not lost.
+	released bool
+	// want is the spec that the set was observed for.
+	want RuleSetSpec
 }
+
+type setID struct{ group, name string }
+
+func (s RuleSet) id() setID { return setID{s.GroupID, s.Name} }
 
 // Exclusive reports whether the set is marked as exclusive. One that has no marker counts as such.
 func (s RuleSet) Exclusive() bool { return s.own.exclusive || !s.own.marked() }
@@ -139,12 +146,21 @@ func liveRules(group wireGroup) []LiveRule {
 	return rules
 }
 
-func observeRuleSet(group wireGroup, spec RuleSetSpec) *engine.Object[RuleSet] {
-	spec.GroupID = group.ID
-	live := RuleSet{
-		GroupID: group.ID, GroupName: group.Name, Name: spec.Name, Rules: liveRules(group), GroupMarkers: observeGroup(group).Markers,
-		project: group.Project, tags: group.Tags, own: readOwnSet(group.Tags, spec.Name), others: readNeighbours(group.Tags, spec.Name),
+func readRuleSet(group wireGroup, names setNames) RuleSet {
+	return RuleSet{
+		GroupID: group.ID, GroupName: group.Name, Name: names.own[0], Rules: liveRules(group), GroupMarkers: observeGroup(group).Markers,
+		project: group.Project, tags: group.Tags, names: names, own: names.read(group.Tags), others: readNeighbours(group.Tags, names.own...),
 	}
+}
+
+func observeRuleSet(group wireGroup, spec RuleSetSpec) *engine.Object[RuleSet] {
+	return observeUnder(onlyName(spec.Name), group, spec)
+}
+
+func observeUnder(names setNames, group wireGroup, spec RuleSetSpec) *engine.Object[RuleSet] {
+	spec.GroupID = group.ID
+	live := readRuleSet(group, names)
+	live.want = spec
 	observation := engine.Observation{
 		ID: spec.ImportID(), Name: live.String(), Version: version(group.Revision),
 		PauseMark: paused(group.Tags), Markers: live.own.markers, Incomplete: live.own.unfinished,
@@ -176,19 +192,26 @@ func (s RuleSetSpec) meanings() map[Rule]bool {
 
 // Observe implements [engine.Driver].
 func (d RuleSets) Observe(ctx context.Context, query engine.Query[RuleSetSpec]) (*engine.Object[RuleSet], error) {
-	group, err := d.recentGroup(ctx, query.Spec.GroupID, query.Shared)
+	group, err := d.groupAfterWrites(ctx, query.Spec.GroupID, query.Shared)
 	if group == nil {
 		return nil, err
 	}
-	object := observeRuleSet(*group, query.Spec)
+	object := observeUnder(namesOf(group.Tags, query), *group, query.Spec)
 	live := &object.Live
+	live.released = d.learnt.released.Load(live.id())
+	if live.needsRename(query.Spec.Name) {
+		object.ID = cmp.Or(query.ID, object.ID)
+	}
+	// A data source has no drift.
+	if !query.Spec.Exclusive && query.Ownership != nil {
+		if object.Drift, err = d.unheldDrift(ctx, *live); err != nil {
+			return nil, err
+		}
+	}
 	if live.own.marked() && !live.own.unfinished {
 		return object, nil
 	}
-	live.guest = query.Spec.Name != "" && !query.Spec.Exclusive
-	for _, wire := range stockRules {
-		live.defaults = append(live.defaults, wire.meaning())
-	}
+	live.defaults = stockMeanings()
 	if live.empty = !query.Spec.Exclusive || live.hasOnlyDefaults(); !live.empty {
 		if live.defaults, err = d.DefaultRules(ctx, group.ID); err != nil {
 			return nil, err
@@ -209,14 +232,18 @@ func (s RuleSet) hasOnlyDefaults() bool {
 // group, that holds only for a named set that is not exclusive, since it takes nothing from that owner.
 func (RuleSets) Amend(s engine.Situation, d engine.Decision, set *engine.Object[RuleSet]) engine.Decision {
 	if d.Ownership == engine.Unmarked && set.Live.empty && !s.Policy.Paused && !set.PauseMark {
+		guest := set.Live.want.Name != "" && !set.Live.want.Exclusive
 		switch group, _ := s.Owners.OwnershipOf(&engine.Observation{Markers: set.Live.GroupMarkers}); {
-		case group >= engine.PreviousOwner && !set.Live.guest:
+		case group >= engine.PreviousOwner && !guest:
 		case s.Intent == engine.IntentCreate:
 			d = d.With(engine.ActionCreate, "")
 		case d.Reason == engine.ReasonMarkerLost && !slices.ContainsFunc(d.Changes, func(c diff.Change) bool { return c.Part != "" && c.Field != defaultRule }):
 			// A destroy that was killed after its last write leaves this, and it takes no more than a create would.
 			d = d.With(engine.ActionAdopt, engine.ReasonRestore)
 		}
+	}
+	if set != nil {
+		d = refuseTakenName(s, restoreLostMarker(s, d, set.Live), set.Live)
 	}
 	return withdrawFromRace(s, d, false)
 }

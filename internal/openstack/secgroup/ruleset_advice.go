@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 )
 
@@ -18,13 +19,17 @@ func (d RuleSets) Advise(ctx context.Context, decision engine.Decision, want Rul
 	}
 	live := object.Live
 	group := fmt.Sprintf("Group %s (%s)", live.GroupName, live.GroupID)
+	if decision.Intent == engine.IntentDestroy && decision.Reason == engine.ReasonRestore {
+		return warnOfLostMarks(decision, group), nil
+	}
 	switch decision.Action {
 	case engine.ActionDelete:
-		return d.warnOfPorts(ctx, want, live, group)
+		notices, err := d.warnOfPorts(ctx, want, live, group)
+		return append(notices, warnOfRoom(removal(want, live, want.Declares()).checkRoomToRemove())...), err
 	case engine.ActionRefuse:
 		return warnOfName(decision, want, live, group), nil
 	case engine.ActionCreate, engine.ActionAdopt, engine.ActionUpdate:
-		return slices.Concat(warnOfDeletions(decision, want, live, group), warnOfNeighbours(decision, want, live, group)), nil
+		return slices.Concat(warnOfLostMarks(decision, group), warnOfDeletions(decision, want, live, group), warnOfNeighbours(decision, want, live, group)), nil
 	default:
 		return nil, nil
 	}
@@ -43,6 +48,13 @@ func (d RuleSets) warnOfPorts(ctx context.Context, want RuleSetSpec, live RuleSe
 		Detail: fmt.Sprintf("%s is on these ports:%sDestroying its rule set cuts their traffic. With strict = true the destroy waits for them "+
 			"to go, and deletes no rule if they stay. If this run does not remove them: %s.", group, Bullets(ports), wayOffPorts),
 	}}, nil
+}
+
+func warnOfRoom(err error) []engine.Notice {
+	if err == nil {
+		return nil
+	}
+	return []engine.Notice{{Summary: "Security group has no room for the rule set's tags", Detail: "The " + err.Error() + ".", Refusal: true}}
 }
 
 func warnOfName(decision engine.Decision, want RuleSetSpec, live RuleSet, group string) []engine.Notice {
@@ -82,19 +94,37 @@ func warnOfDeletions(decision engine.Decision, want RuleSetSpec, live RuleSet, g
 	}}
 }
 
+// declaredBy stands in for state, which advice lacks. It returns the rules that the changes let go of, for a set whose tags do not list them.
+func (s RuleSet) declaredBy(changes []diff.Change) (keys []string) {
+	leaving := map[string]bool{}
+	for _, change := range changes {
+		if change.Field == holdOnRule && !s.own.recorded {
+			leaving[change.From] = true
+		}
+	}
+	for _, found := range s.Rules {
+		if len(leaving) > 0 && leaving[found.Rule.Line(s.GroupID)] {
+			keys = append(keys, found.key)
+		}
+	}
+	return keys
+}
+
 func warnOfNeighbours(decision engine.Decision, want RuleSetSpec, live RuleSet, group string) []engine.Notice {
 	if want.Rules == nil {
 		return nil
 	}
-	var notices []engine.Notice
-	e := newEdit(want, live, nil, false)
+	e := newEdit(want, live, live.declaredBy(decision.Changes), false)
 	marker := "planned"
 	if decision.Ownership == engine.Held {
 		marker = live.own.markers[0]
 	}
-	if _, err := e.tagSteps(marker, decision.Reason == engine.ReasonRestore); err != nil {
-		notices = append(notices, engine.Notice{Summary: "Security group has no room for the rule set's tags", Detail: "The " + err.Error() + ".", Refusal: true})
+	_, err := e.tagSteps(marker, decision.Reason == engine.ReasonRestore)
+	if live.needsRename(want.Name) {
+		_, peak := live.renameSteps(want, want.Declares(), marker)
+		err = live.checkRoom(peak)
 	}
+	notices := warnOfRoom(err)
 	if want.Exclusive && live.others.unrecorded {
 		notices = append(notices, engine.Notice{
 			Summary: "An exclusive rule set cannot tell which rules are nobody's",

@@ -27,18 +27,28 @@ const (
 
 // Relations returns how the set stands to each of the group's rules. declared is what earlier applies declared.
 func (s RuleSet) Relations(want RuleSetSpec, declared []string) func(LiveRule) Relation {
-	// State decides for a set whose tags do not list its rules, or have been removed.
 	byState := map[string]bool{}
-	if !s.own.unfinished && (!s.own.recorded || s.Name != "" && len(s.own.holds) == 0 && !s.others.unrecorded) {
-		for _, key := range declared {
-			byState[key] = true
+	for _, key := range declared {
+		byState[key] = !s.own.unfinished
+	}
+	lostAll := s.Name != "" && len(s.own.holds) == 0
+	// State decides for a set whose tags do not list its rules, or where tags have been removed.
+	stateDecides := func(key holdKey) bool {
+		if !s.own.recorded {
+			return true
 		}
+		if s.others.unrecorded {
+			return false
+		}
+		lostOne := !s.released && !s.others.holds.has(key)
+		return lostAll || lostOne
 	}
 	return func(found LiveRule) Relation {
 		key := found.hold()
 		adopted, planned := want.Adopts[found.Rule]
+		onlyShared := planned && !adopted
 		switch held := s.own.holds.has(key); {
-		case s.own.holds[key], byState[found.key] && (adopted || !planned):
+		case s.own.holds[key], byState[found.key] && !held && !onlyShared && stateDecides(key):
 			return Own
 		case held && (s.others.unrecorded || s.others.holds[key]):
 			return Borrowed
@@ -128,11 +138,11 @@ const ruleThatIsGone = "left over from a rule that is gone"
 
 // Diff implements [engine.Driver].
 func (RuleSets) Diff(want RuleSetSpec, live RuleSet, declared []string) []diff.Change {
+	changes := live.nameChanges(want.Name)
 	if want.Rules == nil {
-		return nil
+		return changes
 	}
 	e := newEdit(want, live, declared, false)
-	var changes []diff.Change
 	if live.own.marked() && live.own.exclusive != want.Exclusive {
 		changes = append(changes, diff.Change{Field: "exclusive", From: strconv.FormatBool(!want.Exclusive), To: strconv.FormatBool(want.Exclusive)})
 	}

@@ -1,9 +1,12 @@
 package secgroup
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
+
+	"terraform-provider-reconcile/internal/retry"
 )
 
 // letGo deletes the rules that only this set holds, and then gives up its holds. Of two sets that let go of
@@ -13,6 +16,7 @@ func (d RuleSets) letGo(ctx context.Context, e edit, release []tagWrite) error {
 	if err != nil {
 		return err
 	}
+	d.learnt.released.Store(e.live.id(), true)
 	if err := d.writeTags(ctx, e.live.GroupID, release); err != nil {
 		return err
 	}
@@ -27,11 +31,13 @@ func (d RuleSets) letGoOfReceived(ctx context.Context, e edit) error {
 	}
 	tags, err := d.tags(ctx, e.live.GroupID)
 	if err != nil {
-		return conflictIfGone(err)
+		return err
 	}
-	received, script := readSet(tags, e.live.Name).received, newTagScript(tags)
+	received, script := e.live.names.read(tags).received, newTagScript(tags)
 	e.own, e.unwanted = received, slices.DeleteFunc(slices.Clone(e.live.Rules), func(found LiveRule) bool { return !received[found.hold()] })
-	script.removeKey(handedOverMark.of(e.live.Name), always)
+	for _, name := range e.live.names.own {
+		script.removeKey(handedOverMark.of(name), always)
+	}
 	return d.letGo(ctx, e, script.take())
 }
 
@@ -55,25 +61,37 @@ func (d RuleSets) deleteUnheld(ctx context.Context, e edit, rules []LiveRule) (h
 // handOver sorts rules by whether another set holds them now. Where none of the holders knows that a set made
 // a rule, it tells one of them, so that the rule goes with the last. That one may just have let go, so it looks again.
 func (d RuleSets) handOver(ctx context.Context, e edit, rules []LiveRule) (held, free []LiveRule, _ error) {
-	var told []string
 	for {
 		tags, err := d.tags(ctx, e.live.GroupID)
 		if err != nil {
-			return nil, nil, conflictIfGone(err)
+			return nil, nil, err
 		}
-		// A read may lag behind a write.
-		script := newTagScript(append(slices.DeleteFunc(tags, func(tag string) bool { return slices.Contains(told, tag) }), told...))
-		others := readNeighbours(script.tags, e.live.Name)
+		if !e.live.names.read(tags).marked() {
+			return nil, nil, errMarksChanged
+		}
+		script, others := newTagScript(tags), readNeighbours(tags, e.live.names.own...)
 		held, free = others.split(rules)
-		script.handOver(others, held, func(key holdKey) bool { return e.own[key] && !others.holds[key] })
+		script.handOver(others, held, e.unknownTo(others))
+		if err := e.live.checkRoom(script.peak); err != nil {
+			return nil, nil, retry.Blocked(err)
+		}
 		writes := script.take()
 		if err := d.writeTags(ctx, e.live.GroupID, writes); err != nil || len(writes) == 0 {
 			return held, free, err
 		}
-		for _, write := range writes {
-			told = append(told, write.tag)
-		}
 	}
+}
+
+// unknownTo chooses the set's own rules of which no other holder knows that a set made them.
+func (e edit) unknownTo(others neighbours) func(holdKey) bool {
+	return func(key holdKey) bool { return e.own[key] && !others.holds[key] }
+}
+
+// planHandover adds the tags that [RuleSets.letGo] will write, so that their room is counted.
+func (e edit) planHandover(s *tagScript) {
+	held, _ := e.live.others.split(slices.Concat(e.unwanted, e.leftToOthers))
+	s.handOver(e.live.others, held, e.unknownTo(e.live.others))
+	s.take()
 }
 
 // restoreTaken puts back the deleted rules that a set took hold of meanwhile, since a delete cannot be made
@@ -81,17 +99,18 @@ func (d RuleSets) handOver(ctx context.Context, e edit, rules []LiveRule) (held,
 func (d RuleSets) restoreTaken(ctx context.Context, e edit, deleted []LiveRule) error {
 	tags, err := d.tags(ctx, e.live.GroupID)
 	if err != nil {
-		return conflictIfGone(err)
+		return err
 	}
-	others, script := readNeighbours(tags, e.live.Name), newTagScript(tags)
+	others, script := readNeighbours(tags, e.live.names.own...), newTagScript(tags)
 	taken, gone := others.split(deleted)
 	script.dropHandovers(gone)
 	// Even a holder that is about to make the rule is told, or it would give up its claim to the one that is put back.
 	script.handOver(others, taken, func(key holdKey) bool { return e.own[key] })
-	if err := d.writeTags(ctx, e.live.GroupID, script.take()); err != nil {
-		return err
+	if err = e.live.checkRoom(script.peak); err == nil {
+		err = d.writeTags(ctx, e.live.GroupID, script.take())
 	}
-	return d.putBack(ctx, taken)
+	// The next attempt would not know of a rule that is gone, but hands over one that is back.
+	return cmp.Or(d.putBack(ctx, taken), err)
 }
 
 // handOver gives each of the chosen rules to one of its holders.
@@ -108,10 +127,7 @@ func (s *tagScript) handOver(others neighbours, rules []LiveRule, chosen func(ho
 	}
 	for holder, received := range byHolder {
 		for keys := range slices.Chunk(slices.Sorted(maps.Keys(received)), RulesPerTag) {
-			// Without room the rules stay for good, which is better than a destroy that cannot finish.
-			if len(s.tags) < MaxTags {
-				s.add(handedOverMark.of(holder).tag(received.encode(keys)))
-			}
+			s.add(handedOverMark.of(holder).tag(received.encode(keys)))
 		}
 	}
 }
@@ -122,7 +138,7 @@ func (s *tagScript) handOver(others neighbours, rules []LiveRule, chosen func(ho
 func (d RuleSets) withdrawClaims(ctx context.Context, e edit) error {
 	tags, err := d.tags(ctx, e.live.GroupID)
 	if err != nil || !readNeighbours(tags, e.live.Name).unrecorded {
-		return conflictIfGone(err)
+		return err
 	}
 	own, script := readOwnSet(tags, e.live.Name), newTagScript(tags)
 	for _, named := range e.missing {

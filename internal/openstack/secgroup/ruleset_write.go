@@ -2,6 +2,7 @@ package secgroup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -27,18 +28,23 @@ func (e edit) tagSteps(marker string, restoring bool) (tagSteps, error) {
 		// A set that has done without a record so far keeps working at its size.
 		steps, peak = e.script(marker, restoring, false)
 	}
+	return steps, e.live.checkRoom(peak)
+}
+
+func (s RuleSet) checkRoom(peak int) error {
 	if peak <= MaxTags {
-		return steps, nil
+		return nil
 	}
-	return steps, fmt.Errorf("group %s has %d tags, this change needs room for %d, and Neutron allows %d. A set takes up to three tags, "+
-		"and one more for every %d rules unless it is exclusive and has no name. Remove some tags, gather prefixes in a "+
+	return fmt.Errorf("group %s has %d tags, this change needs room for %d, and Neutron allows %d. A set takes up to three tags, "+
+		"and one more for every %d rules unless it is exclusive and has no name. It needs spare ones to hand over rules that "+
+		"another set lists, and to change its name. Remove some tags, gather prefixes in a "+
 		"reconcile_address_group, make the change in smaller steps, or use a second group",
-		e.live.GroupName, len(e.live.tags), peak, MaxTags, RulesPerTag)
+		s.GroupName, len(s.tags), peak, MaxTags, RulesPerTag)
 }
 
 func (e edit) script(marker string, restoring, record bool) (steps tagSteps, peak int) {
 	own, s := e.live.own, newTagScript(e.live.tags)
-	owner, unfinished, exception := rulesMark.of(own.name), unfinishedMark.of(own.name), exceptionMark(own.name)
+	owner, unfinished := rulesMark.of(own.name), unfinishedMark.of(own.name)
 	hasWork := record || len(e.missing)+len(e.unwanted) > 0
 	if !slices.Contains(own.markers, marker) {
 		if own.unfinished || !own.marked() && !restoring && hasWork {
@@ -49,11 +55,7 @@ func (e edit) script(marker string, restoring, record bool) (steps tagSteps, pea
 		steps.claim = s.take()
 	}
 
-	isException := e.want.Exclusive == (own.name != "")
-	if isException {
-		s.add(exception.tag(marker))
-	}
-	s.removeKey(exception, func(value string) bool { return value != marker || !isException })
+	s.markException(own.name, e.want.Exclusive, marker)
 	s.removeKey(owner, isNot(marker))
 	s.removeKey(unfinished, isNot(marker))
 	if !record {
@@ -74,6 +76,7 @@ func (e edit) script(marker string, restoring, record bool) (steps tagSteps, pea
 	}
 	steps.hold = s.take()
 
+	e.planHandover(s)
 	s.record(own.name, after)
 	steps.release = s.take()
 
@@ -81,6 +84,14 @@ func (e edit) script(marker string, restoring, record bool) (steps tagSteps, pea
 	s.remove(unfinished.tag(marker))
 	steps.finish = s.take()
 	return steps, s.peak
+}
+
+func (s *tagScript) markException(set string, exclusive bool, marker string) {
+	key, isException := exceptionMark(set), exclusive == (set != "")
+	if isException {
+		s.add(key.tag(marker))
+	}
+	s.removeKey(key, func(value string) bool { return value != marker || !isException })
 }
 
 // holds returns what the tags list while rules are written, and afterwards.
@@ -103,19 +114,69 @@ func (e edit) holds(record bool) (during, after holds) {
 	return during, after
 }
 
+var errMarksChanged = retry.Conflict(errors.New("the rule set's tags have changed since they were read"))
+
+// current reads a set again from the primary. It is a conflict if the engine would no longer decide as it did.
+func (d RuleSets) current(ctx context.Context, object *engine.Object[RuleSet]) (RuleSet, error) {
+	seen := object.Live
+	group, err := d.fromPrimary(ctx, seen.GroupID)
+	if err != nil {
+		return RuleSet{}, err
+	}
+	live := readRuleSet(group, seen.names)
+	live.released = seen.released
+	sameMarks := slices.Equal(live.own.markers, seen.own.markers) && paused(group.Tags) == object.PauseMark
+	// The set's names came from the read as well.
+	renamed := slices.ContainsFunc(live.others.sets, func(set setMarks) bool {
+		return len(set.markers) == 1 && slices.Contains(seen.own.markers, set.markers[0])
+	})
+	if !sameMarks || renamed {
+		return RuleSet{}, errMarksChanged
+	}
+	return live, nil
+}
+
+func editOf(write engine.Write[RuleSetSpec, RuleSet], live RuleSet) edit {
+	if write.Spec.Rules == nil {
+		return edit{want: write.Spec, live: live}
+	}
+	e := newEdit(write.Spec, live, write.Declared, write.Policy.IfExists == engine.IfExistsAdopt)
+	e.limitTo(write.Changes)
+	return e
+}
+
 // Update implements [engine.Driver].
 func (d RuleSets) Update(ctx context.Context, write engine.Write[RuleSetSpec, RuleSet]) (engine.Reply[RuleSet], error) {
-	e := edit{want: write.Spec, live: write.Object.Live}
-	if write.Spec.Rules != nil {
-		e = newEdit(write.Spec, write.Object.Live, write.Declared, write.Policy.IfExists == engine.IfExistsAdopt)
-		e.limitTo(write.Changes)
+	return engine.Reply[RuleSet]{}, d.update(ctx, write)
+}
+
+func (d RuleSets) update(ctx context.Context, write engine.Write[RuleSetSpec, RuleSet]) error {
+	marker, restoring := write.Marker.String(), write.Reason == engine.ReasonRestore
+	e := editOf(write, write.Object.Live)
+	steps, noRoom := e.tagSteps(marker, restoring)
+	claimed := slices.Contains(e.live.own.markers, marker)
+	renames := claimed && len(e.live.own.markers) == 1 && e.live.needsRename(write.Spec.Name)
+	// An old read does no harm to a claim, which is read back, nor to a create, which Neutron checks.
+	onlyCreates := !renames && len(e.unwanted)+len(e.leftToOthers)+len(steps.hold)+len(steps.release) == 0
+	if claimed && !onlyCreates {
+		live, err := d.current(ctx, write.Object)
+		if err != nil {
+			return err
+		}
+		e = editOf(write, live)
+		steps, noRoom = e.tagSteps(marker, restoring)
 	}
-	steps, err := e.tagSteps(write.Marker.String(), write.Reason == engine.ReasonRestore)
-	if err != nil {
+	switch lostMarks := d.noteLostMarks(e, write.Reason); {
+	case renames:
+		return d.rename(ctx, write, e.live)
+	case lostMarks && claimed && len(e.unwanted) > 0:
+		return d.restoreAndStop(ctx, e, write)
+	case noRoom != nil:
 		// Another set that this run is destroying may free the room.
-		return engine.Reply[RuleSet]{}, retry.Blocked(err)
+		return retry.Blocked(noRoom)
+	default:
+		return d.carryOut(ctx, e, steps)
 	}
-	return engine.Reply[RuleSet]{}, d.carryOut(ctx, e, steps)
 }
 
 // carryOut creates and only then deletes, so that traffic which both the old and the new rules allow is never
@@ -151,12 +212,20 @@ func (d RuleSets) carryOut(ctx context.Context, e edit, steps tagSteps) (err err
 
 // Release implements [engine.Driver].
 func (d RuleSets) Release(ctx context.Context, object *engine.Object[RuleSet], marker string) (engine.Reply[RuleSet], error) {
-	live, script := object.Live, newTagScript(object.Live.tags)
-	// Beside a rival's marker, the holds are the rival's.
-	if !slices.ContainsFunc(object.Markers, isNot(marker)) {
-		script.record(live.Name, nil)
+	live := object.Live
+	tags, err := d.tags(ctx, live.GroupID)
+	if err != nil {
+		return engine.Reply[RuleSet]{}, err
 	}
-	script.unmark(live.Name, is(marker))
+	script := newTagScript(tags)
+	script.withdraw(live.names.contested, marker)
+	for _, name := range live.names.own {
+		// Beside a rival's marker, the holds are the rival's.
+		if !slices.ContainsFunc(readSet(tags, name).markers, isNot(marker)) {
+			script.record(name, nil)
+		}
+	}
+	script.withdraw(live.names.own, marker)
 	return engine.Reply[RuleSet]{}, d.writeTags(ctx, live.GroupID, script.take())
 }
 
@@ -183,6 +252,13 @@ func removal(want RuleSetSpec, live RuleSet, declared []string) edit {
 	return e
 }
 
+// checkRoomToRemove fails if a destroy has no room for the tags that hand its rules over.
+func (e edit) checkRoomToRemove() error {
+	script := newTagScript(e.live.tags)
+	e.planHandover(script)
+	return e.live.checkRoom(script.peak)
+}
+
 // Delete implements [engine.Driver]. It removes the set's rules and then its marks, and leaves the group.
 func (d RuleSets) Delete(ctx context.Context, write engine.Write[RuleSetSpec, RuleSet]) (engine.Reply[RuleSet], error) {
 	live := write.Object.Live
@@ -196,15 +272,31 @@ func (d RuleSets) Delete(ctx context.Context, write engine.Write[RuleSetSpec, Ru
 				Bullets(ports), wayOffPorts))
 		}
 	}
+	live, err := d.current(ctx, write.Object)
+	if err != nil {
+		return engine.Reply[RuleSet]{}, err
+	}
+	e = removal(write.Spec, live, write.Declared)
+	if d.noteLostMarks(e, write.Reason) && len(e.free()) > 0 {
+		return engine.Reply[RuleSet]{}, d.restoreAndStop(ctx, e, write)
+	}
+	if err := e.checkRoomToRemove(); err != nil {
+		return engine.Reply[RuleSet]{}, retry.Blocked(err)
+	}
 	script := newTagScript(live.tags)
-	script.record(live.Name, nil)
+	script.withdraw(live.names.contested, write.Marker.String())
+	for _, name := range live.names.own {
+		script.record(name, nil)
+	}
 	if err := d.letGo(ctx, e, script.take()); err != nil {
 		return engine.Reply[RuleSet]{}, err
 	}
 	if err := d.letGoOfReceived(ctx, e); err != nil {
 		return engine.Reply[RuleSet]{}, err
 	}
-	script.unmark(live.Name, always)
-	err := d.writeTags(ctx, live.GroupID, script.take())
+	for _, name := range live.names.own {
+		script.unmark(name, always)
+	}
+	err = d.writeTags(ctx, live.GroupID, script.take())
 	return engine.Reply[RuleSet]{Gone: err == nil}, err
 }

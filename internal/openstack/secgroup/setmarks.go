@@ -106,10 +106,12 @@ func exceptionMark(set string) markKey {
 }
 
 // readSets returns the sets that have a marker, in the order of their names.
-func readSets(tags []string) []setMarks {
+func readSets(tags []string) []setMarks { return setsWith(tags, rulesMark, unfinishedMark) }
+
+func setsWith(tags []string, keys ...markKey) []setMarks {
 	var names []string
 	for _, tag := range tags {
-		if name, ok := setOfTag(tag, rulesMark, unfinishedMark); ok {
+		if name, ok := setOfTag(tag, keys...); ok {
 			names = append(names, name)
 		}
 	}
@@ -130,8 +132,11 @@ type neighbours struct {
 	unrecorded bool
 }
 
-func readNeighbours(tags []string, name string) neighbours {
-	n := neighbours{sets: slices.DeleteFunc(readSets(tags), func(set setMarks) bool { return set.name == name }), holds: holds{}}
+// readNeighbours returns the sets of other names than the given ones. A set removes its marker last, so holds that
+// have none are those of a set that has lost it.
+func readNeighbours(tags []string, own ...string) neighbours {
+	sets := setsWith(tags, rulesMark, unfinishedMark, heldMark)
+	n := neighbours{sets: slices.DeleteFunc(sets, func(set setMarks) bool { return slices.Contains(own, set.name) }), holds: holds{}}
 	for _, set := range n.sets {
 		n.holds.merge(set.holds)
 		n.unrecorded = n.unrecorded || !set.recorded

@@ -64,6 +64,7 @@ func (n neutron) writeTags(ctx context.Context, groupID string, writes []tagWrit
 	for _, write := range writes {
 		switch err := n.writeTag(ctx, groupID, write); {
 		case err == nil || !write.wanted && openstack.HasType(err, "TagNotFound"):
+			n.learnt.unseen.note(groupID, fact{tag: write.tag}, write.wanted)
 		case openstack.HasType(err, groupNotFound, tagParentNotFound):
 			return conflictIfGone(err)
 		case openstack.Withheld(err) && !openstack.HasStatus(err, http.StatusForbidden):
@@ -100,7 +101,7 @@ func (n neutron) writeTag(ctx context.Context, groupID string, write tagWrite) e
 	})
 }
 
-func (n neutron) tags(ctx context.Context, groupID string) (tags []string, _ error) {
-	err := n.connection.Do(ctx, openstack.Request{Method: http.MethodGet, Path: []string{groupsPath, groupID, "tags"}, Member: "tags", Into: &tags})
-	return tags, err
+func (n neutron) tags(ctx context.Context, groupID string) ([]string, error) {
+	group, err := n.fromPrimary(ctx, groupID)
+	return group.Tags, err
 }
