@@ -212,6 +212,7 @@ func (d Groups) Update(ctx context.Context, write engine.Write[GroupSpec, Group]
 		reply.Object = observeGroup(edited)
 	}
 	script.removeKey(groupMark, isNot(marker))
+	script.removeKey(deletingMark, always)
 	script.remove(removed...)
 	script.add(added...)
 	if writes := script.take(); len(writes) > 0 {
@@ -256,6 +257,7 @@ func (d Groups) Release(ctx context.Context, object *engine.Object[Group], marke
 		}
 	}
 	script := newTagScript(wire.Tags)
+	script.removeKey(deletingMark, always)
 	script.removeKey(groupMark, is(marker))
 	return engine.Reply[Group]{}, d.writeTags(ctx, object.ID, script.take())
 }

@@ -1,6 +1,7 @@
 package secgroup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,13 +20,21 @@ const groupInUse = "SecurityGroupInUse"
 // Delete implements [engine.Driver].
 func (d Groups) Delete(ctx context.Context, write engine.Write[GroupSpec, Group]) (engine.Reply[Group], error) {
 	object := write.Object
-	harm, err := d.harmOfDelete(ctx, object)
+	if harm := harmOnGroup(object); harm != "" {
+		// The sets may be ones that this run is destroying too.
+		return engine.Reply[Group]{}, d.refuseDelete(ctx, object, harm)
+	}
+	// A group that loses a race to be created is too new for a rule to refer to it.
+	if !object.Incomplete && !d.learnt.fenced.Load(object.ID) {
+		return engine.Reply[Group]{}, d.fence(ctx, object)
+	}
+	harm, err := d.harmToReferrers(ctx, object)
 	if err != nil {
 		return engine.Reply[Group]{}, err
 	}
 	if harm != "" {
 		// The rules may belong to a group that this run is deleting too.
-		return engine.Reply[Group]{}, retry.Blocked(errors.New(harm))
+		return engine.Reply[Group]{}, d.refuseDelete(ctx, object, harm)
 	}
 	err = d.connection.Do(ctx, openstack.Request{
 		Method: http.MethodDelete, Path: []string{groupsPath, object.ID}, Revision: object.Live.wire.Revision,
@@ -35,9 +44,27 @@ func (d Groups) Delete(ctx context.Context, write engine.Write[GroupSpec, Group]
 		return engine.Reply[Group]{Gone: true}, nil
 	case openstack.HasType(err, groupInUse):
 		// A server's ports outlive it for a while.
+		d.learnt.fenced.Store(object.ID, false)
 		err = retry.Transient(fmt.Errorf("the group is still on %s", d.describePorts(ctx, object.ID)))
 	}
 	return engine.Reply[Group]{}, err
+}
+
+// fence moves the group's revision. The delete is conditional on that, and so fails until reads have caught up with
+// this write, and with it, with any rule from before that refers to the group.
+func (d Groups) fence(ctx context.Context, object *engine.Object[Group]) error {
+	write := tagWrite{string(deletingMark), !slices.Contains(object.Live.wire.Tags, string(deletingMark))}
+	if err := d.writeTags(ctx, object.ID, []tagWrite{write}); err != nil {
+		return err
+	}
+	d.learnt.fenced.Store(object.ID, true)
+	return retry.ErrAgain
+}
+
+func (d Groups) refuseDelete(ctx context.Context, object *engine.Object[Group], harm string) error {
+	script := newTagScript(object.Live.wire.Tags)
+	script.removeKey(deletingMark, always)
+	return cmp.Or(d.writeTags(ctx, object.ID, script.take()), retry.Blocked(errors.New(harm)))
 }
 
 // Advise implements [engine.Advisor].
@@ -64,23 +91,45 @@ func (d Groups) Advise(ctx context.Context, decision engine.Decision, _ GroupSpe
 	}}, nil
 }
 
+const wayDetach = `set on_destroy = "detach" to leave the group in place`
+
 // harmOfDelete says why a group that we hold must not be deleted, or returns nothing.
 func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group]) (string, error) {
-	const detach = `set on_destroy = "detach" to leave the group in place`
+	if harm := harmOnGroup(object); harm != "" {
+		return harm, nil
+	}
+	return d.harmToReferrers(ctx, object)
+}
+
+// ofAnotherOwner tells whether a set's marker has another owner than the group has.
+func ofAnotherOwner(group *engine.Object[Group]) func(marker string) bool {
+	return func(marker string) bool {
+		return !slices.ContainsFunc(group.Markers, func(own string) bool { return ownerOf(own) == ownerOf(marker) })
+	}
+}
+
+func harmOnGroup(object *engine.Object[Group]) string {
 	if object.Live.Name == defaultGroup {
-		return "Neutron keeps the default group for as long as the project exists; " + detach, nil
+		return "Neutron keeps the default group for as long as the project exists; " + wayDetach
 	}
-	// A rule set is ours if it has the owner that the group has.
-	anothers := func(marker string) bool {
-		return !slices.ContainsFunc(object.Markers, func(own string) bool { return ownerOf(own) == ownerOf(marker) })
-	}
-	for _, set := range readSets(object.Live.wire.Tags) {
-		if at := slices.IndexFunc(set.markers, anothers); at >= 0 {
+	tags := object.Live.wire.Tags
+	for _, set := range readNeighbours(tags).sets {
+		if !set.marked() {
+			return fmt.Sprintf("%s has lost its marker, may be another owner's and would go with it; apply that set, remove its other tags, or %s",
+				describeSet(set.name, object.Live.Name), wayDetach)
+		}
+		if at := slices.IndexFunc(set.markers, ofAnotherOwner(object)); at >= 0 {
 			return fmt.Sprintf("%s is owned by %q and would go with it; have that owner give it up, or %s",
-				describeSet(set.name, object.Live.Name), ownerOf(set.markers[at]), detach), nil
+				describeSet(set.name, object.Live.Name), ownerOf(set.markers[at]), wayDetach)
 		}
 	}
+	if len(tags) >= MaxTags && !slices.Contains(tags, string(deletingMark)) {
+		return fmt.Sprintf("it takes a spare tag to make sure that no new rule refers to it; remove one of its %d tags, or %s", len(tags), wayDetach)
+	}
+	return ""
+}
 
+func (d Groups) harmToReferrers(ctx context.Context, object *engine.Object[Group]) (string, error) {
 	referrers, err := d.referrers(ctx, object.Live.wire)
 	if err != nil {
 		return "", err
@@ -98,7 +147,7 @@ func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group]) 
 		switch {
 		case holder == nil:
 			outside = append(outside, fmt.Sprintf("rule %s in group %s", rule.ID, rule.GroupID))
-		case !isOnlyOurs(rule.meaning(), holder.Tags, anothers):
+		case !isOnlyOurs(rule.meaning(), holder.Tags, ofAnotherOwner(object)):
 			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s): %s", rule.ID, holder.Name, holder.ID, rule.meaning()))
 		case paused(holder.Tags):
 			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s), which carries %s: %s",
@@ -110,15 +159,15 @@ func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group]) 
 	}
 	slices.Sort(outside)
 	return "rules that are not this owner's to delete refer to it, and Neutron would delete them without a word:" +
-		Bullets(outside) + "Delete those rules first, or " + detach, nil
+		Bullets(outside) + "Delete those rules first, or " + wayDetach, nil
 }
 
 // isOnlyOurs reports whether one of our sets would delete a rule of the group with these tags, and no other owner's may hold it.
 func isOnlyOurs(rule Rule, tags []string, anothers func(marker string) bool) bool {
 	key, ours := holdKeyOf(rule.Key()), false
-	for _, set := range readSets(tags) {
+	for _, set := range readNeighbours(tags).sets {
 		switch {
-		case !slices.ContainsFunc(set.markers, anothers):
+		case set.marked() && !slices.ContainsFunc(set.markers, anothers):
 			ours = ours || set.holds[key] || set.exclusive
 		case set.holds.has(key) || !set.recorded && !readNeighbours(tags, set.name).holds[key]:
 			return false
@@ -155,7 +204,7 @@ func (d Groups) referrers(ctx context.Context, group wireGroup) ([]wireRule, err
 func (d RuleSets) GroupsUnder(ctx context.Context, spec RuleSetSpec) []string {
 	ids := map[string]bool{spec.GroupID: true}
 	if group, _ := d.recentGroup(ctx, spec.GroupID, true); group != nil {
-		live := observeRuleSet(*group, spec).Live
+		live := readRuleSet(*group, onlyName(spec.Name))
 		relationOf := live.Relations(spec, nil)
 		for _, found := range live.Rules {
 			if relation := relationOf(found); relation != Others && (relation != Unheld || spec.Exclusive) {

@@ -16,6 +16,8 @@ type markKey string
 const (
 	groupMark markKey = mark.OwnerKey
 	pauseMark markKey = mark.PauseKey
+	// deletingMark means nothing. It is written to move a group's revision (see [Groups.fence]).
+	deletingMark markKey = "reconcile_deleting"
 )
 
 func (k markKey) tag(marker string) string { return string(k) + "=" + marker }
@@ -58,7 +60,7 @@ func paused(tags []string) bool { return len(markers(tags, pauseMark)) > 0 }
 
 func reserved(tag string) bool {
 	_, ofSet := setOfTag(tag, setKeys...)
-	return ofSet || len(markers([]string{tag}, groupMark, pauseMark)) > 0
+	return ofSet || len(markers([]string{tag}, groupMark, pauseMark, deletingMark)) > 0
 }
 
 // ownerOf returns whose a marker is, or its text if it is malformed.
