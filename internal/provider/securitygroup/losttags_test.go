@@ -1,0 +1,130 @@
+package securitygroup_test
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+)
+
+const noRuleDeleted = "no rule was deleted"
+
+func (f fixture) replaceTags() { f.neutron.Retag(f.id, []string{""}, "another-tool") }
+
+func TestASetWhoseTagsWereReplacedDeletesNothingInTheApplyThatRestoresThem(t *testing.T) {
+	t.Parallel()
+	for name, ports := range map[string][]int{"destroy": nil, "update": {443}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			forEachKind(t, func(t *testing.T, f fixture, a team) {
+				b := f.team("b")
+				a.apply(t, 22, 80)
+				b.apply(t, 22)
+				f.replaceTags()
+				first := a.ApplyPlan(t.Context(), a.planOrDestroy(ports))
+				wantText(t, first.Warnings, "has lost its tags")
+				wantText(t, first.Errors, noRuleDeleted, "Apply the group's other rule sets")
+				f.wantPorts(t, 22, 80)
+
+				b.apply(t, 22)
+				a.ApplyPlan(t.Context(), a.planOrDestroy(ports)).OK(t)
+				f.wantPorts(t, append([]int{22}, ports...)...)
+				b.Destroy().OK(t)
+				f.wantPorts(t, ports...)
+			})
+		})
+	}
+}
+
+func TestAnExclusiveSetThatAdoptsLeavesTheRulesOfSetsWhoseTagsWentToo(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	platform, b := f.platform(), f.team("b")
+	platform.arguments = `if_exists = "adopt"`
+	platform.apply(t, 22)
+	b.apply(t, 443)
+	f.replaceTags()
+	wantText(t, platform.ApplyPlan(t.Context(), platform.plan(22)).Errors, noRuleDeleted)
+	f.wantPorts(t, 22, 443)
+	b.apply(t, 443)
+	platform.apply(t, 22)
+	platform.plan(22).Did(t, acctest.NoOp)
+	f.wantPorts(t, 22, 443)
+}
+
+func TestASetThatHasLostOnlyItsMarkerStillHoldsItsRules(t *testing.T) {
+	t.Parallel()
+	forEachKind(t, func(t *testing.T, f fixture, a team) {
+		b := f.team("b")
+		a.apply(t, 22)
+		b.apply(t, 22, 443)
+		f.neutron.Retag(f.id, []string{"reconcile_rules_owner:b"})
+		a.apply(t)
+		f.wantPorts(t, 22, 443)
+		b.apply(t, 22, 443)
+		b.Destroy().OK(t)
+		f.wantPorts(t)
+	})
+}
+
+func TestASetWhoseListWasRemovedOrPutBackToAnOlderOneRestoresItFirst(t *testing.T) {
+	t.Parallel()
+	for name, older := range map[string]bool{"removed": false, "older": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t)
+			a, b := f.team("a"), f.team("b")
+			a.apply(t, 443)
+			tags := f.neutron.Group(f.id).Tags
+			a.apply(t, 22, 80, 443)
+			b.apply(t, 22)
+			if f.neutron.Retag(f.id, []string{"reconcile_rules_held"}); older {
+				f.neutron.Retag(f.id, []string{""}, tags...)
+			}
+			wantText(t, a.ApplyPlan(t.Context(), a.plan(443)).Errors, noRuleDeleted)
+			f.wantPorts(t, 22, 80, 443)
+			b.apply(t, 22)
+			a.apply(t, 443)
+			f.wantPorts(t, 22, 443)
+			a.Destroy().OK(t)
+			b.Destroy().OK(t)
+			f.wantPorts(t)
+			f.wantNoTags(t)
+		})
+	}
+}
+
+func TestAHoldThatASetHasJustGivenUpIsNotTakenForALostOne(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	a, b := f.team("a"), f.team("b")
+	a.apply(t, 22)
+	b.apply(t, 22)
+	// The other team lets go at the same time, and the look that would find the rule free fails.
+	f.env.Intercept(proxy.On(http.MethodDelete, "reconcile_rules_held:a", proxy.First(1, proxy.Before(func(*proxy.Request) {
+		b.Destroy().OK(t)
+		f.env.Intercept(proxy.On(http.MethodPut, "", proxy.First(1, proxy.Status(http.StatusServiceUnavailable))))
+	}))))
+	a.Destroy().OK(t)
+	f.wantPorts(t)
+	f.wantNoTags(t)
+}
+
+func TestADestroyWhoseTagsAreReplacedAfterItsPlanDeletesNothing(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	a := f.team("a")
+	f.neutron.AddRules(f.id, acctest.TCP(25, "10.0.0.0/8"))
+	a.apply(t, 22, 25)
+	tags, destroy := slices.Sorted(slices.Values(f.neutron.Group(f.id).Tags)), a.PlanDestroy()
+	f.neutron.Retag(f.id, []string{""})
+	wantText(t, a.ApplyPlan(t.Context(), destroy).Errors, noRuleDeleted)
+	if restored := slices.Sorted(slices.Values(f.neutron.Group(f.id).Tags)); !slices.Equal(restored, tags) {
+		t.Errorf("the tags are %q, want %q", restored, tags)
+	}
+	f.wantPorts(t, 22, 25)
+	a.Destroy().OK(t)
+	f.wantPorts(t, 25)
+}
