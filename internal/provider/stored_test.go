@@ -117,6 +117,17 @@ func TestRulesStoredWithASensitiveFieldOpenInAnApplyWithoutARefresh(t *testing.T
 	}
 }
 
+func TestRulesStoredDuringAPauseOpenWithAnEmptyPlan(t *testing.T) {
+	t.Parallel()
+	w, env := withRulesAsObjects(t, "paused", onlySSH)
+	acctest.WantText(t, w.WantEmptyPlan(), "ingress tcp 443 from 10.0.0.0/8")
+	w.Write("main.tf", strings.Replace(w.Read("main.tf"), "= true", "= false", 1))
+	w.Apply()
+	if writes := env.Writes(); len(writes) != 1 || !strings.Contains(string(writes[0].Body), "443") {
+		t.Errorf("ending the pause wrote %v, want the missing rule", writes)
+	}
+}
+
 func recordState(s *stage, w *acctest.Workspace) {
 	w.Apply()
 	claim := claimOf(s.Inspect().Marker)

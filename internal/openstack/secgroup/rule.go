@@ -33,9 +33,6 @@ type Rule struct {
 	group, addressGroup string
 }
 
-// IPv6 reports the rule's ethertype.
-func (r Rule) IPv6() bool { return r.ipv6 }
-
 // Fields returns the canonical spelling.
 func (r Rule) Fields() Fields {
 	f := Fields{
@@ -58,17 +55,6 @@ func (r Rule) Fields() Fields {
 		f[RemotePrefix] = r.prefix.String()
 	}
 	return f
-}
-
-// Spells reports whether text is a way to write one of this rule's fields.
-func (r Rule) Spells(field Field, text string) bool {
-	f := r.Fields()
-	if f[field] == text {
-		return true
-	}
-	f[field] = text
-	other, problems := Parse(f)
-	return other == r && problems.Valid()
 }
 
 func (r Rule) everyPort() bool { return r.low == firstPort && r.high == lastPort }

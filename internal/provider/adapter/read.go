@@ -42,6 +42,7 @@ func (r *managed[M, S, L]) refresh(ctx context.Context, c codec[M], state *insta
 	if !r.session.ready() && !unread {
 		return asItWas
 	}
+	kept.upgradeConfigured(ctx, r.kind.Upgrades)
 	state.own, kept.Configured = kept.configured(state.own), nil
 	request := engine.Request[S]{Spec: r.spec(ctx, c, state.own), Policy: r.session.policy(&state.lifecycle), Record: kept.record(&state.lifecycle)}
 	if kept.Format == 0 && !diags.HasError() {

@@ -65,3 +65,24 @@ func upgraded(ctx context.Context, stored *tfprotov6.RawState, whole tftypes.Typ
 	}
 	return tftypes.NewValue(whole, all), nil
 }
+
+// upgradeConfigured converts the values in private state, which Terraform does not pass to an upgrade.
+func (p *private) upgradeConfigured(ctx context.Context, upgrades []Upgrade) {
+	for _, u := range upgrades {
+		packed, kept := p.Configured[u.Attribute]
+		if !kept {
+			continue
+		}
+		// A value that does not decode has a later type already.
+		value, err := tfprotov6.DynamicValue{MsgPack: packed}.Unmarshal(u.From.TerraformType(ctx))
+		if err == nil {
+			value, err = u.apply(ctx, value)
+		}
+		if err != nil {
+			continue
+		}
+		if converted, err := tfprotov6.NewDynamicValue(value.Type(), value); err == nil {
+			p.Configured[u.Attribute] = converted.MsgPack
+		}
+	}
+}

@@ -55,8 +55,7 @@ func TestTheExamplesMakeTheRulesThatTheyShow(t *testing.T) {
 	wantRules(t, named("database"), "egress IPv6 udp 53 53 2001:db8::53/128", "ingress IPv4 tcp 5432 5432 10.1.0.0/16",
 		"ingress IPv4 tcp 9100 9100 10.2.0.7/32", "ingress IPv4 tcp 9187 9187 10.2.0.7/32")
 	wantRules(t, named("cache"), "egress IPv4 10.0.0.0/8", "ingress IPv4 tcp 6379 6379 10.1.0.0/16")
-	offices := neutron.AddressGroupsNamed("offices")[0].ID
-	wantRules(t, named("bastion"), "ingress IPv4 tcp 22 22 "+offices, "ingress IPv6 tcp 22 22 "+offices)
+	wantRules(t, named("bastion"), "ingress IPv4 tcp 22 22 192.0.2.0/24", "ingress IPv4 tcp 22 22 198.51.100.7/32", "ingress IPv6 tcp 22 22 2001:db8:1::/48")
 	wantText(t, strings.Join(named("k8s-workers").RuleLines(), ";"), "tcp 10250 10250 "+named("k8s-control-plane").ID, "tcp 30000 32767 "+named("k8s-balancer").ID)
 
 	// Another team's state shares the group.

@@ -75,7 +75,7 @@ func TestAnEntryOfRulesThatIsUnknownIsNamedInThePlan(t *testing.T) {
 	id, w := acctest.NeutronOf(t, env).CreateGroup("web"), acctest.NewWorkspace(t, env)
 	w.Init(acctest.ResourceBlock("terraform_data", "rule", `input = { direction = "egress", protocol = "any", remote_ip_prefix = "10.0.0.0/8" }`),
 		acctest.ResourceBlock(rulesType, "web", `security_group_id = "`+id+`"`, "rules = { later = terraform_data.rule.output }"))
-	wantText(t, w.Apply(), "Rules are not known until apply", "- later")
+	wantText(t, w.Apply(), `+ "later" = (known after apply)`)
 	w.WantEmptyPlan()
 }
 

@@ -59,6 +59,7 @@ func TestAnAddressIsOneWriteAndASpellingIsNone(t *testing.T) {
 	f := newFixture(t)
 	group := f.resource(addressesType)
 	group.Apply(offices("192.0.2.7", "2001:DB8::/32")).OK(t)
+	f.Settings = vouchingFor(f.Settings)
 	f.Apply(lines(f.id, "ingress tcp 22 from addresses "+group.Attribute("id"))).OK(t)
 	group.Plan(offices("192.0.2.7/32", "192.0.2.7", "2001:db8:0::/32")).Did(t, acctest.NoOp)
 	for _, step := range []struct {

@@ -25,9 +25,6 @@ func (p *ruleSetPlan) diagnostics() diag.Diagnostics {
 	warn("ICMP type 0 with code 0 is only an echo reply", "The OpenStack provider takes 0 and 0 for all of ICMP. Here they allow nothing but replies "+
 		`to ping:%sFor all of ICMP, write "icmp all" in a line, or leave both ports of a rule unset.`, p.echoReplies(had))
 
-	warn("Rules are not known until apply", "Terraform's plan may not show these entries, and the apply writes whatever they turn out to be:%s"+
-		"A line in allow always shows.", p.unknownRules())
-
 	sameSet := p.State != nil && sameID(p.Plan.GroupID.ValueString(), p.State.GroupID.ValueString()) && p.Plan.Name.Equal(p.State.Name)
 	if sameSet {
 		renamed, redescribed := p.sameRules()
@@ -52,18 +49,6 @@ func (p *ruleSetPlan) diagnostics() diag.Diagnostics {
 		}
 	}
 	return diags
-}
-
-// unknownRules lists the elements of rules that are unknown as a whole.
-func (p *ruleSetPlan) unknownRules() []string {
-	var keys []string
-	for key, element := range p.Config.Rules.Elements() {
-		if element.IsUnknown() {
-			keys = append(keys, key)
-		}
-	}
-	slices.Sort(keys)
-	return keys
 }
 
 func (p *ruleSetPlan) echoReplies(had map[secgroup.Rule]bool) []string {

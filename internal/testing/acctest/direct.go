@@ -146,7 +146,7 @@ func (d *Direct) plan(ctx context.Context, s *session, config tftypes.Value) Pla
 func (d *Direct) load(ctx context.Context, s *session) {
 	if d.InState() {
 		raw := &tfprotov6.RawState{JSON: must(stateJSON(d.state))(d.t)}
-		s.ok(must(s.UpgradeResourceState(ctx, &tfprotov6.UpgradeResourceStateRequest{TypeName: d.typeName, RawState: raw}))(d.t).Diagnostics)
+		s.ok(must(s.UpgradeResourceState(ctx, &tfprotov6.UpgradeResourceStateRequest{TypeName: d.typeName, Version: s.schema.Version, RawState: raw}))(d.t).Diagnostics)
 	}
 }
 
