@@ -37,7 +37,6 @@ type Client struct {
 	fixed, recent memo
 	written       atomic.Bool
 	watches       watches
-	plan          plan
 	createdAt     syncmap.Map[Ref, time.Time]
 }
 

@@ -13,7 +13,7 @@ import (
 
 // GroupVersions lists what the cluster serves, with each group's versions in its order of preference.
 func (c *Client) GroupVersions(ctx context.Context) ([]schema.GroupVersion, error) {
-	served, err := discover[metav1.APIGroupList](ctx, c, Kind{})
+	served, err := remember(ctx, &c.fixed, "groups", func() (metav1.APIGroupList, error) { return discover[metav1.APIGroupList](ctx, c, Kind{}) })
 	var all []schema.GroupVersion
 	for _, group := range served.Groups {
 		for _, version := range group.Versions {
@@ -25,7 +25,9 @@ func (c *Client) GroupVersions(ctx context.Context) ([]schema.GroupVersion, erro
 
 // NamespacedKinds lists the kinds of one version of a group that live in namespaces and can be listed.
 func (c *Client) NamespacedKinds(ctx context.Context, version schema.GroupVersion) ([]Kind, error) {
-	served, err := discover[metav1.APIResourceList](ctx, c, Kind{Resource: version.WithResource("")}, version.Group, version.Version)
+	served, err := remember(ctx, &c.fixed, "kinds of "+version.String(), func() (metav1.APIResourceList, error) {
+		return discover[metav1.APIResourceList](ctx, c, Kind{Resource: version.WithResource("")}, version.Group, version.Version)
+	})
 	var kinds []Kind
 	for _, resource := range served.APIResources {
 		if resource.Namespaced && !strings.Contains(resource.Name, "/") && slices.Contains(resource.Verbs, "list") {

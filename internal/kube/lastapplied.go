@@ -43,7 +43,7 @@ func Baseline[T any](want, live T, object *Object, declared []string) T {
 // RecordDiffers returns the change that brings the record up to date, for an apply that writes none of the fields.
 func RecordDiffers[T comparable](want, live T, object *Object) []diff.Change {
 	if applied := Baseline(want, live, object, nil); applied != want {
-		return []diff.Change{{Field: "last applied", From: encode(applied), To: encode(want)}}
+		return []diff.Change{{Field: "last applied", From: encode(applied), To: encode(want), Bookkeeping: true}}
 	}
 	return nil
 }

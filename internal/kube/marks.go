@@ -105,6 +105,19 @@ func MarkMadeHere(object *Object) { SetLabel(object, managedByLabel, Manager) }
 // MadeHere reports whether an object has the label of MarkMadeHere.
 func MadeHere(object *Object) bool { return object.GetLabels()[managedByLabel] == Manager }
 
+// MayBeOwnedBy reports whether a resource of an owner may hold an object: it has that owner's marker, or has none
+// and was written by this provider. An empty owner stands for any.
+func MayBeOwnedBy(owner string, object metav1.Object) bool {
+	if text, marked := object.GetLabels()[mark.OwnerKey]; marked {
+		marker, _ := mark.Parse(text)
+		return owner == "" || marker.Owner == owner
+	}
+	return slices.ContainsFunc(object.GetManagedFields(), func(fields metav1.ManagedFieldsEntry) bool { return fields.Manager == Manager })
+}
+
+// Marked reports whether an object has anyone's marker.
+func Marked(object *Object) bool { return object.GetLabels()[mark.OwnerKey] != "" }
+
 // Disclaim takes a marker off the object.
 func Disclaim(object *Object, marker string) {
 	if object.GetLabels()[mark.OwnerKey] == marker {

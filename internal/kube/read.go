@@ -79,6 +79,19 @@ func (c *Client) SharedList(ctx context.Context, ref Ref) ([]*Object, error) {
 	return remember(ctx, &c.recent, ref.key(), func() ([]*Object, error) { return c.List(ctx, ref) })
 }
 
+// Reader is how a check that runs both in the plan and before a write sees the cluster.
+type Reader struct {
+	// Get returns nil for an object that is absent.
+	Get  func(context.Context, Ref) (*Object, error)
+	List func(context.Context, Ref) ([]*Object, error)
+}
+
+// Now reads the cluster as it is.
+func (c *Client) Now() Reader { return Reader{Get: c.Get, List: c.List} }
+
+// Shared reads it once for all the resources of a plan.
+func (c *Client) Shared() Reader { return Reader{Get: c.SharedGet, List: c.SharedList} }
+
 // Find answers a query. A shared one comes from one listing of the object's kind and namespace, until
 // the run starts to write and each listing would serve only once. Any other comes from a watch, if one has
 // news of the object: a write that rests on stale news fails its condition, and the next look is exact.

@@ -25,6 +25,10 @@ func (a Address) String() string {
 // ImportID is "<Kind>.<group>/<namespace>/<name>".
 func (a Address) ImportID() string { return a.Kind.String() + "/" + a.Namespace + "/" + a.Name }
 
+func addressOf(object *kube.Object) Address {
+	return Address{Kind: object.GroupVersionKind().GroupKind(), Namespace: object.GetNamespace(), Name: object.GetName()}
+}
+
 // ParseID reads an import ID.
 func ParseID(id string) (Address, error) {
 	kind, rest, _ := strings.Cut(id, "/")

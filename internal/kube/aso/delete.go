@@ -3,13 +3,13 @@ package aso
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/retry"
 )
 
 func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Live]) (reply, error) {
@@ -17,6 +17,13 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Live]) (rep
 	kind, err := d.resolve(ctx, found.Live.Object.GroupVersionKind())
 	if err != nil {
 		return reply{}, err
+	}
+	if found.Phase != engine.Terminating {
+		if children, err := d.children(ctx, d.client.Now(), found.Live); err != nil {
+			return reply{}, err
+		} else if len(children) > 0 {
+			return reply{}, retry.Blocked(hasChildren(children))
+		}
 	}
 	// Of two objects for one Azure resource that go in one run, the second must see that the first has let go.
 	done, err := d.client.Queue(ctx, kind.Named("", strings.ToLower(cmp.Or(found.Live.AzureID(), found.ID))))
@@ -28,8 +35,11 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Live]) (rep
 	if err != nil {
 		return reply{}, err
 	}
-	disowned := twin != nil || found.Live.abandoned() || write.Reason == reasonOtherName && found.Live.ownPolicy() != policySkip
-	if found.Live.policyDrifted() || disowned && found.Phase != engine.Terminating {
+	// A leftover that has made nothing yet may stand for what someone else has made since.
+	unproven := write.Reason == engine.ReasonLeftover && found.Live.azure.neverProvisioned && found.Live.ownPolicy() != policySkip
+	disowned := twin != nil || found.Live.abandoned() || unproven
+	disowns := disowned && found.Phase != engine.Terminating
+	if disowns || found.Live.policyDrifted() {
 		// The Azure resource would go with the object. The engine calls again for the delete itself.
 		return d.patch(ctx, found.Live, func(edited *kube.Object) {
 			kube.SetAnnotation(edited, policyAnnotation, policySkip)
@@ -49,7 +59,7 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Live]) (rep
 // twinOf returns another object that manages the Azure resource which this one's delete would take along, or nil.
 // It looks as far as the credentials may list.
 func (d driver) twinOf(ctx context.Context, kind kube.Kind, live Live) (*Live, error) {
-	if !live.manages() || live.Policy() == policyDetach {
+	if !live.deletesInAzure() {
 		return nil, nil
 	}
 	all, err := d.client.Recent(ctx, kind.In(""))
@@ -89,28 +99,4 @@ func (l Live) manages() bool {
 	return l.azure.state == externalManaged && !inheritsSkip && l.AzureID() != "" && !kube.Terminating(l.Object)
 }
 
-func (d driver) Advise(ctx context.Context, decision engine.Decision, _ Spec, found *object) ([]engine.Notice, error) {
-	if decision.Action != engine.ActionDelete {
-		return nil, nil
-	}
-	if found.Live.abandoned() {
-		return []engine.Notice{{
-			Summary: "Deleting an ASO object that never became ready leaves Azure as it is",
-			Detail: fmt.Sprintf("The operator gave up on %s, so whatever has its name in Azure may be someone else's by now. "+
-				`If the failed create left something there, delete that yourself, or take it over with if_exists = "adopt".`, found.Live.address),
-		}}, nil
-	}
-	kind, err := d.resolve(ctx, found.Live.Object.GroupVersionKind())
-	if err != nil {
-		return nil, err
-	}
-	twin, err := d.twinOf(ctx, kind, found.Live)
-	if twin == nil {
-		return nil, err
-	}
-	return []engine.Notice{{
-		Summary: "Another ASO object manages the same Azure resource",
-		Detail: fmt.Sprintf("The %s is managed by %s and by %s. It is deleted with the last of them, which may be in this plan too.",
-			found.Live.azure.name, found.Live.address, twin.address),
-	}}, nil
-}
+func (l Live) deletesInAzure() bool { return l.manages() && l.Policy() != policyDetach }

@@ -23,6 +23,9 @@ type (
 	reply  = engine.Reply[Live]
 )
 
+// Noun names the type, in messages and in the ledger.
+const Noun = "ASO object"
+
 type driver struct {
 	kube.Scoper
 	client *kube.Client
@@ -38,7 +41,7 @@ var _ interface {
 
 // Type returns the driver for a cluster.
 func Type(client *kube.Client) engine.ObjectType[Spec, Live] {
-	return engine.ObjectType[Spec, Live]{Noun: "ASO object", Driver: driver{client, client}}
+	return engine.ObjectType[Spec, Live]{Noun: Noun, Driver: driver{client, client}}
 }
 
 // List returns the objects of a kind, in one namespace or in all.
@@ -80,16 +83,20 @@ func (d driver) resolve(ctx context.Context, gvk schema.GroupVersionKind) (kube.
 }
 
 func (d driver) Observe(ctx context.Context, query engine.Query[Spec]) (*object, error) {
+	found, err := d.find(ctx, query)
+	if found == nil || err != nil {
+		return nil, err
+	}
+	return d.observe(ctx, found)
+}
+
+func (d driver) find(ctx context.Context, query engine.Query[Spec]) (*kube.Object, error) {
 	want := query.Spec
 	kind, err := d.resolve(ctx, want.Kind.WithVersion(want.Manifest.Version))
 	if err != nil {
 		return nil, err
 	}
-	found, err := kube.Find(ctx, d.client, kind.Named(want.Namespace, want.Name), query)
-	if found == nil || err != nil {
-		return nil, err
-	}
-	return d.observe(ctx, found)
+	return kube.Find(ctx, d.client, kind.Named(want.Namespace, want.Name), query)
 }
 
 // observe adds the policy that an object inherits.

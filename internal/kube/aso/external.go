@@ -21,7 +21,7 @@ const (
 	reasonManage       engine.Reason = "the operator is to manage the Azure resource"
 	reasonMarkObserved engine.Reason = "a resource uses the observe-only object"
 	reasonOldAnswer    engine.Reason = "the operator's word that there is no Azure resource may be old"
-	reasonOtherName    engine.Reason = "the operator lets no update change the Azure name or the owner"
+	reasonUnseen       engine.Reason = "the plan did not show what the adoption overwrites in Azure"
 	reasonUnchecked    engine.Reason = "the operator cannot say whether the resource exists"
 )
 
@@ -45,6 +45,8 @@ type external struct {
 	unchecked bool
 	// markers and tools are the marks on a resource that was found, as in [engine.Observation].
 	markers, tools []string
+	// overwrites is what managing a resource that was found would replace.
+	overwrites []diff.Change
 	// neverProvisioned says that the object came from Create, has never managed a resource that exists and is
 	// not marked as observed, so that changing or removing it loses nothing.
 	neverProvisioned bool
@@ -87,14 +89,8 @@ func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine
 				Detail:  fmt.Sprintf("The apply tells the operator of %s to stop acting on it, and writes nothing else.", found.Live.address),
 			}
 		}
-	case s.Intent == engine.IntentCreate && d.Ownership == engine.SameOwner && azure.neverProvisioned && !azure.paused && d.Action == engine.ActionAdopt:
-		if azure.state == externalAbsent {
-			return d.With(engine.ActionDelete, reasonOldAnswer)
-		}
-		if slices.ContainsFunc(s.Changes, func(c diff.Change) bool { return c.Immutable }) {
-			return d.With(engine.ActionDelete, reasonOtherName)
-		}
-		return d.With(engine.ActionAdopt, engine.ReasonLeftover)
+	case s.Intent == engine.IntentCreate && d.Ownership == engine.SameOwner && azure.neverProvisioned && !azure.paused:
+		return decideUnfinished(s, d, found.Live)
 	case d.Reason == engine.ReasonImmutable:
 		d.Notice = &engine.Notice{
 			Summary: "ASO object cannot be pointed at another Azure resource",
@@ -109,6 +105,28 @@ func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine
 	case azure.state == externalFound && (asWanted || d.Action == engine.ActionAdopt):
 		// An update goes first, since it may point the object at another resource.
 		return decideFound(s, d, found.Live)
+	}
+	return d
+}
+
+// decideUnfinished is for a create that finds an object which another create of our owner has not finished.
+func decideUnfinished(s engine.Situation, d engine.Decision, live Live) engine.Decision {
+	uses := d.Reason == engine.ReasonUsed && live.azure.state != externalFound
+	resumes := s.Policy.Resume || s.Sibling == engine.SiblingLeaves
+	switch {
+	case uses && resumes:
+		// There may be no Azure resource to use, and deleting the object loses nothing.
+		d = d.With(engine.ActionDelete, engine.ReasonLeftover)
+	case uses && s.Progress != nil:
+		// A plan cannot tell this from the replacement of a tainted resource, which deletes the object first.
+		d = d.With(engine.ActionRefuse, engine.ReasonExists)
+		d.Notice = &engine.Notice{
+			Summary: "ASO object has no Azure resource to use",
+			Detail: fmt.Sprintf("Another create of this owner has made %s, and has not finished. Apply again once it has or, "+
+				"if that run died, with RECONCILE_RESUME=true.", live.address),
+		}
+	case d.Action == engine.ActionAdopt && live.azure.state == externalAbsent:
+		d = d.With(engine.ActionDelete, reasonOldAnswer)
 	}
 	return d
 }
@@ -131,6 +149,18 @@ func decideFound(s engine.Situation, d engine.Decision, live Live) engine.Decisi
 	case !used && s.Policy.IfExists != engine.IfExistsAdopt:
 		d = d.With(engine.ActionRefuse, ReasonExternalExists)
 		d.Notice = refusal(live, "a resource that already exists", "is there already", `set if_exists = "adopt" to take it over`)
+	case !used && s.Intent == engine.IntentCreate && len(azure.overwrites) > 0 && len(d.Changes) == 0:
+		// Only the operator can look at Azure, and only through an object, so a create's plan has nothing to show.
+		d = d.With(engine.ActionRefuse, reasonUnseen)
+		d.Notice = &engine.Notice{
+			Summary: "ASO object would overwrite values in Azure",
+			Detail: fmt.Sprintf("%s stands for the %s, which was left as it is, since no plan has shown these changes:\n  - %s\n"+
+				`Make the manifest match. Or apply if_exists = "use" first, which lists them in drift, and then "adopt".`,
+				live.address, azure.name, strings.Join(diff.Describe(azure.overwrites), "\n  - ")),
+		}
+	case !used && len(unseen(s, azure.overwrites)) > 0:
+		d = d.With(engine.ActionRefuse, engine.ReasonUnplanned)
+		d.Changes = unseen(s, azure.overwrites)
 	case d.Action != engine.ActionNothing:
 		// The object is claimed first.
 	case used && azure.neverProvisioned:
@@ -141,7 +171,7 @@ func decideFound(s engine.Situation, d engine.Decision, live Live) engine.Decisi
 		d = d.With(engine.ActionNothing, engine.ReasonUsed)
 	default:
 		d = d.With(engine.ActionAdopt, reasonManage)
-		d.Changes = []diff.Change{diff.Changed(azure.name, "not managed", "adopted")}
+		d.Changes = append([]diff.Change{diff.Changed(azure.name, "not managed", "adopted")}, azure.overwrites...)
 	}
 	if d.Action == engine.ActionRefuse && s.Intent == engine.IntentCreate && d.Ownership == engine.Held && azure.neverProvisioned {
 		d.Action = engine.ActionDelete

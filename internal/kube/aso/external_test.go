@@ -22,6 +22,7 @@ func TestTheResourceBehindAnObjectIsManagedOnlyWhenItIsOurs(t *testing.T) {
 		skipped = external{state: externalFound}
 		theirs  = external{state: externalFound, neverProvisioned: true, tools: []string{"capz:other"}}
 		handed  = external{state: externalFound, neverProvisioned: true, tools: []string{"capz:old"}}
+		differs = external{state: externalFound, neverProvisioned: true, overwrites: []diff.Change{diff.Changed("sku", "big", "small")}}
 		unmade  = external{state: externalManaged, neverProvisioned: true}
 		managed = external{state: externalManaged}
 		stopped = external{state: externalManaged, paused: true}
@@ -32,6 +33,7 @@ func TestTheResourceBehindAnObjectIsManagedOnlyWhenItIsOurs(t *testing.T) {
 		azure                               external
 		marker                              string
 		edited, paused, pauseMark, imported bool
+		resume, applying                    bool
 		want                                engine.Action
 		reason                              engine.Reason
 	}{
@@ -46,7 +48,7 @@ func TestTheResourceBehindAnObjectIsManagedOnlyWhenItIsOurs(t *testing.T) {
 			intent: keep, ifExists: fail, azure: found, want: engine.ActionRefuse, reason: ReasonExternalExists,
 		},
 		"fail never removes an object that has been in service": {
-			intent: create, ifExists: fail, azure: skipped, marker: deadRun, want: engine.ActionRefuse, reason: ReasonExternalExists,
+			intent: create, ifExists: fail, azure: skipped, marker: deadRun, resume: true, want: engine.ActionRefuse, reason: ReasonExternalExists,
 		},
 		"an import does not adopt the resource": {
 			intent: keep, ifExists: fail, azure: skipped, marker: unmarked, imported: true,
@@ -62,9 +64,30 @@ func TestTheResourceBehindAnObjectIsManagedOnlyWhenItIsOurs(t *testing.T) {
 		"adopt leaves another owner's": {
 			intent: create, ifExists: adopt, azure: theirs, want: engine.ActionDelete, reason: ReasonExternalForeign,
 		},
-		"a dead run's answer is asked again": {intent: create, ifExists: use, azure: absent, marker: deadRun, want: engine.ActionDelete, reason: reasonOldAnswer},
-		"a dead run's object is resumed":     {intent: create, ifExists: use, azure: found, marker: deadRun, want: engine.ActionAdopt, reason: engine.ReasonLeftover},
-		"a failed create takes its cure":     {intent: create, ifExists: fail, azure: unmade, marker: deadRun, edited: true, want: engine.ActionAdopt, reason: engine.ReasonLeftover},
+		"a create overwrites nothing in Azure": {intent: create, ifExists: adopt, azure: differs, want: engine.ActionDelete, reason: reasonUnseen},
+		"an update may":                        {intent: keep, ifExists: adopt, azure: differs, want: engine.ActionAdopt, reason: reasonManage},
+		"but not what its plan did not see": {
+			intent: keep, ifExists: adopt, azure: differs, applying: true, want: engine.ActionRefuse, reason: engine.ReasonUnplanned,
+		},
+		"a dead run's object is left without a resume": {
+			intent: create, ifExists: fail, azure: absent, marker: deadRun, want: engine.ActionRefuse, reason: engine.ReasonExists,
+		},
+		"a dead run's answer is asked again": {
+			intent: create, ifExists: fail, azure: absent, marker: deadRun, resume: true, want: engine.ActionDelete, reason: reasonOldAnswer,
+		},
+		"a dead run's object is resumed": {
+			intent: create, ifExists: fail, azure: found, marker: deadRun, resume: true, want: engine.ActionAdopt, reason: engine.ReasonLeftover,
+		},
+		"a failed create takes its cure": {
+			intent: create, ifExists: fail, azure: unmade, marker: deadRun, resume: true, edited: true, want: engine.ActionAdopt, reason: engine.ReasonLeftover,
+		},
+		"use reads what a dead run found": {intent: create, ifExists: use, azure: found, marker: deadRun, want: engine.ActionNothing, reason: engine.ReasonUsed},
+		"use does not succeed with nothing in Azure": {
+			intent: create, ifExists: use, azure: absent, marker: deadRun, applying: true, want: engine.ActionRefuse, reason: engine.ReasonExists,
+		},
+		"use starts again under a resume": {
+			intent: create, ifExists: use, azure: absent, marker: deadRun, resume: true, want: engine.ActionDelete, reason: engine.ReasonLeftover,
+		},
 		"an object in service is not overwritten": {
 			intent: create, ifExists: fail, azure: managed, marker: deadRun, edited: true, want: engine.ActionRefuse, reason: engine.ReasonExists,
 		},
@@ -84,13 +107,16 @@ func TestTheResourceBehindAnObjectIsManagedOnlyWhenItIsOurs(t *testing.T) {
 		"destroy removes an observe-only object": {intent: destroy, ifExists: use, azure: found, want: engine.ActionDelete},
 	} {
 		situation := engine.Situation{
-			Intent: c.intent, Policy: engine.Policy{IfExists: c.ifExists, Paused: c.paused},
+			Intent: c.intent, Policy: engine.Policy{IfExists: c.ifExists, Paused: c.paused, Resume: c.resume},
 			Owners: engine.Owners{Current: "us", Previous: []string{"capz:old"}},
 			Record: engine.Record{Claim: "mine", Imported: c.imported},
 			Object: &engine.Observation{PauseMark: c.pauseMark},
 		}
 		if c.marker != unmarked {
 			situation.Object.Markers = []string{cmp.Or(c.marker, "us.mine")}
+		}
+		if c.applying {
+			situation.Progress = &engine.Progress{}
 		}
 		if c.edited {
 			situation.Changes = []diff.Change{diff.Changed("spec.location", "east", "west")}

@@ -75,7 +75,7 @@ func observe(found *kube.Object) (*engine.Object[Live], error) {
 			break
 		}
 	}
-	address := Address{Kind: found.GroupVersionKind().GroupKind(), Namespace: found.GetNamespace(), Name: found.GetName()}
+	address := addressOf(found)
 	observation := kube.Observation(address.ImportID(), found)
 	switch {
 	case observation.Phase == engine.Terminating:
@@ -91,6 +91,10 @@ func observe(found *kube.Object) (*engine.Object[Live], error) {
 		observation.Phase, observation.Status = engine.Pending, ready.String()
 	}
 	live.address, live.azure = address, live.external(ready)
+	observation.Drift = live.azure.overwrites
+	for _, change := range live.azure.overwrites {
+		observation.Parts = append(observation.Parts, partOf(change))
+	}
 	return &engine.Object[Live]{Observation: observation, Live: live}, nil
 }
 
@@ -100,7 +104,7 @@ func (l Live) external(ready *kube.Condition) external {
 	case l.unpausedPolicy() != policySkip:
 		azure.state, azure.paused = externalManaged, l.ownPolicy() == policySkip
 	case ready.True():
-		azure.state = externalFound
+		azure.state, azure.overwrites = externalFound, l.overwrites()
 		entraID, _, _ := unstructured.NestedString(l.Object.Object, "status", "entraID")
 		azure.unchecked = l.Object.GroupVersionKind().Group == entraGroup && entraID == ""
 		for _, key := range slices.Sorted(maps.Keys(l.status.tags)) {

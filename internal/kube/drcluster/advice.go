@@ -6,20 +6,21 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
+	"terraform-provider-reconcile/internal/ledger"
 )
 
 func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec, found *object) ([]engine.Notice, error) {
-	ref := ramen.Clusters.Named("", want.Name)
 	var live *Cluster
 	switch {
 	case decision.Action == engine.ActionDelete && decision.Reason == "":
-		d.client.NotePlanned(ref, nil)
 		return d.adviseOfDelete(ctx, decision, found.Live)
-	case found == nil && decision.Action == engine.ActionCreate, d.client.PlansDelete(ref):
+	case kube.Creates(decision, engine.Key(ramen.ClusterNoun, want.Name)):
 	case decision.Action == engine.ActionUpdate || decision.Action == engine.ActionAdopt:
 		live = &found.Live
 	default:
@@ -30,11 +31,15 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 	if live != nil && !fences {
 		kube.SetSpec(planned, "clusterFence", string(live.Spec.Fence))
 	}
-	d.client.NotePlanned(ref, planned)
+	if fences && want.Fence.Fences() {
+		decision.Ledger.Declare(ramen.FenceKey(want.Name), ledger.Create)
+	} else if fences {
+		decision.Ledger.Declare(ramen.FenceKey(want.Name), ledger.Delete)
+	}
 	if kube.Unsettled(decision) {
 		return nil, nil
 	}
-	if err := checkFence(ctx, d.client.AsPlanned(), live, planned); err != nil || !fences {
+	if err := checkFence(ctx, d.client.Shared(), live, planned); err != nil || !fences {
 		return kube.Foresee("DR cluster "+want.Name+" cannot be changed so", err)
 	}
 	if !want.Fence.Fences() {
@@ -57,15 +62,8 @@ func (d driver) adviseOfDelete(ctx context.Context, decision engine.Decision, li
 	if err := checkUnfenced(live); err != nil {
 		return kube.Foresee("DR cluster "+live.Name+" is fenced", err)
 	}
-	policies, err := policiesNaming(ctx, d.client.AsPlanned(), live.Name)
-	if len(policies) == 0 {
-		return nil, err
-	}
-	owners := make([]map[string]string, len(policies))
-	for i, policy := range policies {
-		owners[i] = policy.Labels
-	}
-	return []engine.Notice{ramen.InUse("DR cluster", live.Name, decision, owners, named(policies))}, nil
+	policies, err := policiesNaming(ctx, d.client.Shared(), live.Name)
+	return ramen.InUse(ramen.ClusterNoun, live.Name, decision, ramen.PolicyNoun, policies, named(policies)), err
 }
 
 func checkUnfenced(live Cluster) error {
@@ -79,15 +77,18 @@ func checkUnfenced(live Cluster) error {
 	}
 }
 
-func policiesNaming(ctx context.Context, read kube.Reader, cluster string) ([]ramen.Policy, error) {
-	all, err := ramen.DecodeAll[ramen.Policy](read.List(ctx, ramen.Policies.In("")))
-	return slices.DeleteFunc(all, func(policy ramen.Policy) bool { return !policy.Names(cluster) }), err
+func policiesNaming(ctx context.Context, read kube.Reader, cluster string) ([]*kube.Object, error) {
+	all, err := read.List(ctx, ramen.Policies.In(""))
+	return slices.DeleteFunc(slices.Clone(all), func(policy *kube.Object) bool {
+		clusters, _, _ := unstructured.NestedStringSlice(policy.Object, "spec", "drClusters")
+		return !slices.Contains(clusters, cluster)
+	}), err
 }
 
-func named(policies []ramen.Policy) error {
+func named(policies []*kube.Object) error {
 	names := make([]string, len(policies))
 	for i, policy := range policies {
-		names[i] = policy.Name
+		names[i] = policy.GetName()
 	}
 	return kube.Refuse("Ramen deletes no cluster that a policy names, and these do:%s"+
 		`Destroy them first, or apply on_destroy = "detach" to leave the cluster in place`, ramen.Bullets(names))
@@ -114,7 +115,7 @@ func checkFence(ctx context.Context, read kube.Reader, live *Cluster, written *k
 }
 
 func hasPeer(ctx context.Context, read kube.Reader, cluster ramen.Cluster) (bool, error) {
-	policies, err := policiesNaming(ctx, read, cluster.Name)
+	policies, err := ramen.DecodeAll[ramen.Policy](policiesNaming(ctx, read, cluster.Name))
 	if err != nil {
 		return false, err
 	}

@@ -29,6 +29,8 @@ func observe(found *kube.Object) (*object, error) {
 	}
 	cluster, observation := Cluster{Cluster: decoded, Object: found}, kube.Observation(found.GetName(), found)
 	if observation.Phase != engine.Terminating {
+		// State has the fence that was last applied, so only this tells an apply which one its plan saw.
+		observation.Parts = []string{string(cluster.Spec.Fence)}
 		observation.Phase, observation.Status = cluster.progress()
 	}
 	if applied, recorded := cluster.AppliedFence(); recorded && applied != cluster.Spec.Fence && (applied != ramen.Unfenced || cluster.Spec.Fence != "") {

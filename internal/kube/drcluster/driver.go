@@ -35,7 +35,7 @@ var _ interface {
 
 // Type returns the driver for a hub cluster.
 func Type(client *kube.Client) engine.ObjectType[Spec, Cluster] {
-	return engine.ObjectType[Spec, Cluster]{Noun: "DR cluster", Driver: driver{client, client}}
+	return engine.ObjectType[Spec, Cluster]{Noun: ramen.ClusterNoun, Driver: driver{client, client}}
 }
 
 // List returns every cluster.
@@ -99,6 +99,9 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Cluster]) (
 	live := write.Object.Live
 	cluster := write.Spec.written(&live, write.Declared)
 	kube.Claim(cluster, write.Marker)
+	if seen := write.Seen.Parts; len(seen) > 0 && seen[0] != string(live.Spec.Fence) && write.Spec.fenceOver(live, write.Declared) != live.Spec.Fence {
+		return reply{}, kube.Refuse("someone has set %s since the plan saw it. Plan again, with a refresh", argument(live.Spec.Fence))
+	}
 	if err := checkFence(ctx, d.client.Now(), &live, cluster); err != nil {
 		return reply{}, err
 	}

@@ -6,46 +6,60 @@ import (
 	"fmt"
 	"time"
 
-	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
+	"terraform-provider-reconcile/internal/ledger"
 )
 
 // Advise names the application in each summary, since Terraform shows only one of the warnings that share a summary.
 func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec, found *object) ([]engine.Notice, error) {
-	var notices []engine.Notice
-	var err error
-	subject, follows := "Application "+want.ImportID(), found != nil && d.follows(decision, want)
-	if follows {
-		if refusal := CheckReplacement(want.ImportID(), found.Live.site(), want.site(decision.Unknown)); refusal != nil {
+	if decision.Intent == engine.IntentDestroy {
+		return d.adviseOfDestroy(ctx, decision, want, found)
+	}
+	creates := kube.Creates(decision, engine.Key(ramen.ControlNoun, want.ImportID()))
+	if found != nil {
+		if refusal := checkSuccessor(decision, want, found.Live, creates); refusal != nil {
 			return []engine.Notice{*refusal}, nil
 		}
 	}
-	updates := decision.Action == engine.ActionUpdate || decision.Action == engine.ActionAdopt
+	var notices []engine.Notice
+	var err error
+	subject, replaces := "Application "+want.ImportID(), decision.Replaces
+	if creates && found != nil {
+		replaces = true
+	}
 	switch {
-	case decision.Action == engine.ActionDelete && decision.Reason == "":
-		if err := checkAtRest(ctx, d.client.AsPlanned(), found.Live); err != nil {
-			return kube.Foresee(subject+" cannot lose its protection now", err)
-		}
-		if d.client.NotePlanned(want.ref(), nil); found.Live.OwnsPlacement() {
-			d.client.NotePlanned(found.Live.placementRef(), nil)
-		}
-		return []engine.Notice{endOfProtection(found.Live, decision.ReplacedBy != "")}, nil
-	case kube.Unsettled(decision), d.client.PlansUnsettled(ramen.Policies.Named("", want.Policy)):
-	case found == nil && decision.Action == engine.ActionCreate, d.client.PlansDelete(want.ref()), follows && !updates:
+	case creates:
 		subject += " cannot be protected so"
-		err = d.adviseOfCreate(ctx, want.forCreate())
-	case updates:
+		err = d.adviseOfCreate(ctx, decision, want.forCreate(), replaces)
+	case kube.Unsettled(decision):
+	case decision.Action == engine.ActionUpdate || decision.Action == engine.ActionAdopt:
 		subject += " cannot be moved so"
-		notices, err = d.adviseOfMove(ctx, want, found.Live, decision.Changes)
+		notices, err = d.adviseOfMove(ctx, decision, want, found.Live)
 	}
 	if errors.Is(err, errAbsent) {
-		return []engine.Notice{missing(want, err, decision.Replaces || follows)}, nil
+		return []engine.Notice{missing(want, err, replaces)}, nil
 	} else if err != nil {
 		return kube.Foresee(subject, err)
 	}
 	return notices, nil
+}
+
+func (d driver) adviseOfDestroy(ctx context.Context, decision engine.Decision, want Spec, found *object) ([]engine.Notice, error) {
+	deletes := decision.Action == engine.ActionDelete && decision.Reason == ""
+	if deletes {
+		if refusal := checkPredecessor(decision, found.Live); refusal != nil {
+			return []engine.Notice{*refusal}, nil
+		}
+	}
+	if notices, err := d.client.AdviseOfReplacement(ctx, decision, want.ref()); notices != nil || err != nil || !deletes {
+		return notices, err
+	}
+	if err := checkAtRest(ctx, d.client.Shared(), found.Live); err != nil {
+		return kube.Foresee("Application "+want.ImportID()+" cannot lose its protection now", err)
+	}
+	return []engine.Notice{endOfProtection(found.Live, decision.ReplacedBy != "")}, nil
 }
 
 // missing is no refusal for a new application, since another provider may be about to make what it names.
@@ -55,33 +69,42 @@ func missing(want Spec, cause error, replaces bool) engine.Notice {
 		Detail: fmt.Sprintf("Unless this apply makes it first, the apply will fail. %v.", cause),
 	}
 	if replaces {
-		notice.Detail += " By then the old protection would have ended, so if this configuration makes that object, first apply it with -target."
+		notice.Detail = fmt.Sprintf("%v. A replacement ends the old protection first, so if this configuration makes that object, "+
+			"add it in an earlier apply, or with -target.", cause)
 	}
 	return notice
 }
 
-func (d driver) adviseOfCreate(ctx context.Context, want Spec) error {
-	if _, err := checkPolicy(ctx, d.client.AsPlanned(), want); err != nil {
-		return err
+func (d driver) adviseOfCreate(ctx context.Context, decision engine.Decision, want Spec, replaces bool) error {
+	if want.Policy != "" {
+		_, err := checkPolicy(ctx, d.client.Shared(), want)
+		planned := decision.Ledger.Has(engine.Key(ramen.PolicyNoun, want.Policy), ledger.Create, ledger.Use)
+		if comes := errors.Is(err, errAbsent) && planned && !replaces; err != nil && !comes {
+			return err
+		}
 	}
-	_, err := checkPlacement(ctx, d.client.AsPlanned(), want)
+	if kube.Unsettled(decision) {
+		return nil
+	}
+	_, err := checkPlacement(ctx, d.client.Shared(), want)
 	return err
 }
 
-func (d driver) adviseOfMove(ctx context.Context, want Spec, live Control, changes []diff.Change) ([]engine.Notice, error) {
-	next := live.Spec.with(changes)
+func (d driver) adviseOfMove(ctx context.Context, decision engine.Decision, want Spec, live Control) ([]engine.Notice, error) {
+	next := live.Spec.with(decision.Changes)
 	if next == live.Spec.Move {
 		return nil, nil
 	}
-	if err := checkMove(ctx, d.client.AsPlanned(), want, live, next); err != nil {
+	policy, err := checkMove(ctx, d.client.Shared(), want, live, next)
+	from, to := live.CurrentCluster(), next.Target()
+	if err != nil || from == "" || from == to {
 		return nil, err
 	}
-	from, to := live.CurrentCluster(), next.Target()
-	if from == "" || from == to {
-		return nil, nil
-	}
-	policy, err := ramen.GetPolicy(ctx, d.client.AsPlanned(), want.Policy)
-	if policy == nil {
+	var notices []engine.Notice
+	// A fence and the move that needs it go in one apply, and the cluster's turn in this plan may be still to come.
+	if err := checkFences(ctx, plannedFences(d.client.Shared(), decision.Ledger), *policy, live, next); kube.IsRefusal(err) {
+		notices = append(notices, kube.Unless("Application "+live.id()+" cannot move until a fence changes", "changes that fence first", err))
+	} else if err != nil {
 		return nil, err
 	}
 	verb, detail := "relocate", fmt.Sprintf("It stops on %s, its last writes are replicated, and it starts on %s. The apply waits until that is complete.", from, to)
@@ -92,7 +115,17 @@ func (d driver) adviseOfMove(ctx context.Context, want Spec, live Control, chang
 	if !live.Holds("PeerReady") {
 		detail += fmt.Sprintf("\n%s may not be ready to take it: it is %s.", to, live.step())
 	}
-	return []engine.Notice{{Summary: fmt.Sprintf("Application %s will %s from %s to %s", live.id(), verb, from, to), Detail: detail}}, nil
+	return append(notices, engine.Notice{Summary: fmt.Sprintf("Application %s will %s from %s to %s", live.id(), verb, from, to), Detail: detail}), nil
+}
+
+// plannedFences allows for the fences that the plan has changed so far.
+func plannedFences(read kube.Reader, plan *ledger.Ledger) fences {
+	return func(ctx context.Context, cluster string) (bool, error) {
+		if key := ramen.FenceKey(cluster); plan.Has(key, ledger.Create, ledger.Delete) {
+			return plan.Has(key, ledger.Create), nil
+		}
+		return fencesIn(read)(ctx, cluster)
+	}
 }
 
 func (c Control) dataAge(metro bool, action Action) string {

@@ -55,6 +55,14 @@ func (c Control) CurrentCluster() string {
 	return current
 }
 
+// whereabouts is the cluster that a deployed application is on, and then the one that it has been ordered to.
+func (c Control) whereabouts() []string {
+	if c.CurrentCluster() == "" {
+		return nil
+	}
+	return []string{c.CurrentCluster(), c.Spec.Target()}
+}
+
 // Holds reports whether a condition is true at this generation.
 func (c Control) Holds(conditionType string) bool { return c.condition(conditionType).True() }
 
@@ -136,9 +144,7 @@ func observe(found *kube.Object) (*object, error) {
 	}
 	control.Object = found
 	observation := kube.Observation(control.id(), found)
-	if current := control.CurrentCluster(); current != "" {
-		observation.Parts = []string{current}
-	}
+	observation.Parts = control.whereabouts()
 	if observation.Phase == engine.Terminating {
 		observation.Status += ". Ramen first removes the replication from both clusters, which must answer"
 		return &object{Observation: observation, Live: control}, nil

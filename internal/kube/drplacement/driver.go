@@ -42,7 +42,7 @@ var _ interface {
 
 // Type returns the driver for a hub cluster.
 func Type(client *kube.Client) engine.ObjectType[Spec, Control] {
-	return engine.ObjectType[Spec, Control]{Noun: "DR placement control", Driver: driver{client, client}}
+	return engine.ObjectType[Spec, Control]{Noun: ramen.ControlNoun, Driver: driver{client, client}}
 }
 
 // List returns the controls of one namespace, or of all.
@@ -137,10 +137,11 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Control]) (
 	want, live := write.Spec, write.Object.Live
 	next := want.over(live, write.Declared)
 	if next != live.Spec.Move {
-		if err := checkAsPlanned(write.Seen, live); err != nil && next.Target() != live.CurrentCluster() {
+		policy, err := checkMove(ctx, d.client.Now(), want, live, next)
+		if err := cmp.Or(checkAsPlanned(write.Seen, live, next.Target()), err); err != nil {
 			return reply{}, err
 		}
-		if err := checkMove(ctx, d.client.Now(), want, live, next); err != nil {
+		if err := checkFences(ctx, fencesIn(d.client.Now()), *policy, live, next); err != nil {
 			return reply{}, err
 		}
 	}
@@ -191,8 +192,12 @@ func (d driver) Release(ctx context.Context, found *object, marker string) (repl
 func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Control]) (reply, error) {
 	live := write.Object.Live
 	if !kube.Terminating(live.Object) {
-		if err := cmp.Or(checkAtRest(ctx, d.client.Now(), live), checkAsPlanned(write.Seen, live)); err != nil {
+		if err := cmp.Or(checkAtRest(ctx, d.client.Now(), live), checkAsPlanned(write.Seen, live, "")); err != nil {
 			return reply{}, err
+		}
+		if live.OwnsPlacement() && !kube.Marked(live.Object) {
+			// Without its marker, no run after a kill would take the finalizer off. The engine calls again for the delete itself.
+			return answer(d.client.Patch(ctx, ramen.Controls, live.Object, func(control *kube.Object) { kube.Claim(control, write.Marker) }))
 		}
 	}
 	if !kube.Terminating(live.Object) || !slices.Equal(live.Object.GetFinalizers(), []string{Finalizer}) {

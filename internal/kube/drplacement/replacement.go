@@ -5,10 +5,14 @@ import (
 	"slices"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube/ramen"
+	"terraform-provider-reconcile/internal/ledger"
 )
 
 // Terraform destroys a control before it creates the one that replaces it, and the old one takes along its Placement
 // and all that says where the application ran. So only the plan can refuse a replacement in time.
+
+const moved, lost = " cannot be replaced and moved at once", " would lose its Placement"
 
 // Site is where a control has its application. In a plan, what is not known yet is empty.
 type Site struct {
@@ -26,7 +30,6 @@ func CheckReplacement(application string, old, next Site) *engine.Notice {
 			Detail: "A new DRPlacementControl would take the place of the one that is there, but " + fmt.Sprintf(format, args...) + ".",
 		}
 	}
-	const moved, lost = " cannot be replaced and moved at once", " would lose its Placement"
 	switch {
 	case !next.OwnsPlacement && next.Placement != "" && next.Placement != old.Placement:
 		// That is another application.
@@ -47,15 +50,34 @@ func CheckReplacement(application string, old, next Site) *engine.Notice {
 	}
 }
 
-// follows reports whether a new control may take the place of the one that was found.
-func (d driver) follows(decision engine.Decision, want Spec) bool {
-	if decision.Intent == engine.IntentDestroy {
-		return false
+// A create that would adopt or use a control makes a new one instead if the plan deletes the old, as after a taint or
+// a rename. Either resource may be planned first, so both declare the application's site, and the second refuses.
+
+func siteKey(live Control) string { return engine.Key("site of "+ramen.ControlNoun, live.id()) }
+
+// checkSuccessor is for a resource that has found a control. creates says that it is sure to make another.
+func checkSuccessor(decision engine.Decision, want Spec, live Control, creates bool) *engine.Notice {
+	refusal := CheckReplacement(want.ImportID(), live.site(), want.site(decision.Unknown))
+	if refusal == nil || creates {
+		return refusal
 	}
-	keeps := decision.Reason == engine.ReasonUsed || decision.Action == engine.ActionAdopt && decision.Reason == ""
-	// A create meets its owner's control after a taint, a rename or a kill.
-	return d.client.PlansDelete(want.ref()) || decision.Reason == engine.ReasonTerminating ||
-		decision.Intent == engine.IntentCreate && decision.Ownership == engine.SameOwner && !keeps
+	if decision.Intent == engine.IntentCreate && decision.Ledger.Declare(siteKey(live), ledger.Need) != ledger.None {
+		return refusal
+	}
+	return nil
+}
+
+// checkPredecessor is for a resource that deletes a control.
+func checkPredecessor(decision engine.Decision, live Control) *engine.Notice {
+	if decision.Ledger.Declare(siteKey(live), ledger.Delete) != ledger.Dependent {
+		return nil
+	}
+	return &engine.Notice{
+		Summary: "Application " + live.id() + moved, Fatal: true,
+		Detail: fmt.Sprintf("This plan deletes its DRPlacementControl, and a new one would not keep the application on %s with its Placement %s. "+
+			"To keep the control, add a moved block if its resource was renamed, or run `terraform untaint` if that is tainted.",
+			live.CurrentCluster(), live.Spec.Placement.Name),
+	}
 }
 
 func (c Control) site() Site {

@@ -15,37 +15,32 @@ import (
 func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec, found *object) ([]engine.Notice, error) {
 	switch {
 	case decision.Action == engine.ActionDelete:
-		d.client.NotePlanned(want.ref(), nil)
 		return d.adviseOfDelete(ctx, decision, found.Live)
-	case decision.Action != engine.ActionCreate && !d.client.PlansDelete(want.ref()):
-		return nil, nil
-	case slices.Contains(decision.Unknown, "scheduling_interval"), slices.Contains(decision.Unknown, "dr_clusters"):
-		d.client.NoteUnsettled(want.ref())
+	case !kube.Creates(decision, engine.Key(ramen.PolicyNoun, want.Name)), slices.Contains(decision.Unknown, "dr_clusters"):
 		return nil, nil
 	}
-	planned, err := want.blank()
-	if err != nil {
-		return nil, err
+	if decision.Replaces && want.Roles != RolesByOperator {
+		for _, cluster := range want.clusters() {
+			if notices, err := d.client.AdviseOfNamespace(ctx, works.Named(cluster, rolesWork)); notices != nil || err != nil {
+				return notices, err
+			}
+		}
 	}
-	d.client.NotePlanned(want.ref(), planned)
-	return d.adviseOfConflicts(ctx, planned)
+	if slices.Contains(decision.Unknown, "scheduling_interval") {
+		return nil, nil
+	}
+	return d.adviseOfConflicts(ctx, decision, want)
 }
 
 func (d driver) adviseOfDelete(ctx context.Context, decision engine.Decision, live Policy) ([]engine.Notice, error) {
 	name := live.Object.GetName()
-	notices, err := kube.Foresee("DR policy "+name+" is needed to unfence a cluster", checkNoFence(ctx, d.client.AsPlanned(), live))
+	notices, err := kube.Foresee("DR policy "+name+" is needed to unfence a cluster", checkNoFence(ctx, d.client.Shared(), live))
 	if err != nil {
 		return nil, err
 	}
-	all, err := d.client.AsPlanned().List(ctx, ramen.Controls.In(""))
-	if applications := users(all, name); len(applications) > 0 {
-		labels := make([]map[string]string, len(applications))
-		for i, application := range applications {
-			labels[i] = application.GetLabels()
-		}
-		notices = append(notices, ramen.InUse("DR policy", name, decision, labels, inUse(applications)))
-	}
-	return notices, err
+	all, err := d.client.SharedList(ctx, ramen.Controls.In(""))
+	applications := users(all, name)
+	return append(notices, ramen.InUse(ramen.PolicyNoun, name, decision, ramen.ControlNoun, applications, inUse(applications))...), err
 }
 
 // checkUnused reads the applications as they are now, since the delete cannot be taken back.
@@ -62,11 +57,11 @@ func (d driver) checkUnused(ctx context.Context, live Policy) error {
 func inUse(applications []*kube.Object) error {
 	names := make([]string, len(applications))
 	for i, application := range applications {
-		names[i] = application.GetNamespace() + "/" + application.GetName()
+		names[i] = ramen.ID(application)
 	}
 	return kube.Refuse("deleting it would stop the failover of the applications whose DRPlacementControls use it:%s"+
 		"To change its interval, clusters or selectors, keep it as it was and add a policy with another name. Protect each application "+
-		"anew under that (for reconcile_dr_placement_control, change dr_policy), and then remove this one.\n"+
+		"anew under that in a later apply (for reconcile_dr_placement_control, change dr_policy), and then remove this one.\n"+
 		`To stop managing it, apply on_destroy = "detach" and then remove the resource`, ramen.Bullets(names))
 }
 

@@ -10,6 +10,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/retry"
 )
 
@@ -86,17 +87,50 @@ func conflictsWith(others []string) error {
 	return kube.Refuse("it conflicts with:%s%s %s", ramen.Bullets(others), conflictRule, conflictCure)
 }
 
-func (d driver) adviseOfConflicts(ctx context.Context, planned *kube.Object) ([]engine.Notice, error) {
-	near, err := d.neighboursOf(ctx, d.client.AsPlanned().List, planned)
-	summary := "DR policy " + planned.GetName() + " shares a cluster with a metro policy, or is one"
-	if others := near.certain(); len(others) > 0 {
+// without returns the neighbours that are left when some have gone.
+func (n *neighbours) without(gone func(*ramen.Policy) bool) *neighbours {
+	if n == nil {
+		return nil
+	}
+	return &neighbours{of: n.of, all: slices.DeleteFunc(slices.Clone(n.all), gone)}
+}
+
+func (d driver) adviseOfConflicts(ctx context.Context, decision engine.Decision, want Spec) ([]engine.Notice, error) {
+	planned, err := want.blank()
+	if err != nil {
+		return nil, err
+	}
+	near, err := d.neighboursOf(ctx, d.client.SharedList, planned)
+	summary := "DR policy " + want.Name + " shares a cluster with a metro policy, or is one"
+	if others := near.without(func(other *ramen.Policy) bool { return kube.MayBeOwnedBy("", other) }).certain(); len(others) > 0 {
 		return kube.Foresee(summary, conflictsWith(others))
 	}
-	if others := near.likely(); len(others) > 0 {
+	near = near.without(func(other *ramen.Policy) bool {
+		return decision.Ledger.Has(engine.Key(ramen.PolicyNoun, other.Name), ledger.Delete)
+	})
+	if others := near.certain(); len(others) > 0 {
+		return []engine.Notice{kube.Unless(summary, "destroys the other policy", conflictsWith(others))}, nil
+	}
+	if others := append(near.likely(), declareClusters(decision.Ledger, want)...); len(others) > 0 {
 		detail := fmt.Sprintf("It is likely to conflict with:%s%s The apply then fails. %s.", ramen.Bullets(others), conflictRule, conflictCure)
 		return []engine.Notice{{Summary: summary, Detail: detail}}, nil
 	}
 	return nil, err
+}
+
+// declareClusters describes the likely conflicts of a new policy with the plan's other new ones. A metro policy takes
+// its clusters for itself, and so is in the way of any other.
+func declareClusters(plan *ledger.Ledger, want Spec) (others []string) {
+	action := ledger.Displace
+	if want.Interval == "" {
+		action = ledger.Create
+	}
+	for _, cluster := range want.clusters() {
+		if plan.Declare(engine.Key("metro policy of "+ramen.ClusterNoun, cluster), action) != ledger.None {
+			others = append(others, "another policy of this plan, on "+cluster)
+		}
+	}
+	return others
 }
 
 // checkNoConflict keeps a policy that Ramen is sure to reject from being made.

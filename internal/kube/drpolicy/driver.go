@@ -34,7 +34,7 @@ var _ interface {
 
 // Type returns the driver for a hub cluster.
 func Type(client *kube.Client) engine.ObjectType[Spec, Policy] {
-	return engine.ObjectType[Spec, Policy]{Noun: "DR policy", Driver: driver{client, client}}
+	return engine.ObjectType[Spec, Policy]{Noun: ramen.PolicyNoun, Driver: driver{client, client}}
 }
 
 // List returns every policy.
@@ -88,10 +88,7 @@ func (driver) Diff(want Spec, live Policy, declared []string) []diff.Change {
 	case live.acquiring() && len(live.gaps) == 0:
 		changes = append(changes, diff.Change{Field: "cluster roles", From: "partly acquired", To: "acquired", Bookkeeping: true})
 	default:
-		for _, gap := range live.gaps {
-			gap.Bookkeeping = true
-			changes = append(changes, gap)
-		}
+		changes = append(changes, live.gaps...)
 	}
 	return changes
 }
@@ -211,10 +208,14 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Policy]) (r
 	if err := errors.Join(checkReadable(found.Live.gaps), d.checkUnused(ctx, found.Live)); err != nil {
 		return reply{}, err
 	}
-	if !tied && want.Roles == RolesByProvider {
-		// Someone took the finalizer off. Without it, a kill after the DELETE would strand the works.
+	if want.Roles == RolesByProvider && !kube.Terminating(policy) {
+		// Someone may have taken the finalizer or the marker off. Without them, a kill after the DELETE would strand the works.
 		var err error
-		if policy, err = d.client.Patch(ctx, ramen.Policies, policy, func(policy *kube.Object) { tie(policy, true) }); err != nil {
+		if policy, err = d.client.Patch(ctx, ramen.Policies, policy, func(policy *kube.Object) {
+			if kube.Claim(policy, write.Marker); !tied {
+				tie(policy, true)
+			}
+		}); err != nil {
 			return reply{}, err
 		}
 	}

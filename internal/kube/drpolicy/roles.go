@@ -66,6 +66,8 @@ func (d driver) gaps(ctx context.Context, clusters []string, shared bool) ([]dif
 	for _, cluster := range clusters {
 		found, err := survey(ctx, get, cluster)
 		gap := diff.Added("ManifestWork "+cluster+"/"+rolesWork, "the cluster roles")
+		// Other policies mend and release the same works at any time, so no plan can promise how they are found.
+		gap.Bookkeeping = true
 		switch {
 		case apierrors.IsForbidden(err):
 			// A cluster that leaves the hub takes its namespace's Role with it, which must not block every plan.

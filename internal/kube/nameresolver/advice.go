@@ -8,24 +8,30 @@ import (
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/ledger"
 )
 
 // Advise warns of a second resolver for a DNS name in a namespace, which the CoreDNS plugin passes over.
 func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec, _ *object) ([]engine.Notice, error) {
-	switch {
-	case decision.Action == engine.ActionDelete:
-		d.client.NotePlanned(want.ref(), nil)
-		return nil, nil
-	case want.DNSName == "" || decision.Action != engine.ActionCreate && !d.client.PlansDelete(want.ref()):
+	if decision.Intent == engine.IntentDestroy {
+		return d.client.AdviseOfReplacement(ctx, decision, want.ref())
+	}
+	if want.DNSName == "" || !kube.Creates(decision, engine.Key(noun, want.ImportID())) {
 		return nil, nil
 	}
-	d.client.NotePlanned(want.ref(), want.blank())
-	all, err := d.client.AsPlanned().List(ctx, resolvers.In(want.Namespace))
+	all, err := d.client.SharedList(ctx, resolvers.In(want.Namespace))
 	var others []string
 	for _, other := range all {
-		if found, err := observe(other); err == nil && other.GetName() != want.Name && !kube.Terminating(other) && SameName(found.Live.DNSName, want.DNSName) {
+		found, err := observe(other)
+		if err != nil || other.GetName() == want.Name || kube.Terminating(other) || decision.Ledger.Has(engine.Key(noun, found.ID), ledger.Delete) {
+			continue
+		}
+		if SameName(found.Live.DNSName, want.DNSName) {
 			others = append(others, other.GetName())
 		}
+	}
+	if decision.Ledger.Declare(engine.Key("resolved name", want.Namespace+"/"+Canonical(want.DNSName)), ledger.Create) != ledger.None {
+		others = append(others, "another resolver of this plan")
 	}
 	if len(others) == 0 {
 		if kube.Unreadable(err) {

@@ -19,6 +19,8 @@ type (
 	reply  = engine.Reply[Resolver]
 )
 
+const noun = "DNS name resolver"
+
 type driver struct {
 	kube.Scoper
 	client *kube.Client
@@ -32,7 +34,7 @@ var _ interface {
 
 // Type returns the driver for a cluster.
 func Type(client *kube.Client) engine.ObjectType[Spec, Resolver] {
-	return engine.ObjectType[Spec, Resolver]{Noun: "DNS name resolver", Driver: driver{client, client}}
+	return engine.ObjectType[Spec, Resolver]{Noun: noun, Driver: driver{client, client}}
 }
 
 // List returns the resolvers of one namespace, or of all.

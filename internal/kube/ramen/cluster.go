@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
 )
 
@@ -21,6 +22,9 @@ const (
 
 // Fences reports whether the value cuts a cluster off from its storage.
 func (f Fence) Fences() bool { return f == Fenced || f == ManuallyFenced }
+
+// FenceKey stands for a cluster's fence in the ledger, where a plan creates or deletes it.
+func FenceKey(cluster string) string { return engine.Key("fence of "+ClusterNoun, cluster) }
 
 // Cluster is a DRCluster.
 type Cluster struct {

@@ -2,24 +2,30 @@ package ramen
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"terraform-provider-reconcile/internal/engine"
-	"terraform-provider-reconcile/internal/mark"
+	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/ledger"
 )
 
-// InUse words the planned delete of an object that others, with the given labels, still name. The refusal is
-// certain unless all are our owner's, which the rest of the plan may point at something else.
-func InUse(noun, name string, decision engine.Decision, users []map[string]string, why error) engine.Notice {
-	anothers := slices.ContainsFunc(users, func(labels map[string]string) bool {
-		marker, _ := mark.Parse(labels[mark.OwnerKey])
-		return marker.Owner != decision.Owner
-	})
-	if anothers || decision.ReplacedBy == name {
-		return engine.Notice{Summary: fmt.Sprintf("%s %s is in use", noun, name), Detail: fmt.Sprintf("It cannot be deleted: %v.", why), Refusal: true}
+// ID returns the import ID of an object of any of Ramen's kinds.
+func ID(object *kube.Object) string { return path.Join(object.GetNamespace(), object.GetName()) }
+
+// InUse words the planned delete of an object that others still name. The refusal is certain unless all may be our
+// owner's, which the rest of the plan may destroy or point at something else.
+func InUse(noun, name string, decision engine.Decision, usersNoun string, users []*kube.Object, why error) []engine.Notice {
+	anothers := func(user *kube.Object) bool { return !kube.MayBeOwnedBy(decision.Owner, user) }
+	mayStay := func(user *kube.Object) bool {
+		return !decision.Ledger.Has(engine.Key(usersNoun, ID(user)), ledger.Delete)
 	}
-	return engine.Notice{
-		Summary: fmt.Sprintf("%s %s may still be in use", noun, name),
-		Detail:  fmt.Sprintf("Unless this plan also replaces or destroys what uses it, the apply will be refused: %v.", why),
+	switch {
+	case len(users) == 0:
+	case decision.ReplacedBy == name || slices.ContainsFunc(users, anothers):
+		return []engine.Notice{{Summary: fmt.Sprintf("%s %s is in use", noun, name), Detail: fmt.Sprintf("It cannot be deleted: %v.", why), Refusal: true}}
+	case slices.ContainsFunc(users, mayStay):
+		return []engine.Notice{kube.Unless(fmt.Sprintf("%s %s may still be in use", noun, name), "replaces or destroys what uses it", why)}
 	}
+	return nil
 }

@@ -17,6 +17,13 @@ var (
 	Controls = kind("DRPlacementControl", "drplacementcontrols")
 )
 
+// The nouns of their drivers, by which the ledger has their objects.
+const (
+	ClusterNoun = "DR cluster"
+	PolicyNoun  = "DR policy"
+	ControlNoun = "DR placement control"
+)
+
 func kind(name, plural string) kube.Kind {
 	resource := schema.GroupVersionResource{Group: "ramendr.openshift.io", Version: "v1alpha1", Resource: plural}
 	return kube.Kind{Resource: resource, Name: name, ProvidedBy: "the Ramen hub operator"}

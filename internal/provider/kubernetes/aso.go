@@ -50,6 +50,7 @@ func (f *family) asoResource() *adapter.Resource[asoModel, aso.Spec, aso.Live] {
 		Model:      asoState,
 		Validate:   validateASO,
 		Plan:       planASO,
+		RestsOn:    f.asoParents,
 		ParseID: func(id string) (map[string]string, error) {
 			address, err := aso.ParseID(id)
 			return map[string]string{"kind": address.Kind.String(), "namespace": address.Namespace, "name": address.Name}, err
@@ -72,6 +73,15 @@ func (f *family) asoResource() *adapter.Resource[asoModel, aso.Spec, aso.Live] {
 			},
 		},
 	}
+}
+
+func (f *family) asoParents(ctx context.Context, spec aso.Spec, _ bool) (bases []adapter.Base) {
+	// Where the cluster does not answer, the parent's delete still looks for its children.
+	parents, _ := aso.Parents(ctx, f.client, spec)
+	for _, parent := range parents {
+		bases = append(bases, adapter.Base{Noun: aso.Noun, ID: parent.ImportID()})
+	}
+	return bases
 }
 
 func asoAttributes() map[string]schema.Attribute {

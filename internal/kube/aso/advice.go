@@ -1,0 +1,65 @@
+package aso
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/kube"
+)
+
+func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec, found *object) ([]engine.Notice, error) {
+	if notices, err := d.adviseOfReplacement(ctx, decision, want.Address); notices != nil || err != nil || decision.Action != engine.ActionDelete {
+		return notices, err
+	}
+	ofAzure, err := d.adviseOfAzure(ctx, found)
+	if err != nil || found.Phase == engine.Terminating {
+		return ofAzure, err
+	}
+	ofChildren, err := d.adviseOfChildren(ctx, decision, found.Live)
+	return append(ofAzure, ofChildren...), err
+}
+
+// adviseOfReplacement refuses a destroy whose replacement has a kind or a namespace that the cluster lacks.
+func (d driver) adviseOfReplacement(ctx context.Context, decision engine.Decision, old Address) ([]engine.Notice, error) {
+	if decision.ReplacedBy == "" {
+		return nil, nil
+	}
+	next, err := ParseID(decision.ReplacedBy)
+	if err != nil {
+		return nil, err
+	}
+	kind, err := d.resolve(ctx, next.Kind.WithVersion(""))
+	if missing, ok := errors.AsType[*kube.MissingCRDError](err); ok {
+		return kube.Foresee("A replacement cannot be made as a "+next.Kind.Kind, kube.Refuse("a replacement deletes the old object first, and %v", missing))
+	}
+	if err != nil || next.Namespace == old.Namespace {
+		return nil, err
+	}
+	return d.client.AdviseOfNamespace(ctx, kind.Named(next.Namespace, next.Name))
+}
+
+// adviseOfAzure says when a delete leaves the Azure resource.
+func (d driver) adviseOfAzure(ctx context.Context, found *object) ([]engine.Notice, error) {
+	if found.Live.abandoned() {
+		return []engine.Notice{{
+			Summary: "Deleting an ASO object that never became ready leaves Azure as it is",
+			Detail: fmt.Sprintf("The operator gave up on %s, so whatever has its name in Azure may be someone else's by now. "+
+				`If the failed create left something there, delete that yourself, or take it over with if_exists = "adopt".`, found.Live.address),
+		}}, nil
+	}
+	kind, err := d.resolve(ctx, found.Live.Object.GroupVersionKind())
+	if err != nil {
+		return nil, err
+	}
+	twin, err := d.twinOf(ctx, kind, found.Live)
+	if twin == nil {
+		return nil, err
+	}
+	return []engine.Notice{{
+		Summary: "Another ASO object manages the same Azure resource",
+		Detail: fmt.Sprintf("The %s is managed by %s and by %s. It is deleted with the last of them, which may be in this plan too.",
+			found.Live.azure.name, found.Live.address, twin.address),
+	}}, nil
+}
