@@ -73,16 +73,19 @@ func TestAWrongAzureNameIsReplacedAfterAFailedCreate(t *testing.T) {
 	mentions(t, resource.Apply(named("wrong", "westus")).Errors, "LocationNotAvailableForResourceType")
 	// A run that was killed leaves the same object, and no state.
 	killed := direct(t, env, "aso_resource")
+	mentions(t, killed.Plan(named("worse", "westus")).Errors, "already exists", "RECONCILE_RESUME=true")
+	killed.Resume = true
 	mentions(t, killed.Apply(named("worse", "westus")).Errors, "LocationNotAvailableForResourceType")
 	equal(t, "azureName", zone.Field("spec", "azureName"), `"worse"`)
 
+	killed.Resume = false
 	zone.Azure.Plant("PrivateDnsZone", "worse", map[string]string{"made": "meanwhile"})
 	mentions(t, killed.Apply(named("right", "global")).Did(t, acctest.Replace).Warnings, "never became ready")
 	_, made := zone.Azure.Get("PrivateDnsZone", "right")
 	_, kept := zone.Azure.Get("PrivateDnsZone", "worse")
 	equal(t, "the right one is made and someone else's is kept", made && kept, true)
 
-	refused(t, env, killed, killed.Plan(named("other", "global")), "spec.azureName", "terraform taint")
+	refused(t, env, killed, applying(named("other", "global")), "spec.azureName", "terraform taint")
 }
 
 func TestAnAdmissionRefusalDoesNotBlamePermissions(t *testing.T) {
@@ -106,6 +109,7 @@ func TestATerminalErrorThatWasFixedOutsideIsTriedAgain(t *testing.T) {
 				must(t, w.apply())
 			}
 			w.Azure.Deny(true)
+			w.request.Policy.Resume = !exists
 			w.want("location: global, owner: {name: sandbox}, tags: {team: web}")
 			failsWith(t, w.apply(), "it has failed", "RequestDisallowedByPolicy")
 			failsWith(t, w.apply(), "it has failed", "RequestDisallowedByPolicy")

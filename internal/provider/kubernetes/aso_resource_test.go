@@ -2,12 +2,14 @@ package kubernetes_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 	"terraform-provider-reconcile/internal/testing/sandbox/standin"
 )
@@ -52,9 +54,7 @@ func TestAUsedAzureResourceIsManagedOnlyOnceItIsAdopted(t *testing.T) {
 	resource.Apply(arguments, `if_exists = "use"`).Did(t, acctest.Create)
 	resource.Apply(arguments, `if_exists = "use"`).Did(t, acctest.NoOp)
 	mentions(t, resource.Attribute("status"), "used, not managed")
-	refused := resource.Apply(arguments)
-	mentions(t, refused.Warnings, "The apply will be refused")
-	mentions(t, refused.Errors, "already exists")
+	refused(t, env, resource, applying(arguments), "already exists")
 	inAzure, _ := zone.InAzure()
 	equal(t, "writes to Azure", inAzure.Writes, 0)
 
@@ -103,7 +103,7 @@ func TestAnAzureResourceGoesWithTheLastObjectThatManagesIt(t *testing.T) {
 	inAzure(false)
 }
 
-func TestTheAdviceOnChangingAnAzureNameWorksUnderStrict(t *testing.T) {
+func TestTheAdviceOnChangingAnAzureNameWorks(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.Kubernetes)
 	zone, w := acctest.NewASOZone(t, env), acctest.NewWorkspace(t, env)
@@ -128,4 +128,63 @@ func TestAnAnnotationKeepsTheAzureResourceOfAnObjectThatExists(t *testing.T) {
 	resource.Destroy().Did(t, acctest.Delete)
 	_, exists := zone.InAzure()
 	equal(t, "the Azure resource exists", exists, true)
+}
+
+func TestAnAdoptionOverwritesInAzureOnlyWhatAPlanHasShown(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	zone, resource := acctest.NewASOZone(t, env), direct(t, env, "aso_resource")
+	arguments := manifest(zone.Manifest(soundSpec))
+	inAzure := func(want string) {
+		t.Helper()
+		found, _ := zone.InAzure()
+		equal(t, "tags in Azure", fmt.Sprint(found.Tags), want)
+	}
+	saved := resource.Plan(arguments, adopt)
+	zone.Azure.Plant("PrivateDnsZone", zone.Name, map[string]string{"team": "web", "cost": "42"})
+	const web, ops = `tags.team: is "web", want "dns"`, `tags.team: is "ops", want "dns"`
+	mentions(t, resource.ApplyPlan(t.Context(), saved).Errors, "would overwrite values in Azure", web, use)
+	equal(t, "the object or its state is left", zone.Get() != nil || resource.InState(), false)
+	inAzure("map[cost:42 team:web]")
+
+	resource.Apply(arguments, use).Did(t, acctest.Create)
+	mentions(t, resource.Attribute("drift"), web)
+	saved = resource.Plan(arguments, adopt)
+	mentions(t, saved.Warnings, web)
+	zone.Azure.Plant("PrivateDnsZone", zone.Name, map[string]string{"team": "ops", "cost": "42"})
+	// A new generation has the operator look again.
+	zone.Patch(`{spec: {etag: again}}`)
+	zone.AwaitAnswer()
+	stops(t, env, resource, saved, "has changed since the plan", ops)
+
+	mentions(t, resource.Apply(arguments, adopt).Did(t, acctest.Update).Warnings, ops)
+	inAzure("map[cost:42 team:dns]")
+	resource.Apply(arguments, adopt).Did(t, acctest.NoOp)
+	equal(t, "drift", resource.Attribute("drift"), "")
+}
+
+func TestAnAdoptedObjectShowsWhatItOverwritesAndOutlastsTheOperatorsWrites(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	zone, resource := acctest.NewASOZone(t, env), direct(t, env, "aso_resource")
+	zone.Plant(acctest.First, "")
+	saved := resource.Plan(zone.Arguments(acctest.Second), adopt)
+	equal(t, "overwrites", saved.Overwrites(), `spec.tags.content: is "first", want "second"`)
+	zone.Patch(`{metadata: {annotations: {serviceoperator.azure.com/operator-namespace: aso}}, spec: {azureName: %s}}`, zone.Name)
+	zone.AwaitAnswer()
+	resource.ApplyPlan(t.Context(), saved).Did(t, acctest.Create)
+	equal(t, "content", zone.Inspect().Content, acctest.Second)
+}
+
+func TestAKilledCreateUnderUseEndsWithAnAzureResource(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	zone, killed, resource := acctest.NewASOZone(t, env), direct(t, env, "aso_resource"), direct(t, env, "aso_resource")
+	heal := env.Intercept(proxy.On(http.MethodPatch, "", proxy.Status(http.StatusBadRequest)))
+	mentions(t, killed.Apply(zone.Arguments(acctest.First), use).Errors, "injected")
+	heal()
+	stops(t, env, resource, resource.Plan(zone.Arguments(acctest.First), use), "has no Azure resource to use", "RECONCILE_RESUME=true")
+	resource.Resume = true
+	resource.Apply(zone.Arguments(acctest.First), use).Did(t, acctest.Create)
+	equal(t, "content", zone.Inspect().Content, acctest.First)
 }

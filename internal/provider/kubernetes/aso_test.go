@@ -109,7 +109,7 @@ func TestANewASOObjectIsProbedManagedAndDestroyed(t *testing.T) {
 
 func TestAnExistingAzureResourceIsNeverOverwrittenUnlessAdopted(t *testing.T) {
 	t.Parallel()
-	const theirs = "map[Team:web cost:42]"
+	const theirs = "map[Team:dns cost:42]"
 	for ifExists, want := range map[engine.IfExists]struct{ policy, tags, afterDestroy string }{
 		engine.IfExistsFail:  {"no object", theirs, theirs},
 		engine.IfExistsUse:   {"skip", theirs, theirs},
@@ -118,7 +118,7 @@ func TestAnExistingAzureResourceIsNeverOverwrittenUnlessAdopted(t *testing.T) {
 		t.Run(string(ifExists), func(t *testing.T) {
 			t.Parallel()
 			w := newASOWalk(t, ifExists)
-			w.plantInAzure(map[string]string{"Team": "web", "cost": "42"})
+			w.plantInAzure(map[string]string{"Team": "dns", "cost": "42"})
 			for range 2 {
 				if err := w.apply(); ifExists == engine.IfExistsFail {
 					refusedFor(t, err, aso.ReasonExternalExists)
@@ -185,7 +185,7 @@ func TestACreateThatMeetsAnAzureResourceRecoversFromEveryCutPoint(t *testing.T) 
 			kill()
 			remove()
 
-			w.request.Record = engine.Record{}
+			w.request.Record, w.request.Policy.Resume = engine.Record{}, true
 			if err := w.apply(); ifExists == engine.IfExistsFail {
 				refusedFor(t, err, aso.ReasonExternalExists)
 				w.expect("no object", "map[cost:42]")
@@ -206,6 +206,8 @@ func TestAKilledRunsProbeIsNotTrusted(t *testing.T) {
 	mentions(t, w.Field("status"), "AzureResourceNotFound")
 
 	w.plantInAzure(map[string]string{"made": "meanwhile"})
+	refusedFor(t, w.apply(), engine.ReasonExists)
+	w.request.Policy.Resume = true
 	refusedFor(t, w.apply(), aso.ReasonExternalExists)
 	w.expect("no object", "map[made:meanwhile]")
 }
@@ -235,6 +237,7 @@ func TestAChangedManifestCuresAnObjectThatNeverBecameReady(t *testing.T) {
 	w.want("owner: {name: snadbox}, location: westus, etag: stale, tags: {team: dns}")
 	failsWith(t, w.applyIn(until(t, "WaitingForOwner")), `Owner "snadbox" cannot be found`)
 
+	w.request.Policy.Resume = true
 	w.want("owner: {name: sandbox}, location: westus, etag: stale, tags: {team: dns}")
 	err := w.apply()
 	failsWith(t, err, "it has failed", "LocationNotAvailableForResourceType")
@@ -257,6 +260,7 @@ func TestPointingAnObjectAtAnotherAzureResourceProbesAgain(t *testing.T) {
 	w.want("azureName: other, location: westus, owner: {name: sandbox}")
 	failsWith(t, w.apply(), "it has failed")
 
+	w.request.Policy.Resume = true
 	w.plantInAzure(map[string]string{"theirs": "yes"})
 	w.want(soundSpec)
 	refusedFor(t, w.apply(), aso.ReasonExternalExists)
@@ -269,6 +273,7 @@ func TestTheCureForAFailedCreateProbesAgain(t *testing.T) {
 	w.want("location: westus, owner: {name: sandbox}")
 	failsWith(t, w.apply(), "it has failed")
 
+	w.request.Policy.Resume = true
 	w.plantInAzure(map[string]string{"made": "meanwhile"})
 	w.want(soundSpec)
 	refusedFor(t, w.apply(), aso.ReasonExternalExists)
@@ -279,17 +284,16 @@ func TestAnotherStateOfTheOwnerLeavesAUsedObjectAlone(t *testing.T) {
 	t.Parallel()
 	w := newASOWalk(t, engine.IfExistsUse)
 	w.plantInAzure(map[string]string{"team": "web"})
-	// A run that dies before it has marked its object as observed is still resumed.
-	heal := w.env.Intercept(proxy.On(http.MethodPatch, "", proxy.Status(http.StatusBadRequest)))
-	failsWith(t, w.apply(), "injected")
-	heal()
 	must(t, w.apply())
 	mentions(t, w.Field("metadata", "labels"), "us."+w.request.Record.Claim)
 
 	w.env.ResetRequests()
 	second := *w
 	second.request.Record, second.request.Policy.IfExists = engine.Record{}, engine.IfExistsFail
+	refusedFor(t, second.apply(), engine.ReasonExists)
+	second.request.Policy.Resume = true
 	refusedFor(t, second.apply(), aso.ReasonExternalExists)
+	second.request.Policy.Resume = false
 	second.want("location: global, owner: {name: sandbox}, tags: {team: other}")
 	for ifExists, want := range map[engine.IfExists]engine.Action{engine.IfExistsFail: engine.ActionRefuse, engine.IfExistsUse: engine.ActionNothing} {
 		second.request.Policy.IfExists = ifExists

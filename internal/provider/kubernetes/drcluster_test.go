@@ -13,6 +13,7 @@ const (
 	fenced   = `fence = "Fenced"`
 	unfenced = `fence = "Unfenced"`
 	adopt    = `if_exists = "adopt"`
+	use      = `if_exists = "use"`
 )
 
 func TestBadDRValuesFailWithoutARequest(t *testing.T) {
@@ -37,7 +38,7 @@ func TestAClusterThatRamenRejectsSaysWhyAndCanBeCorrected(t *testing.T) {
 	env := sandboxtest.New(t, sandboxtest.Kubernetes)
 	cluster, resource := acctest.NewDRHub(t, env).Join("east", "own"), direct(t, env, "dr_cluster")
 	name := fmt.Sprintf("name = %q", cluster.Name)
-	refused(t, env, resource, resource.Plan(cluster.Arguments(acctest.First), fenced), "no policy gives it one", "ManuallyFenced")
+	refused(t, env, resource, applying(cluster.Arguments(acctest.First), fenced), "no policy gives it one", "ManuallyFenced")
 	mentions(t, resource.Apply(name, `s3_profile_name = "eats"`, "timeouts {\n create = \"4s\"\n}").Errors, "s3 profile eats not found")
 	resource.Apply(cluster.Arguments(acctest.First), `fence = "ManuallyFenced"`).Did(t, acctest.Replace)
 	equal(t, "fenced", resource.Attribute("fenced")+" "+cluster.Field("status", "phase"), `true "Fenced"`)
@@ -53,19 +54,19 @@ func TestAMetroFailoverNeedsAFenceAndTheFenceNeedsItsPolicy(t *testing.T) {
 	s.protect()
 
 	failover := []string{s.arguments(s.east), failoverTo(s.west.Name)}
-	refused(t, s.env, s.resource, s.resource.Plan(failover...), "nothing fences "+s.east.Name, fenced)
+	refusedByTheApply(t, s.env, s.resource, applying(failover...), "nothing fences "+s.east.Name, fenced)
 	s.east.SetDown(true)
 	mentions(t, east.Apply(cluster, fenced).Did(t, acctest.Update).Warnings, "will be fenced", "192.0.2.0/24")
 	equal(t, "fenced", acctest.Holds("Fenced")(s.east.Get()), true)
-	refused(t, s.env, s.resource, s.resource.PlanDestroy(), "is fenced, and cannot give up its volumes")
+	refused(t, s.env, s.resource, destroying, "is fenced, and cannot give up its volumes")
 	mentions(t, s.resource.Apply(failover...).Did(t, acctest.Update).Warnings, "no data is lost")
 	s.isAt("FailedOver, Cleaning Up", s.west)
 
 	s.east.SetDown(false)
-	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.east), relocate), "could not reach its storage there", unfenced)
-	refused(t, s.env, east, east.Plan(cluster), "leave it cut off", unfenced)
-	refused(t, s.env, east, east.Plan(s.east.Arguments(acctest.Second), fenced), "would later unfence the new ones")
-	refused(t, s.env, east, east.PlanDestroy(), "the fence would outlive it", unfenced)
+	refusedByTheApply(t, s.env, s.resource, applying(s.arguments(s.east), relocate), "could not reach its storage there", unfenced)
+	refused(t, s.env, east, applying(cluster), "leave it cut off", unfenced)
+	refused(t, s.env, east, applying(s.east.Arguments(acctest.Second), fenced), "would later unfence the new ones")
+	refused(t, s.env, east, destroying, "the fence would outlive it", unfenced)
 	mentions(t, east.Apply(cluster, unfenced).Did(t, acctest.Update).Warnings, "will be unfenced")
 	equal(t, "phase", s.east.Field("status", "phase"), `"Unfenced"`)
 	equal(t, "advice to unfence again", strings.Contains(east.Plan(cluster).Did(t, acctest.Update).Warnings, "will be unfenced"), false)
@@ -77,11 +78,11 @@ func TestAMetroFailoverNeedsAFenceAndTheFenceNeedsItsPolicy(t *testing.T) {
 	s.east.Await(acctest.Holds("Fenced"))
 	mentions(t, east.Apply(cluster, unfenced).Did(t, acctest.NoOp).Warnings, "was changed outside Terraform", fenced)
 	equal(t, "drift", east.Attribute("drift"), "fence: is Fenced, want Unfenced")
-	refused(t, s.env, policy, policy.PlanDestroy(), "finds the peer that can unfence it through this policy", unfenced)
+	refused(t, s.env, policy, destroying, "finds the peer that can unfence it through this policy", unfenced)
 	east.Apply(cluster, fenced).Did(t, acctest.Update)
 	east.Apply(cluster, unfenced).Did(t, acctest.Update)
 
-	refused(t, s.env, east, east.PlanDestroy(), "deletes no cluster that a policy names", s.Policy.Name)
+	refusedByTheApply(t, s.env, east, destroying, "deletes no cluster that a policy names", s.Policy.Name)
 	policy.Destroy().Did(t, acctest.Delete)
 	// With Unfenced still in its spec and no policy, Ramen would never let it go.
 	east.Destroy().Did(t, acctest.Delete)

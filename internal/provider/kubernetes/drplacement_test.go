@@ -57,15 +57,6 @@ const (
 	briefly  = "timeouts {\n create = \"4s\"\n update = \"4s\"\n}"
 )
 
-// refused checks that the plan foresees a refusal, and that the apply then writes nothing.
-func refused(t *testing.T, env *sandboxtest.Env, resource *acctest.Direct, plan acctest.Plan, parts ...string) {
-	t.Helper()
-	mentions(t, plan.OK(t).Warnings, parts...)
-	env.ResetRequests()
-	mentions(t, resource.ApplyPlan(t.Context(), plan).Errors, parts...)
-	equal(t, "writes", fmt.Sprint(env.Writes()), "[]")
-}
-
 func TestAnApplicationFailsOverWhileItsClusterIsDownAndComesBack(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
@@ -85,8 +76,8 @@ func TestAnApplicationFailsOverWhileItsClusterIsDownAndComesBack(t *testing.T) {
 	s.resource.Apply(failover...).Did(t, acctest.NoOp)
 	mentions(t, s.Field("metadata", "ownerReferences"), `"controller":true`)
 
-	refused(t, s.env, s.resource, s.resource.PlanDestroy(), "would be left half moved", "at step Cleaning Up")
-	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.west)), "would leave the move half done")
+	refused(t, s.env, s.resource, destroying, "would be left half moved", "at step Cleaning Up")
+	refused(t, s.env, s.resource, applying(s.arguments(s.west)), "would leave the move half done")
 	early := s.resource.Apply(s.arguments(s.east), relocate, briefly)
 	mentions(t, early.Warnings, "may not be ready to take it")
 	mentions(t, early.Errors, "cannot relocate until its failover has been cleaned up", "PeerReady is False")
@@ -174,11 +165,18 @@ func TestNoReplacementOrSavedPlanUndoesAFailoverByHand(t *testing.T) {
 		t.Helper()
 		mentions(t, w.Fails(append([]string{"apply", "-auto-approve"}, args...)...), "cannot be replaced and moved at once")
 	}
-	configure("renamed", arguments)
-	refused()
+	// The rename alone would fail the plan, unless strict is off.
+	w.Env = append(w.Env, "RECONCILE_STRICT=false")
+	for _, ifExists := range []string{"", adopt} {
+		configure("renamed", arguments, ifExists)
+		refused()
+	}
+	w.Env = w.Env[:len(w.Env)-1]
 	configure("shop", arguments)
 	refused("-replace=" + address)
 	w.Must("taint", address)
+	refused()
+	configure("shop", arguments, adopt)
 	refused()
 	w.Must("state", "rm", address)
 	configure("shop", reselected)
@@ -208,16 +206,13 @@ func TestAMoveThatCannotWorkIsRefused(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
 	outside := []string{s.arguments(s.east), failoverTo("north")}
-	refused(t, s.env, s.resource, s.resource.Plan(outside...), "failover_cluster is north, and the clusters of DR policy")
+	refused(t, s.env, s.resource, applying(outside...), "failover_cluster is north, and the clusters of DR policy")
 	s.protect()
-	refused(t, s.env, s.resource, s.resource.Plan(outside...), "failover_cluster is north", s.east.Name+" and "+s.west.Name)
+	refused(t, s.env, s.resource, applying(outside...), "failover_cluster is north", s.east.Name+" and "+s.west.Name)
+	mentions(t, s.resource.Plan(outside...).Errors, "cannot be moved so")
 	mentions(t, s.resource.Plan(s.arguments(s.east), `action = "Failover"`).Errors, "A failover needs a target")
 
-	strict := *s.resource
-	strict.Settings = acctest.SettingsFor(s.env, acctest.Owner, "strict = true")
-	mentions(t, strict.Plan(outside...).Errors, "cannot be moved so")
-
-	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.west)), "Ramen moves it only for an action", relocate)
+	refused(t, s.env, s.resource, applying(s.arguments(s.west)), "Ramen moves it only for an action", relocate)
 	s.resource.Apply(s.arguments(s.west), relocate).Did(t, acctest.Update)
 	s.isAt("Relocated, Completed", s.west)
 }
@@ -261,8 +256,8 @@ func TestAnExistingPlacementIsCheckedAndOutlivesTheResource(t *testing.T) {
 	const existing = `placement = "shop"`
 	mentions(t, s.resource.Plan(s.arguments(s.east), existing).Did(t, acctest.Create).Warnings, "Placement shop does not exist")
 	s.Placement.Create(`{spec: {}}`)
-	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.east)), "this provider did not make it", existing)
-	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.east), existing), "still schedules Placement shop", "experimental-scheduling-disable=true")
+	refused(t, s.env, s.resource, applying(s.arguments(s.east)), "this provider did not make it", existing)
+	refused(t, s.env, s.resource, applying(s.arguments(s.east), existing), "still schedules Placement shop", "experimental-scheduling-disable=true")
 
 	s.Placement.Patch(`{metadata: {annotations: {%s}}}`, acctest.NoScheduling)
 	s.resource.Apply(s.arguments(s.east), existing).Did(t, acctest.Create)
@@ -270,9 +265,9 @@ func TestAnExistingPlacementIsCheckedAndOutlivesTheResource(t *testing.T) {
 	s.resource.Destroy().Did(t, acctest.Delete)
 	equal(t, "what is left", s.Inspect().Residue, "the Placement")
 
-	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.west), existing), "the application runs on "+s.east.Name)
+	refused(t, s.env, s.resource, applying(s.arguments(s.west), existing), "the application runs on "+s.east.Name)
 	s.Name = "other"
-	refused(t, s.env, s.resource, s.resource.Plan(s.arguments(s.east), existing), "keeps Placement shop for the DRPlacementControl shop", "drpc-name-")
+	refused(t, s.env, s.resource, applying(s.arguments(s.east), existing), "keeps Placement shop for the DRPlacementControl shop", "drpc-name-")
 	s.Placement.Patch(`{metadata: {annotations: {drplacementcontrol.ramendr.openshift.io/drpc-name: null}}}`)
 	s.resource.Apply(s.arguments(s.east), existing).Did(t, acctest.Create)
 	s.isAt("Deployed, Completed", s.east)
@@ -296,7 +291,9 @@ func TestAMoveIsFinishedAfterAKillAtAnyWrite(t *testing.T) {
 		equal(t, "killed", ctx.Err(), context.Canceled)
 		remove()
 		*s.resource = before
+		s.resource.Resume = !before.InState()
 		s.resource.Apply(lines...).OK(t)
+		s.resource.Resume = false
 		s.resource.Apply(lines...).Did(t, acctest.NoOp)
 	}
 	killedAt(http.MethodPost, 1, s.arguments(s.east), failoverTo(s.west.Name))

@@ -74,7 +74,7 @@ func TestSelectorsAreComparedByMeaningAndSentWithoutEmptyParts(t *testing.T) {
 	equal(t, "what was taken out", policy.Field("spec", "volumeGroupSnapshotClassSelector")+policy.Field("spec", "networkMappingRef"), "")
 
 	moved := policy
-	moved.Clusters[1] = "north"
+	moved.Clusters[1] = env.Kubernetes.NewNamespace(t)
 	for _, lines := range [][]string{
 		{base, snapshot}, {base, gold}, {policyArguments(policy, "1h"), gold, snapshot}, {policyArguments(moved, "5m"), gold, snapshot},
 	} {
@@ -96,7 +96,7 @@ func TestOperatorModeWritesOnlyThePolicyAndWaitsForValidation(t *testing.T) {
 	failsWith(t, err, "Validated is False (DRClusterNotFound): failed to find DRClusters", late.Name)
 
 	late.Plant(acctest.First, "")
-	run.Engine = newEngine()
+	run.Engine, request.Policy.Resume = newEngine(), true
 	created, err := run.Create(t.Context(), request)
 	must(t, err)
 	mentions(t, created.Object.Status, "Validated is True")
@@ -135,12 +135,10 @@ func TestAPolicyInUseIsNeitherDestroyedNorReplaced(t *testing.T) {
 	resource.Apply(policyArguments(policy, "5m")).Did(t, acctest.Create)
 	shop, bank := protect(t, env, policy, "shop"), protect(t, env, policy, "bank")
 
-	env.ResetRequests()
-	for _, plan := range []acctest.Plan{resource.PlanDestroy(), resource.Plan(policyArguments(policy, "1h"))} {
-		mentions(t, plan.Warnings, policy.Name+" is in use", shop.Namespace+"/shop", bank.Namespace+"/bank")
-		mentions(t, resource.ApplyPlan(t.Context(), plan).Errors, "stop the failover", shop.Namespace+"/shop", bank.Namespace+"/bank")
+	for _, plan := range []planner{destroying, applying(policyArguments(policy, "1h"))} {
+		mentions(t, plan(resource).Errors, policy.Name+" is in use")
+		refused(t, env, resource, plan, "stop the failover", shop.Namespace+"/shop", bank.Namespace+"/bank")
 	}
-	equal(t, "writes", len(env.Writes()), 0)
 	shop.Remove()
 	bank.Remove()
 	equal(t, "warnings", resource.Destroy().OK(t).Warnings, "")

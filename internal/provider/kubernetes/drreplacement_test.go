@@ -97,7 +97,7 @@ func TestAReplacementStaysWithThePlacementThatItWasGiven(t *testing.T) {
 	equal(t, "its Placement", s.Field("spec", "placementRef", "name"), `"shop"`)
 }
 
-func TestAnApplicationMovesToANewPolicyWhoseIntervalIsUnknown(t *testing.T) {
+func TestAnApplicationMovesToANewPolicyOnceThatExists(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, "other")
 	old := policyBlock("old", s.policy.Name, "5m")
@@ -105,6 +105,8 @@ func TestAnApplicationMovesToANewPolicyWhoseIntervalIsUnknown(t *testing.T) {
 	s.Apply()
 	hourly := strings.Replace(policyBlock("hourly", s.policy.Name+"-hourly", "1h"), `"1h"`, "terraform_data.interval.output", 1)
 	s.Write("main.tf", s.clusters(""), old, hourly, s.shop("hourly", ""), acctest.ResourceBlock("terraform_data", "interval", `input = "1h"`))
+	acctest.WantText(t, s.Fails("plan"), "needs an object that is missing", "-target")
+	s.Must("apply", "-auto-approve", "-target=reconcile_dr_policy.hourly")
 	s.Apply()
 	equal(t, "policy", s.application.Field("spec", "drPolicyRef", "name"), fmt.Sprintf("%q", s.policy.Name+"-hourly"))
 	s.destroy(t)

@@ -9,7 +9,7 @@ import (
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
-// stack is clusters, a policy and an application in one configuration under strict, with the real CLI.
+// stack is clusters, a policy and an application in one configuration, with the real CLI.
 type stack struct {
 	*acctest.Workspace
 	east, west  acctest.DRCluster
@@ -99,14 +99,44 @@ func TestTheAdviceOnChangingTheIntervalOfAPolicyInUseWorks(t *testing.T) {
 
 	hourly := policyBlock("hourly", s.policy.Name+"-hourly", "1h")
 	s.Write("main.tf", s.clusters(""), old, hourly, s.shop("hourly", ""))
+	mentions(t, s.Fails("plan"), "DR policy "+s.policy.Name+"-hourly does not exist", "add it in an earlier apply")
+	s.Write("main.tf", s.clusters(""), old, hourly, s.shop("old", ""))
+	s.Apply()
+	s.Write("main.tf", s.clusters(""), old, hourly, s.shop("hourly", ""))
 	mentions(t, s.Apply(), "will be unprotected until it has been replicated again")
 	s.Write("main.tf", s.clusters(""), hourly, s.shop("hourly", ""))
 	mentions(t, s.Apply(), "1 destroyed")
 	equal(t, "policy", s.application.Field("spec", "drPolicyRef", "name"), fmt.Sprintf("%q", s.policy.Name+"-hourly"))
 	equal(t, "protected", acctest.Holds("Protected")(s.application.Get()), true)
 
-	// A new name beside the new interval does it in one apply.
-	s.Write("main.tf", s.clusters(""), policyBlock("hourly", s.policy.Name, "1d"), s.shop("hourly", ""))
-	mentions(t, s.Apply(), "2 added, 0 changed, 2 destroyed")
+	s.destroy(t)
+}
+
+func TestAFenceAndAFailoverPlanAlikeInEitherOrder(t *testing.T) {
+	t.Parallel()
+	s := newStack(t, "storage")
+	metro := policyBlock("it", s.policy.Name, "")
+	s.Init(s.clusters(""), metro, s.shop("it", ""))
+	s.Apply()
+
+	// With names in place of references, depends_on sets the order that would otherwise be chance.
+	literal := strings.NewReplacer("reconcile_dr_policy.it.name", fmt.Sprintf("%q", s.policy.Name), "reconcile_dr_cluster.east.name", fmt.Sprintf("%q", s.east.Name))
+	failover := failoverTo(s.west.Name)
+	s.Write("main.tf", s.clusters(fenced+"\ndepends_on = ["+controlAddress+"]"), metro, literal.Replace(s.shop("it", failover)))
+	mentions(t, s.Must("plan"), "will fail over", "cannot move until a fence changes")
+	s.Write("main.tf", s.clusters(fenced), metro, literal.Replace(s.shop("it", failover+"\ndepends_on = [reconcile_dr_cluster.east]")))
+	output := s.Apply()
+	equal(t, "a false warning in\n"+output, strings.Contains(output, "until a fence changes"), false)
+	mentions(t, s.application.Step(), "FailedOver", s.west.Name)
+}
+
+func TestAStackThatHasOnlyLostItsMarkersIsDestroyed(t *testing.T) {
+	t.Parallel()
+	s := newStack(t, "other")
+	s.Init(s.clusters(""), policyBlock("it", s.policy.Name, "5m"), s.shop("it", ""))
+	s.Apply()
+	for _, object := range []acctest.Object{s.application, s.policy, s.east, s.west} {
+		object.SetMarker("")
+	}
 	s.destroy(t)
 }

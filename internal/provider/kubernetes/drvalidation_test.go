@@ -40,7 +40,7 @@ func TestAPolicyOnAClusterOfASharedStoragePolicyIsRefused(t *testing.T) {
 	// Its storage makes it metro, whatever its interval.
 	metro := hub.Policy("metro", east, hub.Cluster("north", "campus")).Validated("1h")
 	policy, resource := hub.Policy("policy", east, hub.Cluster("west", "other")), direct(t, env, "dr_policy")
-	refused(t, env, resource, resource.Plan(policyArguments(policy, "5m")), metro.Name+", on "+east.Name, "remove the other policy first")
+	refused(t, env, resource, applying(policyArguments(policy, "5m")), metro.Name+", on "+east.Name, "remove the other policy first")
 
 	metro.Delete()
 	resource.Apply(policyArguments(policy, "5m"), byOperator).Did(t, acctest.Create)

@@ -163,6 +163,7 @@ func (r *round) play() (fault string) {
 
 func (r *round) live(p *process) {
 	defer close(p.parked)
+	request := policyRequest(p.policy)
 	for killed := true; killed && r.t.Context().Err() == nil; {
 		ctx, kill := context.WithCancel(r.t.Context())
 		config := &rest.Config{Host: r.env.Kubernetes.Server.URL, BearerToken: r.env.Kubernetes.Server.AdminToken, Transport: turnstile{r, p, kill}}
@@ -171,11 +172,11 @@ func (r *round) live(p *process) {
 			Type:   drpolicy.Type(kube.New(func() (*rest.Config, error) { return config, nil }, "test", nil)),
 		}
 		if p.destroys {
-			_, p.err = run.Destroy(ctx, policyRequest(p.policy))
+			_, p.err = run.Destroy(ctx, request)
 		} else {
-			_, p.err = run.Create(ctx, policyRequest(p.policy))
+			_, p.err = run.Create(ctx, request)
 		}
-		killed = ctx.Err() != nil
+		killed, request.Policy.Resume = ctx.Err() != nil, true
 		kill()
 	}
 }

@@ -144,7 +144,9 @@ func TestACutAcquireIsFinishedThoughTheWorksExist(t *testing.T) {
 
 	heal()
 	env.ResetRequests()
-	_, err = policyRun(env.Kubernetes.KubernetesAccess).Create(t.Context(), policyRequest(second))
+	resumed := policyRequest(second)
+	resumed.Policy.Resume = true
+	_, err = policyRun(env.Kubernetes.KubernetesAccess).Create(t.Context(), resumed)
 	must(t, err)
 	equal(t, "writes", writes(env), "PATCH drpolicies, PATCH manifestworks, PATCH manifestworks, PATCH drpolicies")
 }
