@@ -134,6 +134,7 @@ func decideUnfinished(s engine.Situation, d engine.Decision, live Live) engine.D
 func decideFound(s engine.Situation, d engine.Decision, live Live) engine.Decision {
 	azure := live.azure
 	ownership, owner := s.Owners.OwnershipOf(&engine.Observation{Markers: azure.markers, Tools: azure.tools})
+	unplanned := unseen(s, azure.overwrites)
 	switch used := s.Policy.IfExists == engine.IfExistsUse; {
 	case azure.unchecked && s.Policy.IfExists != engine.IfExistsAdopt && (!used || azure.neverProvisioned):
 		d = d.With(engine.ActionRefuse, reasonUnchecked)
@@ -149,18 +150,17 @@ func decideFound(s engine.Situation, d engine.Decision, live Live) engine.Decisi
 	case !used && s.Policy.IfExists != engine.IfExistsAdopt:
 		d = d.With(engine.ActionRefuse, ReasonExternalExists)
 		d.Notice = refusal(live, "a resource that already exists", "is there already", `set if_exists = "adopt" to take it over`)
-	case !used && s.Intent == engine.IntentCreate && len(azure.overwrites) > 0 && len(d.Changes) == 0:
-		// Only the operator can look at Azure, and only through an object, so a create's plan has nothing to show.
+	case !used && s.Intent == engine.IntentCreate && len(unplanned) > 0 && len(d.Changes) == 0:
 		d = d.With(engine.ActionRefuse, reasonUnseen)
 		d.Notice = &engine.Notice{
 			Summary: "ASO object would overwrite values in Azure",
 			Detail: fmt.Sprintf("%s stands for the %s, which was left as it is, since no plan has shown these changes:\n  - %s\n"+
 				`Make the manifest match. Or apply if_exists = "use" first, which lists them in drift, and then "adopt".`,
-				live.address, azure.name, strings.Join(diff.Describe(azure.overwrites), "\n  - ")),
+				live.address, azure.name, strings.Join(diff.Describe(unplanned), "\n  - ")),
 		}
-	case !used && len(unseen(s, azure.overwrites)) > 0:
+	case s.Intent == engine.IntentKeep && !used && len(unplanned) > 0:
 		d = d.With(engine.ActionRefuse, engine.ReasonUnplanned)
-		d.Changes = unseen(s, azure.overwrites)
+		d.Changes = unplanned
 	case d.Action != engine.ActionNothing:
 		// The object is claimed first.
 	case used && azure.neverProvisioned:

@@ -44,13 +44,17 @@ func overwritten(at string, spec, status tree) (changes []diff.Change) {
 // partOf stands for the value that a change overwrites, in what a refresh remembers.
 func partOf(change diff.Change) string { return change.Field + "=" + change.From }
 
-// unseen returns the overwrites of values that the operator has reported since the plan. Once the apply has written
-// the manifest, the differences are its own.
+// unseen returns the overwrites that an adoption's plan has not shown.
 func unseen(s engine.Situation, overwrites []diff.Change) []diff.Change {
-	if s.Intent != engine.IntentKeep || s.Progress == nil || s.Progress.Wrote {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(overwrites), func(change diff.Change) bool { return slices.Contains(s.Record.Seen.Parts, partOf(change)) })
+	return slices.DeleteFunc(slices.Clone(overwrites), func(change diff.Change) bool {
+		if s.Intent == engine.IntentKeep {
+			// Once the apply has written the manifest, the differences are its own.
+			return s.Progress == nil || s.Progress.Wrote || slices.Contains(s.Record.Seen.Parts, partOf(change))
+		}
+		// Only the operator can look at Azure, so a create's plan shows no more than its edits of an object that is there.
+		sameEdit := func(edit diff.Change) bool { return edit.From == change.From && edit.To == change.To }
+		return s.Progress != nil && s.Progress.Claim != nil && slices.ContainsFunc(s.Progress.Claim.Changes, sameEdit)
+	})
 }
 
 // region spells "West US" as Azure reports it.

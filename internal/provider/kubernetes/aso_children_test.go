@@ -73,7 +73,8 @@ func TestAParentIsNotDeletedAboveSomeoneElsesChild(t *testing.T) {
 
 	link.Create("{metadata: {%s}, spec: {owner: {name: corp}}}", ownedBy(zone))
 	stops(t, env, resource, saved, "would be deleted with it", "link in namespace")
-	link.Patch("{metadata: {ownerReferences: null}, spec: {owner: {name: null, armId: %q}}}", resource.Attribute("azure_id"))
+	link.Remove()
+	link.Create("{spec: {owner: {armId: %q}}}", resource.Attribute("azure_id"))
 	refused(t, env, resource, destroying, "link in namespace", `on_destroy = "detach"`)
 
 	resource.Apply(zone.Arguments(acctest.First), `on_destroy = "detach"`).Did(t, acctest.Update)

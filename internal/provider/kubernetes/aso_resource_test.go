@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
@@ -187,4 +188,16 @@ func TestAKilledCreateUnderUseEndsWithAnAzureResource(t *testing.T) {
 	resource.Resume = true
 	resource.Apply(zone.Arguments(acctest.First), use).Did(t, acctest.Create)
 	equal(t, "content", zone.Inspect().Content, acctest.First)
+}
+
+func TestAdoptingAnObjectAtSkipMayOverwriteInAzureWhatItsPlanListed(t *testing.T) {
+	t.Parallel()
+	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	zone, resource := acctest.NewASOZone(t, env), direct(t, env, "aso_resource")
+	zone.Plant(acctest.First, "")
+	zone.Patch(`{metadata: {annotations: {%s: skip}}}`, standin.PolicyAnnotation)
+	saved := resource.Plan(zone.Arguments(acctest.Second), adopt)
+	mentions(t, saved.Overwrites(), `is "first", want "second"`)
+	resource.ApplyPlan(t.Context(), saved).Did(t, acctest.Create)
+	zone.Await(func(*kube.Object) bool { found, _ := zone.InAzure(); return found.Tags["content"] == "second" })
 }
