@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -25,6 +26,11 @@ type Member[S Spec, L any] struct {
 
 // Group is members whose writes follow one another without a break.
 type Group[S Spec, L any] []*Member[S, L]
+
+// Check returns what an apply would decide first for a member, which unlike a plan is held to what the plan saw.
+func (r Reconciler[S, L]) Check(member *Member[S, L]) Decision {
+	return r.decide(member.Intent, member.Request, member.Object, &Progress{})
+}
 
 // ApplyGroups carries out the members' decisions, a few groups at a time. Each write is conditional on what was
 // listed, and a member that has changed since is observed and decided again. After an error no group is begun.
@@ -50,8 +56,8 @@ func (r Reconciler[S, L]) ApplyGroups(ctx context.Context, groups []Group[S, L])
 		})
 	}
 	err := workers.Wait()
-	if _, refused := IsRefusal(err); err != nil && ctx.Err() != nil && !refused {
-		return &retry.UnfinishedError{Ended: ctx.Err()}
+	if unfinished, ok := errors.AsType[*retry.UnfinishedError](err); ok {
+		unfinished.Ended = ctx.Err()
 	}
 	return err
 }

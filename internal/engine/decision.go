@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"time"
+
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/retry"
@@ -75,6 +77,8 @@ type Decision struct {
 	Preview
 	// Notice is how an [Amender] words a decision of its own.
 	Notice *Notice
+	// Members, for a collection, has each member about which there is something to do or to say.
+	Members []MemberDecision
 }
 
 // Preview is what only a plan knows, for a driver's advice.
@@ -86,6 +90,8 @@ type Preview struct {
 	ReplacedBy string
 	// Replaces, for a create, says that the plan first destroys the resource whose place it takes.
 	Replaces bool
+	// Timeout is how long the apply may take.
+	Timeout time.Duration
 	// Unknown names the arguments that are not known yet, which the spec has as unset.
 	Unknown []string
 	// Ledger is what the plan has come to so far. Terraform plans a resource after those that it refers to, and

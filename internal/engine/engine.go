@@ -57,7 +57,7 @@ func (e *Engine) marker(claim string) string {
 
 // siblingOn returns what the resources behind an object's markers have done, apart from the one with the given claim.
 func (e *Engine) siblingOn(object *Observation, claim string) (sibling Sibling) {
-	for _, marker := range object.Markers {
+	for _, marker := range object.markers() {
 		switch {
 		case marker == e.marker(claim):
 		case e.ledger.Has(marker, ledger.Abandoned):

@@ -33,6 +33,8 @@ type Observation struct {
 
 	// Markers are the values under the marker's key, as found. Some backends can hold several.
 	Markers []string
+	// Holder, for a member of a collection, is the marker of the resource that holds that. It outranks Markers.
+	Holder string
 	// Tools are the other tools that have marked the object, by the names that previous_owners takes.
 	Tools []string
 	// PauseMark says that someone has put [mark.PauseKey] on the object.
@@ -56,7 +58,14 @@ func (o *Observation) Marks() []string {
 	if o == nil {
 		return nil
 	}
-	return union(o.Markers, o.Tools)
+	return union(o.markers(), o.Tools)
+}
+
+func (o *Observation) markers() []string {
+	if o.Holder != "" {
+		return []string{o.Holder}
+	}
+	return o.Markers
 }
 
 // Object is an observation, with what only its driver understands.

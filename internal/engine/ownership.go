@@ -49,7 +49,7 @@ func (o Owners) OwnershipOf(object *Observation, claims ...string) (Ownership, s
 			ownership, owner = s, name
 		}
 	}
-	for _, text := range object.Markers {
+	for _, text := range object.markers() {
 		switch marker, ok := mark.Parse(text); {
 		case !ok:
 			weigh(Malformed, text)

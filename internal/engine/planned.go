@@ -15,9 +15,12 @@ import (
 type Overwrites struct{ Changes []diff.Change }
 
 // Overwrites returns what a create that has this decision would overwrite or delete of an object that is there already.
-func (d Decision) Overwrites() []diff.Change {
-	if !d.changesExisting(IntentCreate) {
-		return nil
+func (d Decision) Overwrites() (changes []diff.Change) {
+	for _, member := range d.Members {
+		changes = append(changes, member.Loses...)
+	}
+	if d.Members != nil || !d.changesExisting(IntentCreate) {
+		return changes
 	}
 	return losses(d.Changes)
 }

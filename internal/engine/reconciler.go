@@ -14,6 +14,17 @@ import (
 // lastLook bounds the refresh after an error, so that Ctrl-C stays prompt.
 const lastLook = 2 * time.Second
 
+// Operations is all that a resource does. [Reconciler] is the implementation for one object.
+type Operations[S Spec, L any] interface {
+	// Refresh never writes, nor fails over ownership.
+	Refresh(ctx context.Context, request Request[S]) (Result[L], error)
+	// Preview says, in one attempt, what an apply would do, with warnings.
+	Preview(ctx context.Context, intent Intent, request Request[S]) (Result[L], []Notice, error)
+	Create(ctx context.Context, request Request[S]) (Result[L], error)
+	Update(ctx context.Context, request Request[S]) (Result[L], error)
+	Destroy(ctx context.Context, request Request[S]) (Result[L], error)
+}
+
 // Reconciler runs the lifecycle for one type of object.
 type Reconciler[S Spec, L any] struct {
 	Engine *Engine

@@ -26,6 +26,8 @@ type Record struct {
 	Creating bool
 	// Seen is the last observation, on which the plan rests.
 	Seen Seen
+	// Members is nil unless the object is a collection, and for one whose private state Terraform has dropped.
+	Members *Membership
 }
 
 // Seen is the part of an observation that a later write must be checked against.

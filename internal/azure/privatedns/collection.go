@@ -12,8 +12,11 @@ import (
 // name as the claim in its marker. What it adopts without a write is covered by its mark on the zone's SOA.
 
 const (
-	collectionPrefix = "records"
-	collectionForm   = zoneForm + "/recordSets/<name>"
+	// CollectionPrefix starts the claims of a collection's resource, the first of which is the collection's name.
+	CollectionPrefix = "records"
+	// CollectionNoun is the [engine.ObjectType.Noun] of a collection.
+	CollectionNoun = "zone file"
+	collectionForm = zoneForm + "/recordSets/<name>"
 )
 
 // CollectionID says which collection. Name is empty until it is known whether one is taken over or begun.
@@ -21,9 +24,6 @@ type CollectionID struct {
 	Zone ZoneID
 	Name string
 }
-
-// NewCollectionClaim returns a claim for a new resource, which also names the collection if it begins one.
-func NewCollectionClaim() string { return collectionPrefix + mark.NewClaim() }
 
 // collectionOf returns the collection that a record set's marker names, or nothing.
 func collectionOf(set *engine.Observation) string {
@@ -37,8 +37,8 @@ func collectionOf(set *engine.Observation) string {
 }
 
 func isCollectionName(name string) bool {
-	const length = len(collectionPrefix) + 10
-	return len(name) == length && strings.HasPrefix(name, collectionPrefix)
+	const length = len(CollectionPrefix) + 10
+	return len(name) == length && strings.HasPrefix(name, CollectionPrefix)
 }
 
 // ImportID is the zone's ID until the collection has a name.
@@ -48,8 +48,6 @@ func (id CollectionID) ImportID() string {
 	}
 	return id.Zone.ImportID() + "/recordSets/" + id.Name
 }
-
-func (id CollectionID) String() string { return "the records of zone " + id.Zone.String() }
 
 // ParseCollectionID reads a collection's ID, or a zone's.
 func ParseCollectionID(text string) (CollectionID, error) {
@@ -73,53 +71,37 @@ const (
 	UnlistedDelete Unlisted = "delete"
 )
 
-// Holding is what a resource remembers of its members. It is a stored format.
-type Holding struct {
-	// Held lists the keys of the record sets that the resource has created or adopted.
-	Held []string `json:"held,omitempty"`
-	// Adopted lists those of them that it has never written, by the marker that they came with, if any.
-	Adopted map[string][]string `json:"adopted,omitempty"`
-	// Imported is set from an import until the adoption.
-	Imported bool `json:"imported,omitempty"`
-}
-
-// CollectionRequest is one resource as Terraform knows it. Record sets are by [RecordSetID.Key].
-type CollectionRequest struct {
-	ID    CollectionID
-	Claim string
-	Holding
-
-	Intent   engine.Intent
-	Policy   engine.Policy
+// CollectionSpec is what is wanted of a collection.
+type CollectionSpec struct {
+	Zone ZoneID
+	// Sets is by [RecordSetID.Key].
+	Sets     map[string]RecordSetSpec
 	Unlisted Unlisted
 	// MaxDeletes is nil for the default.
 	MaxDeletes *int64
-	// Want is the configuration's record sets, and Applied those in state.
-	Want, Applied map[string]RecordSetSpec
-	// Update says that the plan's diff is from Applied and Drift, which holds the lines of drift in state.
-	Update bool
-	Drift  map[string]string
+	// WriteMarkers forbids holding a record set that has no marker.
+	WriteMarkers bool
 }
 
-// CollectionState is a collection as state is to record it.
-type CollectionState struct {
-	ID CollectionID
-	Holding
-	// Sets is nil for a record set that is to show as it is configured.
-	Sets map[string]*RecordSet
-	// Extra lists the Sets that are not configured, and are there so that a plan shows their delete.
-	Extra []string
-	Drift []string
-	// Owner is whose the collection is. Pending says that an apply has something to do.
-	Owner                   string
-	Managed, Ready, Pending bool
+// String tells a zone's collections apart by their first keys.
+func (s CollectionSpec) String() string {
+	first := ""
+	for key := range s.Sets {
+		if first == "" || key < first {
+			first = key
+		}
+	}
+	if first == "" {
+		return "the file of zone " + s.Zone.String()
+	}
+	return fmt.Sprintf("the file with %s, of zone %s", first, s.Zone)
 }
 
-// NotListed follows the key in the line of drift for a record set that the file lacks.
-const NotListed = "not listed"
+// ImportID implements [engine.Spec]. A collection is named when it is begun.
+func (CollectionSpec) ImportID() string { return "" }
 
-// DriftKey returns the record set that a line of drift is about.
-func DriftKey(line string) string {
-	key, _, _ := strings.Cut(line, ": ")
-	return key
-}
+// Declares implements [engine.Spec].
+func (CollectionSpec) Declares() []string { return nil }
+
+// Collection is the record sets that state is to show, by their keys. One that is nil shows as it is configured.
+type Collection map[string]*RecordSet

@@ -7,104 +7,176 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"terraform-provider-reconcile/internal/azure"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/retry"
 )
 
-// ApplyCollection writes nothing unless the whole plan can be carried out. timeout says how long that may take,
-// given how long Azure's limits make the writes take at least. The plan that is returned says how far the apply
-// got, and is nil if it has written nothing.
-func (s *Service) ApplyCollection(ctx context.Context, e *engine.Engine, request CollectionRequest,
-	timeout func(least time.Duration) time.Duration,
-) (*CollectionPlan, error) {
+// apply writes nothing unless the whole plan can be carried out. It returns no plan unless it has come to a write.
+func (c collections) apply(ctx context.Context, intent engine.Intent, request collectionRequest) (p *collectionPlan, _ error) {
 	// A zone's collections take turns, since one may hand record sets to another. They share its limits anyway.
-	turn := s.view(request.ID.Zone).applying
+	turn := c.view(request.Spec.Zone).applying
 	if err := turn.Acquire(ctx, 1); err != nil {
 		return nil, &retry.UnfinishedError{Ended: err}
 	}
 	defer turn.Release(1)
-	return s.applyInTurn(ctx, e, request, timeout)
-}
-
-func (s *Service) applyInTurn(ctx context.Context, e *engine.Engine, request CollectionRequest,
-	timeout func(time.Duration) time.Duration,
-) (plan *CollectionPlan, err error) {
-	began := time.Now()
-	preparing, cancel := context.WithTimeout(ctx, timeout(0))
-	defer cancel()
-	if err := e.Retry(preparing, request.ID.String(), func(ctx context.Context) error {
-		plan, err = s.prepare(ctx, e, request)
+	if err := c.engine.Retry(ctx, request.Spec.String(), func(ctx context.Context) (err error) {
+		p, err = c.prepare(ctx, intent, request)
 		return err
-	}); err != nil {
-		return plan, err
+	}); err != nil || p.Policy.Paused || p.lost() {
+		return p, err
 	}
-	writing, cancel := context.WithDeadline(ctx, began.Add(timeout(plan.LeastTime())))
-	defer cancel()
-	return plan, plan.write(writing)
+	if err := p.confirmAdoption(ctx); err != nil {
+		return p, err
+	}
+	if err := p.writeMembers(ctx); err != nil {
+		return p, err
+	}
+	_, adopted := p.holding()
+	return p, p.finishMark(ctx, p.wantedMark(adopted))
 }
 
-// prepare plans, and writes the mark that the plan rests on. It returns no plan unless it has come to that write.
-func (s *Service) prepare(ctx context.Context, e *engine.Engine, request CollectionRequest) (*CollectionPlan, error) {
-	p, err := s.PlanCollection(ctx, e, request)
-	if err != nil && request.Intent != engine.IntentDestroy {
-		return nil, missingZone(err, request.ID.Zone)
+// prepare plans, and writes the mark that the plan rests on.
+func (c collections) prepare(ctx context.Context, intent engine.Intent, request collectionRequest) (*collectionPlan, error) {
+	p, err := c.plan(ctx, intent, request)
+	if err != nil && intent != engine.IntentDestroy {
+		return nil, missingZone(err, request.Spec.Zone)
 	} else if err != nil {
 		return nil, err
 	}
-	if refusal := p.Refusal(); refusal != nil {
-		return nil, refusal
+	p.holdToPlan()
+	if err := p.refused(); err != nil {
+		return nil, err
 	}
-	if p.Policy.Paused || p.lost != nil || p.Intent == engine.IntentDestroy {
+	if p.Policy.Paused || p.lost() || intent == engine.IntentDestroy {
 		return p, nil
 	}
-	_, adopted := p.holding()
-	view := s.view(p.ID.Zone)
-	var adopting []*member
-	for _, m := range p.wanted {
-		if key := m.Request.Spec.Key(); (p.adoptsWithoutWrite(m) || p.resumesAdoptionOf(m)) && view.keep(m.Request.Spec.RecordSetID, p.Claim) {
-			adopting, adopted[key] = append(adopting, m), strings.Join(m.Object.Markers, ",")
+	for _, m := range slices.Backward(p.wanted) {
+		if m.Decision.Action == engine.ActionAdopt {
+			p.took = engine.Step{Decision: m.Decision, Before: m.Object.Observed()}
 		}
 	}
-	wanted := p.wantedMark(adopted)
-	if len(adopting) > 0 {
-		wanted.keys = digestOf(p.Want)
-	}
-	soa, err := s.putMark(ctx, p.ID, p.soa, wanted)
+	p.adopting = p.adoptedWithoutWrite()
+	wanted := p.openingMark()
+	soa, err := c.putMark(ctx, p.id, p.soa, wanted)
 	if err != nil {
 		if ctx.Err() == nil {
 			p = nil
 		}
 		return p, updateError(err)
 	}
-	p.soa = soa
-	view.applied.Store(p.ID.Name, true)
-	view.begun.Store(p.ID.Name, p.collections[p.ID.Name] == nil && len(p.Adopted) == 0)
-	maps.Copy(p.adopted, adopted)
-	for _, m := range adopting {
-		*m = *p.decide(m.Intent, m.Request.Spec, p.Policy)
+	for _, key := range p.adopting {
+		p.adopted[key] = ""
 	}
+	p.before = marksOn(p.soa)[p.id.Name]
+	p.marked(soa)
+	p.decideAgain()
 	return p, nil
 }
 
-func (p *CollectionPlan) write(ctx context.Context) error {
-	if err := p.writeMembers(ctx); err != nil || p.Policy.Paused || p.lost != nil {
-		return err
+func (p *collectionPlan) refused() error {
+	if result := p.checked(); result.Decision.Action == engine.ActionRefuse {
+		return &engine.RefusedError{Decision: result.Decision}
 	}
-	p.Imported = false
-	return p.finishMark(ctx)
+	return nil
 }
 
-func (p *CollectionPlan) writeMembers(ctx context.Context) error {
+// adoptedWithoutWrite returns the unmarked record sets that are right already, if they are too many to mark in a minute.
+func (p *collectionPlan) adoptedWithoutWrite() (keys []string) {
+	for _, m := range p.wanted {
+		if d := m.Decision; d.Action == engine.ActionAdopt && d.Ownership == engine.Unmarked && len(d.Changes) == 0 {
+			keys = append(keys, keyOf(m))
+		}
+	}
+	if len(keys) <= azure.RecordWritesPerMinute || p.mustMark() {
+		return nil
+	}
+	return keys
+}
+
+// openingMark is the mark for all that the collection holds at any point of the apply.
+func (p *collectionPlan) openingMark() zoneMark {
+	adopted := map[string][]string{}
+	for _, marks := range p.adopted {
+		adopted[marks] = nil
+	}
+	if len(p.adopting) > 0 || p.own != nil && p.own.unmarked {
+		adopted[""] = nil
+	}
+	m := p.wantedMark(adopted)
+	if len(p.adopting) > 0 {
+		m.keys = digestOf(p.want)
+	}
+	return m
+}
+
+// marked takes in the SOA after a write of the collection's mark.
+func (p *collectionPlan) marked(soa *engine.Object[RecordSet]) {
+	m, hasMark := marksOn(soa)[p.id.Name]
+	p.soa, p.holder, p.own, p.whole = soa, m.holder, nil, engine.Decision{}
+	if hasMark {
+		p.own = &foundCollection{zoneMark: m, name: p.id.Name, hasMark: true}
+		p.whole = p.decideCollection(p.own)
+	}
+}
+
+func (p *collectionPlan) decideAgain() {
+	for _, m := range p.all() {
+		if writes(m) || len(p.adopting) > 0 {
+			m.Object = p.observed(p.sets[keyOf(m)])
+			m.Decision = p.members.Decide(m.Intent, m.Request, m.Object)
+		}
+	}
+}
+
+// confirmAdoption takes the mark back if someone has marked one of its record sets since the listing.
+func (p *collectionPlan) confirmAdoption(ctx context.Context) error {
+	if len(p.adopting) == 0 {
+		return nil
+	}
+	var sets []*engine.Object[RecordSet]
+	if err := p.members.Engine.Retry(ctx, p.Spec.String(), func(ctx context.Context) (err error) {
+		sets, err = p.service.listZone(ctx, p.Spec.Zone, p.adopting, p.want)
+		return err
+	}); err != nil {
+		return err
+	}
+	versions, changed := map[string]bool{}, false
+	for _, set := range sets {
+		versions[set.Live.ID.Key()+set.Version] = true
+	}
+	for _, key := range p.adopting {
+		changed = changed || !versions[key+p.sets[key].Version]
+	}
+	if !changed {
+		return nil
+	}
+	if err := p.finishMark(ctx, p.before); err != nil {
+		return err
+	}
+	for _, key := range p.adopting {
+		delete(p.adopted, key)
+	}
+	p.decideAgain()
+	return &engine.RefusedError{Decision: engine.Decision{Action: engine.ActionRefuse, Reason: engine.ReasonUnplanned, Notice: &engine.Notice{
+		Summary: "Zone file has changed since the plan",
+		Detail:  fmt.Sprintf("Someone wrote to record sets of zone %s while they were being adopted, so none was. Plan again.", p.Spec.Zone),
+	}}}
+}
+
+func (p *collectionPlan) writeMembers(ctx context.Context) error {
 	for _, stage := range p.stages() {
 		err := p.members.ApplyGroups(ctx, stage)
-		if _, refused := engine.IsRefusal(err); refused && p.Refusal() != nil {
-			// A record set has changed hands since the listing.
-			err = p.Refusal()
+		if _, refused := engine.IsRefusal(err); refused {
+			// A record set has changed since the listing.
+			if whole := p.refused(); whole != nil {
+				return whole
+			}
 		} else if unfinished, ok := errors.AsType[*retry.UnfinishedError](err); ok {
-			unfinished.Last = fmt.Errorf("the zone takes %d writes a minute, with %d to go", azure.RecordWritesPerMinute, p.Writes())
+			left := fmt.Errorf("the zone takes %d writes a minute, with %d to go", azure.RecordWritesPerMinute, p.tally().total())
+			unfinished.Last = errors.Join(unfinished.Last, left)
 		}
 		if err != nil {
 			return err
@@ -113,30 +185,28 @@ func (p *CollectionPlan) writeMembers(ctx context.Context) error {
 	return nil
 }
 
-// finishMark takes back what the mark no longer needs to say.
-func (p *CollectionPlan) finishMark(ctx context.Context) error {
-	_, adopted := p.holding()
-	ours, soa := marksOn(p.soa)[p.ID.Name], p.soa
-	return p.members.Engine.Retry(ctx, p.ID.String(), func(ctx context.Context) (err error) {
+// finishMark sets the collection's mark, unless another resource has changed that meanwhile.
+func (p *collectionPlan) finishMark(ctx context.Context, m zoneMark) error {
+	ours, soa := marksOn(p.soa)[p.id.Name], p.soa
+	return p.members.Engine.Retry(ctx, p.Spec.String(), func(ctx context.Context) (err error) {
 		if soa == nil {
-			if soa, err = p.service.getRecordSet(ctx, p.soa.Live.ID); err != nil || marksOn(soa)[p.ID.Name] != ours {
+			if soa, err = p.service.getRecordSet(ctx, p.Spec.Zone.soa()); err != nil {
 				return err
 			}
 		}
-		if soa, err = p.service.putMark(ctx, p.ID, soa, p.wantedMark(adopted)); err == nil {
-			p.soa = soa
+		if marksOn(soa)[p.id.Name] == ours {
+			soa, err = p.service.putMark(ctx, p.id, soa, m)
+		}
+		if err == nil {
+			p.marked(soa)
 		}
 		return err
 	})
 }
 
-func writes(m *member) bool {
-	return m.Decision.Action != engine.ActionNothing && m.Decision.Action != engine.ActionRefuse
-}
-
 // stages orders the writes, so that a name resolves before anything points to it and until nothing does. A name
 // that changes type must go first and come straight back, which it does before creates have used up their limit.
-func (p *CollectionPlan) stages() [][]group {
+func (p *collectionPlan) stages() [][]group {
 	retyped := map[string]group{}
 	var creates, updates, deletes []group
 	for _, m := range p.removed {
@@ -158,51 +228,29 @@ func (p *CollectionPlan) stages() [][]group {
 		}
 	}
 	first := slices.Collect(maps.Values(retyped))
+	stages := [][]group{first, creates, updates, deletes}
 	if len(p.sets)+len(creates) >= MaxRecordSets {
-		return [][]group{deletes, first, creates, updates}
+		stages = [][]group{deletes, first, creates, updates}
 	}
-	return [][]group{first, creates, updates, deletes}
+	// The first write goes alone, so that of two runs that race for one file, the loser has taken nothing.
+	if stages = slices.DeleteFunc(stages, func(stage []group) bool { return len(stage) == 0 }); len(stages) > 0 {
+		stages = append([][]group{stages[0][:1], stages[0][1:]}, stages[1:]...)
+	}
+	return stages
 }
 
-// tally counts the creates, updates and deletes that are left, each of which has a limit of its own.
-func (p *CollectionPlan) tally() (counts [3]int) {
-	for _, m := range slices.Concat(p.wanted, p.removed) {
-		switch {
-		case !writes(m) || p.adoptsWithoutWrite(m):
-		case m.Decision.Action == engine.ActionCreate:
-			counts[0]++
-		case m.Decision.Action == engine.ActionDelete:
-			counts[2]++
-		default:
-			counts[1]++
+// declareDestroyed lets the resource's replacement take what a destroy has left.
+func (c collections) declareDestroyed(request collectionRequest) {
+	action, planned := ledger.Detached, c.engine.Ledger()
+	if request.Policy.OnDestroy == engine.OnDestroyKeep {
+		action = ledger.Abandoned
+	}
+	for _, claim := range []string{request.Record.Claim, request.Record.NextClaim} {
+		planned.Declare(c.engine.Owners().Current+"."+claim, action)
+	}
+	if request.Policy.OnDestroy != engine.OnDestroyDelete {
+		for _, set := range request.Spec.Sets {
+			planned.Declare(engine.Key(recordSetNoun, set.ImportID()), action)
 		}
 	}
-	return counts
-}
-
-// Writes is how many record sets are left to write.
-func (p *CollectionPlan) Writes() int {
-	counts := p.tally()
-	return counts[0] + counts[1] + counts[2]
-}
-
-// LeastTime is how long Azure's limits make them take.
-func (p *CollectionPlan) LeastTime() time.Duration {
-	counts := p.tally()
-	return LeastTime(counts[0]) + LeastTime(counts[1]) + LeastTime(counts[2])
-}
-
-// LeastTime is how long Azure's limit makes so many writes of one kind take.
-func LeastTime(writes int) time.Duration {
-	return time.Duration(max(writes-1, 0)/azure.RecordWritesPerMinute) * time.Minute
-}
-
-// NoteLeft says that a resource of this state leaves its collection for a new one to go on with, as a tainted one
-// does. shown is the record sets that the plan shows it to lose.
-func (s *Service) NoteLeft(id CollectionID, shown []string) {
-	keys := map[string]bool{}
-	for _, key := range shown {
-		keys[key] = true
-	}
-	s.view(id.Zone).left.Store(id.Name, keys)
 }

@@ -4,100 +4,159 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
+	"terraform-provider-reconcile/internal/mark"
 )
 
+// This file answers "whose is it?" for a collection and its record sets.
+
 // findOwnCollection works out which collection is the resource's, and whether it holds it.
-func (p *CollectionPlan) findOwnCollection() {
-	if p.ID.Name == "" {
-		p.ID.Name = cmp.Or(p.predecessor(), p.Claim)
-		p.takenOver = p.collections[p.ID.Name]
+func (p *collectionPlan) findOwnCollection() {
+	record := p.Record
+	id, _ := ParseCollectionID(record.ID) // A create has none.
+	if id.Name == "" {
+		id.Name = cmp.Or(p.predecessor(), record.NextClaim)
+	}
+	p.id, p.own = CollectionID{p.Spec.Zone, id.Name}, p.collections[id.Name]
+	p.claim = cmp.Or(record.Claim, record.NextClaim)
+	if p.own == nil {
 		return
 	}
-	c := p.collections[p.ID.Name]
-	if c == nil || !c.hasMark && !p.Imported {
-		return
+	switch p.whole = p.decideCollection(p.own); {
+	case p.whole.Ownership == engine.Held:
+		p.claim = p.owners().MarkerOn(p.own.observation()).Claim
+	case p.whole.Action == engine.ActionAdopt:
+		p.claim = record.NextClaim
 	}
-	switch d := p.decideCollection(p.Intent, p.Policy, c); {
-	case d.Action == engine.ActionAdopt:
-		p.takenOver = c
-	case d.Ownership != engine.Held:
-		p.lost = c
+	if p.own.hasMark {
+		p.holder = p.own.holder
 	}
 }
 
+func (p *collectionPlan) takesOver() bool { return p.whole.Action == engine.ActionAdopt }
+
+// lost reports whether another resource has the collection.
+func (p *collectionPlan) lost() bool {
+	return p.own != nil && p.whole.Ownership != engine.Held && !p.takesOver()
+}
+
 // decideCollection puts a whole collection through the lifecycle table.
-func (p *CollectionPlan) decideCollection(intent engine.Intent, policy engine.Policy, c *foundCollection) engine.Decision {
-	s := engine.Situation{
-		Intent: intent, Policy: policy, Owners: p.owners(), Object: c.observation(), Record: engine.Record{Claim: p.Claim, Imported: p.Imported},
-	}
-	for _, key := range c.members {
-		if want, ok := p.Want[key]; ok {
-			s.Changes = append(s.Changes, p.members.Type.Driver.Diff(want, p.sets[key].Live, nil)...)
-		}
+func (p *collectionPlan) decideCollection(c *foundCollection) engine.Decision {
+	s := engine.Situation{Intent: p.intent, Policy: p.Policy, Owners: p.owners(), Object: c.observation(), Record: p.Record}
+	if p.ledger().Has(c.holder, ledger.Abandoned) {
+		s.Sibling = engine.SiblingLeaves
 	}
 	return engine.Decide(s)
 }
 
 // predecessor returns the collection that a new resource goes on with. Unless the user or this run says that
 // it was left unfinished, the configuration must list all of it: a few shared names may only be moving.
-func (p *CollectionPlan) predecessor() string {
-	view, partial, unrelated := p.service.view(p.ID.Zone), "", ""
-	for _, name := range slices.Sorted(maps.Keys(p.collections)) {
-		c, policy, left := p.collections[name], p.Policy, view.left.Load(name)
-		policy.Resume = policy.Resume || left != nil
-		listed := len(slices.DeleteFunc(slices.Clone(c.members), func(key string) bool { _, ok := p.Want[key]; return !ok }))
-		whole := listed == len(c.members) && (!c.unmarked && !c.inherited || c.keys == digestOf(p.Want))
-		related := listed > 0 || c.hasMark && c.anchoredIn(p.Want)
-		switch d := p.decideCollection(p.Intent, policy, c); {
-		case d.Ownership == engine.Held:
-			return name
-		case d.Action != engine.ActionAdopt || view.applied.Load(name):
-		case whole && related:
-			return name
-		case policy.Resume && related:
-			partial = name
-		case len(left) > 0:
-			unrelated = name
-		}
-	}
-	return cmp.Or(partial, unrelated)
-}
-
-// findNeighbours notes what the zone's other collections mean for this one.
-func (p *CollectionPlan) findNeighbours() {
-	view := p.service.view(p.ID.Zone)
+func (p *collectionPlan) predecessor() (partial string) {
 	for _, name := range slices.Sorted(maps.Keys(p.collections)) {
 		c := p.collections[name]
-		if name == p.ID.Name {
-			continue
+		listed := len(slices.DeleteFunc(slices.Clone(c.members), func(key string) bool { return !p.wants(key) }))
+		allMarked := !c.unmarked && !c.inherited
+		listsRest := allMarked || c.keys == digestOf(p.want)
+		related := listed > 0 || c.anchoredIn(p.want) && c.hasMark
+		switch d := p.decideCollection(c); {
+		case d.Ownership == engine.Held:
+			return name
+		case !related || p.ledger().Has(c.holder, ledger.Claimed, ledger.Detached):
+		case d.Action == engine.ActionAdopt && listed == len(c.members) && listsRest:
+			return name
+		case d.Reason == engine.ReasonLeftover:
+			partial = name
+		case d.Ownership == engine.SameOwner:
+			p.related = c
 		}
-		if c.deletes {
-			p.otherDeleter = name
+	}
+	return partial
+}
+
+// findAdopted works out which record sets the collection's mark stands for.
+func (p *collectionPlan) findAdopted() {
+	if p.own == nil || !p.own.hasMark {
+		return
+	}
+	if memory := p.Record.Members; memory != nil {
+		for marks, keys := range memory.Adopted {
+			for _, key := range keys {
+				if marks != "" || p.own.unmarked {
+					p.adopted[key] = marks
+				}
+			}
 		}
-		if c.unmarked {
-			p.otherAdopter = name
-		}
-		// The view knows which record sets a collection has adopted only if this run began it.
-		if !view.begun.Load(name) {
-			ownership, _ := p.owners().OwnershipOf(c.observation())
-			p.mayShare[engine.Unmarked] = p.mayShare[engine.Unmarked] || c.unmarked
-			p.mayShare[engine.SameOwner] = p.mayShare[engine.SameOwner] || c.inherited && ownership != engine.Foreign
+		return
+	}
+	if !p.own.unmarked || p.Record.Imported || p.Policy.IfExists == engine.IfExistsUse {
+		return
+	}
+	// Terraform drops the private state of a create that fails, and a killed one never had any.
+	sameKeys := p.own.keys == digestOf(p.want)
+	for key, set := range p.sets {
+		resumed := p.intent == engine.IntentCreate && sameKeys && p.wants(key)
+		if p.isAsApplied(key) || resumed || p.ledger().Has(p.members.Key(set.ID), ledger.Abandoned) {
+			p.adopted[key] = ""
 		}
 	}
 }
 
-// TakesOver reports whether the plan goes on with a collection that another resource has held.
-func (p *CollectionPlan) TakesOver() bool { return p.takenOver != nil }
+// covers reports whether the collection's mark stands for a record set's marker.
+func (p *collectionPlan) covers(set *engine.Object[RecordSet]) bool {
+	cameWith, adopted := p.adopted[set.Live.ID.Key()]
+	return adopted && cameWith == strings.Join(slices.Concat(set.Markers, set.Tools), ",")
+}
 
-// Neighbours returns the zone's other collections.
-func (p *CollectionPlan) Neighbours() []CollectionID {
-	var ids []CollectionID
-	for _, name := range slices.Sorted(maps.Keys(p.collections)) {
-		if name != p.ID.Name {
-			ids = append(ids, CollectionID{p.ID.Zone, name})
+// observed adds to a record set, which may be nil, what the zone's marks say of it.
+func (p *collectionPlan) observed(set *engine.Object[RecordSet]) *engine.Object[RecordSet] {
+	if set == nil {
+		return nil
+	}
+	covered, named := p.covers(set), collectionOf(&set.Observation) == p.id.Name
+	unmarked := len(set.Markers) == 0
+	if !covered && !named && !unmarked {
+		return set
+	}
+	seen := *set
+	seen.Live.adopter = cmp.Or(set.Live.adopter, p.adopter)
+	if p.holder != "" && (covered || named) {
+		seen.Holder = p.holder
+		seen.Incomplete = !slices.Contains(set.Markers, p.memberMarker().String())
+		if unmarked {
+			seen.Incomplete = p.mustMark()
 		}
 	}
-	return ids
+	return &seen
+}
+
+// mustMark reports whether every record set needs a marker. One that deletes what is unlisted must be able to tell.
+func (p *collectionPlan) mustMark() bool { return p.Spec.WriteMarkers || p.deleter != nil }
+
+func (p *collectionPlan) memberMarker() mark.Marker {
+	return mark.Marker{Owner: p.owners().Current, Claim: p.id.Name}
+}
+
+func (p *collectionPlan) marker() string {
+	return mark.Marker{Owner: p.owners().Current, Claim: p.claim}.String()
+}
+
+// wantedMark returns the mark for what the collection has adopted, or the zero value if it needs none.
+func (p *collectionPlan) wantedMark(adopted map[string][]string) zoneMark {
+	was := marksOn(p.soa)[p.id.Name]
+	m := zoneMark{holder: p.marker(), deletes: p.Spec.Unlisted == UnlistedDelete, regained: was.regained && was.holder == p.marker()}
+	for marks := range adopted {
+		m.unmarked, m.inherited, m.keys = m.unmarked || marks == "", m.inherited || marks != "", was.keys
+	}
+	if p.intent == engine.IntentDestroy || m == (zoneMark{holder: p.memberMarker().String()}) {
+		return zoneMark{}
+	}
+	if m.anchor = was.anchor; !m.anchoredIn(p.want) {
+		if m.anchor = ""; len(p.want) > 0 {
+			m.anchor = anchorOf(slices.Min(slices.Collect(maps.Keys(p.want))))
+		}
+	}
+	return m
 }

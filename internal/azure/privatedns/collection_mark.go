@@ -22,11 +22,12 @@ const markPrefix = "reconcile_"
 type zoneMark struct {
 	// holder is the marker of the resource that holds the collection, so that one write hands all of it over.
 	holder string
-	// unmarked and inherited say that it holds record sets that have no marker, or that of a single resource.
+	// unmarked says that it holds record sets that have no marker. inherited says that it holds some with that of a single
+	// resource, as earlier releases did, until its next apply marks them.
 	unmarked, inherited bool
 	// deletes says that it deletes what is unlisted.
 	deletes bool
-	// regained says that the resource that began it has taken it back. Without a mark, the one that lost it could not tell.
+	// regained says that the resource that began it has taken it back under its first claim, as earlier releases did.
 	regained bool
 	// keys is the hash of all its keys when it last adopted without a write. Only that tells a new resource with the
 	// same file from one that a few lines are moving to.
@@ -114,6 +115,7 @@ func (s *Service) putMark(ctx context.Context, id CollectionID, soa *engine.Obje
 // foundCollection is a collection as its zone shows it.
 type foundCollection struct {
 	zoneMark
+	name    string
 	hasMark bool
 	// members are the keys of the record sets that carry its name.
 	members []string
@@ -123,20 +125,32 @@ func (c *foundCollection) observation() *engine.Observation {
 	return &engine.Observation{Markers: []string{c.holder}}
 }
 
+// mayHave reports whether a record set is the collection's, or one that it may have adopted without a write.
+func (c *foundCollection) mayHave(set *engine.Object[RecordSet]) bool {
+	if name := collectionOf(&set.Observation); name != "" {
+		return name == c.name
+	}
+	if len(set.Marks()) == 0 {
+		return c.unmarked
+	}
+	owner, _, _ := strings.Cut(c.holder, ".")
+	return c.inherited && strings.HasPrefix(set.Marks()[0], owner+".")
+}
+
 // findCollections reads a whole zone's listing. One without a mark is held by the resource that began it.
 func findCollections(sets []*engine.Object[RecordSet]) map[string]*foundCollection {
 	found := map[string]*foundCollection{}
 	for _, set := range sets {
 		if set.Live.ID.Type == soaType {
 			for name, m := range marksOn(set) {
-				found[name] = &foundCollection{zoneMark: m, hasMark: true}
+				found[name] = &foundCollection{zoneMark: m, name: name, hasMark: true}
 			}
 		}
 	}
 	for _, set := range sets {
 		if name := collectionOf(&set.Observation); name != "" {
 			if found[name] == nil {
-				found[name] = &foundCollection{zoneMark: zoneMark{holder: set.Markers[0]}}
+				found[name] = &foundCollection{zoneMark: zoneMark{holder: set.Markers[0]}, name: name}
 			}
 			found[name].members = append(found[name].members, set.Live.ID.Key())
 		}
@@ -147,10 +161,10 @@ func findCollections(sets []*engine.Object[RecordSet]) map[string]*foundCollecti
 // withHolders returns a whole zone's record sets, with the holder's marker on each that is or may be a collection's.
 // No mark says which sets of single resources were inherited, and none that is in use must pass for an orphan.
 func withHolders(sets []*engine.Object[RecordSet]) []*engine.Object[RecordSet] {
-	collections, heirs := findCollections(sets), map[string]string{}
+	collections, holders := findCollections(sets), map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(collections)) {
 		if holder, ok := mark.Parse(collections[name].holder); ok && collections[name].inherited {
-			heirs[holder.Owner] = holder.String()
+			holders[holder.Owner] = holder.String()
 		}
 	}
 	sets = withRegistry(sets)
@@ -159,7 +173,7 @@ func withHolders(sets []*engine.Object[RecordSet]) []*engine.Object[RecordSet] {
 			continue
 		}
 		marker, _ := mark.Parse(set.Markers[0])
-		holder := heirs[marker.Owner]
+		holder := holders[marker.Owner]
 		if c := collections[marker.Claim]; c != nil {
 			holder = c.holder
 		}

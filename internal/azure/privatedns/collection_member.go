@@ -2,9 +2,13 @@ package privatedns
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/mark"
 )
 
 type (
@@ -12,69 +16,80 @@ type (
 	group  = engine.Group[RecordSetSpec, RecordSet]
 )
 
-// memberDriver is the record sets' driver as one collection sees them.
+func keyOf(m *member) string { return m.Request.Spec.Key() }
+
+func writes(m *member) bool {
+	return m.Decision.Action != engine.ActionNothing && m.Decision.Action != engine.ActionRefuse
+}
+
+// memberDriver is the record sets' driver as one collection sees them. Their markers name the collection, so that
+// one write to its mark hands all of them to another resource.
 type memberDriver struct {
 	recordSetDriver
-	plan *CollectionPlan
+	plan *collectionPlan
 }
 
 func (d memberDriver) Observe(ctx context.Context, query engine.Query[RecordSetSpec]) (*engine.Object[RecordSet], error) {
 	set, err := d.recordSetDriver.Observe(ctx, query)
-	if set == nil {
-		return nil, err
+	return d.plan.observed(set), err
+}
+
+func (memberDriver) Diff(want RecordSetSpec, live RecordSet, _ []string) []diff.Change {
+	if want.is(live) {
+		return nil
 	}
-	return d.plan.present(set), nil
+	return []diff.Change{diff.Changed(want.Key(), live.spec().summary(), want.summary())}
 }
 
-func (d memberDriver) Delete(ctx context.Context, write engine.Write[RecordSetSpec, RecordSet]) (engine.Reply[RecordSet], error) {
-	return d.deleteRecordSet(ctx, write.Spec.RecordSetID, write.Object.Version, d.plan.Claim)
+func (d memberDriver) Create(ctx context.Context, want RecordSetSpec, _ mark.Marker) (engine.Reply[RecordSet], error) {
+	reply, err := d.recordSetDriver.Create(ctx, want, d.plan.memberMarker())
+	reply.Object = d.plan.observed(reply.Object)
+	return reply, err
 }
 
-// Amend implements [engine.Amender]. There is no marker to take off a set that was adopted without one.
-func (d memberDriver) Amend(_ engine.Situation, decision engine.Decision, set *engine.Object[RecordSet]) engine.Decision {
-	if decision.Action == engine.ActionRelease && set.Live.borrowed && set.Live.marks == "" {
-		return decision.With(engine.ActionNothing, "")
+func (d memberDriver) Update(ctx context.Context, write engine.Write[RecordSetSpec, RecordSet]) (engine.Reply[RecordSet], error) {
+	write.Marker = d.plan.memberMarker()
+	reply, err := d.recordSetDriver.Update(ctx, write)
+	reply.Object = d.plan.observed(reply.Object)
+	return reply, err
+}
+
+// Amend implements [engine.Amender] for record sets that have no marker.
+func (d memberDriver) Amend(s engine.Situation, decision engine.Decision, set *engine.Object[RecordSet]) engine.Decision {
+	if s.Intent == engine.IntentDestroy && set != nil && len(set.Markers) == 0 {
+		stray := decision.Ownership == engine.Unmarked && d.plan.deletesUnlisted(set)
+		switch {
+		case decision.Action == engine.ActionRelease:
+			return decision.With(engine.ActionNothing, reasonNoMarker)
+		case decision.Action == engine.ActionDelete && !s.AsApplied:
+			// Nothing tells an edit of it from someone's new record set of that name.
+			return decision.With(engine.ActionNothing, engine.ReasonNotOurs)
+		case stray && s.AsApplied:
+			decision = decision.With(engine.ActionDelete, "")
+		}
 	}
-	return decision
+	return d.recordSetDriver.Amend(s, decision, set)
 }
 
-// present returns a record set with the marker of whoever holds it, so that the lifecycle table can decide on it.
-func (p *CollectionPlan) present(set *engine.Object[RecordSet]) *engine.Object[RecordSet] {
-	key, marks := set.Live.ID.Key(), strings.Join(set.Marks(), ",")
-	cameWith, adopted := p.adopted[key]
-	// Without a marker, only its values say that it is still the set that was listed.
-	adopted = adopted && cameWith == marks &&
-		(marks != "" || set == p.sets[key] || p.isAs(RecordSetSpec{RecordSetID: set.Live.ID, TTL: set.Live.TTL, Records: set.Live.Records}))
-	shown := *set
-	switch {
-	case p.lost != nil && (adopted || collectionOf(&set.Observation) == p.ID.Name):
-		// The claim of the resource that began the collection is its name, which would pass for ours.
-		shown.Markers = []string{strings.TrimSuffix(p.lost.holder, "."+p.ID.Name)}
-	case adopted || marks == "" && p.condemned[key] && set.Version == p.sets[key].Version:
-		shown.Markers = []string{p.memberMarker()}
-		shown.Live.borrowed, shown.Live.marks = true, marks
-		// The resource that deletes what is unlisted must be able to tell that this is not.
-		shown.Incomplete = marks == "" && p.otherDeleter != ""
-	default:
-		return set
+const reasonNoMarker engine.Reason = "there is no marker to take off"
+
+func (s RecordSetSpec) is(live RecordSet) bool {
+	if slices.Equal(s.Records, live.Records) {
+		return s.TTL == live.TTL
 	}
-	return &shown
+	return s.TTL == live.TTL && s.Type.Same(s.Records, live.Records)
 }
 
-// adoptsWithoutWrite reports whether the collection's mark can stand for the member's marker. A set that is or may be
-// another collection's is always written, or both would hold it.
-func (p *CollectionPlan) adoptsWithoutWrite(m *member) bool {
-	d := m.Decision
-	if d.Action != engine.ActionAdopt || len(d.Changes) > 0 || d.Reason == engine.ReasonRestore || p.mayShare[d.Ownership] {
-		return false
+func (s RecordSetSpec) summary() string {
+	values := s.Type.Meanings(s.Records)
+	if s.Type == TXT {
+		return fmt.Sprintf("%d %q", s.TTL, values)
 	}
-	return d.Ownership == engine.Unmarked && p.otherDeleter == "" || d.Ownership == engine.SameOwner && collectionOf(m.Object.Observed()) == ""
+	return strings.TrimSpace(fmt.Sprint(s.TTL, " ", strings.Join(values, " ")))
 }
 
-// resumesAdoptionOf reports whether the collection that is taken over had adopted the member without a write. Its mark
-// must go on saying so until the member is written, or a run that is cut short would leave that nobody's.
-func (p *CollectionPlan) resumesAdoptionOf(m *member) bool {
-	d := m.Decision
-	return p.resumesAdoption && p.takenOver.unmarked && !p.mayShare[engine.Unmarked] &&
-		d.Action == engine.ActionAdopt && d.Ownership == engine.Unmarked && d.Reason != engine.ReasonRestore
+func (r RecordSet) spec() RecordSetSpec {
+	return RecordSetSpec{RecordSetID: r.ID, TTL: r.TTL, Records: r.Records}
 }
+
+func (r RecordSet) removal() diff.Change { return diff.Removed(r.ID.Key(), r.spec().summary()) }

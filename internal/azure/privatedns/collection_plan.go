@@ -1,224 +1,264 @@
 package privatedns
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
+	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/mark"
 )
 
-// CollectionPlan is a decision for each record set that a resource has to do with, made from one listing.
-type CollectionPlan struct {
-	CollectionRequest
+type collectionRequest = engine.Request[CollectionSpec]
+
+// collectionPlan is a decision for each record set that a resource has to do with, made from one look at the zone.
+type collectionPlan struct {
+	collectionRequest
+	intent  engine.Intent
 	service *Service
 	members engine.Reconciler[RecordSetSpec, RecordSet]
+	// want is the configuration's record sets, and applied those in state.
+	want, applied map[string]RecordSetSpec
+	// only, if set, is the keys of the record sets that were read. Otherwise the zone was listed.
+	only []string
 
 	soa         *engine.Object[RecordSet]
 	sets        map[string]*engine.Object[RecordSet]
 	collections map[string]*foundCollection
-	// takenOver is the collection as it was if this plan takes it from another resource, and lost if another has taken it.
-	takenOver, lost *foundCollection
-	// resumesAdoption says that the mark of a run that was killed shows it to have adopted just the wanted names.
-	resumesAdoption bool
-	// otherDeleter and otherAdopter name a collection that deletes what is unlisted, and one that holds unmarked sets.
-	otherDeleter, otherAdopter string
-	// mayShare holds the ownerships of the record sets that another collection may have adopted without a write.
-	mayShare map[engine.Ownership]bool
+
+	id CollectionID
+	// own is the collection, if the zone shows it, and whole what the table says of it. holder is the marker in its mark.
+	own           *foundCollection
+	whole         engine.Decision
+	holder, claim string
+	// Of the other collections, deleter deletes what is unlisted, adopter holds unmarked record sets, and related is
+	// our owner's and shares names with a new resource.
+	deleter, adopter, related *foundCollection
 
 	held map[string]bool
-	// adopted holds the marks that each set had when it was adopted without a write.
+	// adopted holds the marks that each record set had when it was adopted without a write.
 	adopted map[string]string
-	// condemned holds the unlisted sets that the apply deletes.
-	condemned map[string]bool
 
-	// wanted and removed are in the order of their keys. Of the other sets, deferred are to be deleted once a plan
-	// has shown that, and unlisted are only reported. postponed are wanted, and have changed unseen. spared have
-	// changed unseen too, and a destroy leaves them.
-	wanted, removed                       []*member
-	deferred, unlisted, postponed, spared []string
+	// wanted and removed are in the order of their keys. Of the other record sets, deferred are deleted once a plan has
+	// shown that, and unlisted are only reported.
+	wanted, removed    []*member
+	deferred, unlisted []string
+
+	// An apply took its first record set by took. It adopts the keys in adopting without a write, and found the mark before.
+	took     engine.Step
+	adopting []string
+	before   zoneMark
 }
 
-// PlanCollection only reads. Its error is [azure.NotFound] if the zone does not exist.
-func (s *Service) PlanCollection(ctx context.Context, e *engine.Engine, request CollectionRequest) (*CollectionPlan, error) {
-	sets, err := s.listZone(ctx, request.ID.Zone, request.Held, request.Applied)
+// plan only reads. Its error is [azure.NotFound] if the zone does not exist.
+func (c collections) plan(ctx context.Context, intent engine.Intent, request collectionRequest) (*collectionPlan, error) {
+	p := c.newPlan(intent, request)
+	var sets []*engine.Object[RecordSet]
+	var err error
+	if intent == engine.IntentKeep {
+		p.only = edits(request)
+	}
+	if p.only != nil {
+		sets, err = c.readSets(ctx, p.Spec, p.only)
+	}
+	if sets == nil && err == nil {
+		p.only = nil
+		sets, err = c.listZone(ctx, p.Spec.Zone, slices.Collect(maps.Keys(p.held)), p.applied)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return s.planFrom(e, request, sets), nil
-}
-
-func (s *Service) planFrom(e *engine.Engine, request CollectionRequest, sets []*engine.Object[RecordSet]) *CollectionPlan {
-	p := &CollectionPlan{
-		CollectionRequest: request, service: s, sets: make(map[string]*engine.Object[RecordSet], len(sets)), collections: findCollections(sets),
-		held: map[string]bool{}, adopted: map[string]string{}, condemned: map[string]bool{}, mayShare: map[engine.Ownership]bool{},
-	}
-	p.members = engine.Reconciler[RecordSetSpec, RecordSet]{Engine: e, Type: s.RecordSets()}
-	p.members.Type.Driver = memberDriver{recordSetDriver{s}, p}
-	for _, set := range sets {
-		p.sets[set.Live.ID.Key()] = set
-	}
-	p.soa = p.sets[soaKey]
-	delete(p.sets, soaKey)
-	for _, key := range request.Held {
-		p.held[key] = true
-	}
-	for marks, keys := range request.Adopted {
-		for _, key := range keys {
-			p.adopted[key] = marks
-		}
-	}
-
-	if p.Imported && p.Want == nil {
+	p.see(sets)
+	if p.refreshing() && p.Record.Imported {
 		p.wantAllThatCanBeAdopted()
 	}
 	p.findOwnCollection()
+	p.members.Type.Driver = memberDriver{recordSetDriver{c.Service, p.id.Name}, p}
+	p.findAdopted()
 	p.findNeighbours()
 	p.decideWanted()
 	p.decideOthers()
+	return p, nil
+}
+
+func (c collections) newPlan(intent engine.Intent, request collectionRequest) *collectionPlan {
+	p := &collectionPlan{
+		collectionRequest: request, intent: intent, service: c.Service, held: map[string]bool{}, adopted: map[string]string{},
+		members: engine.Reconciler[RecordSetSpec, RecordSet]{Engine: c.engine, Type: c.RecordSets()},
+	}
+	p.Record.NextClaim = cmp.Or(p.Record.NextClaim, CollectionPrefix+mark.NewClaim())
+	memory := cmp.Or(p.Record.Members, &engine.Membership{})
+	for _, key := range memory.Held {
+		p.held[key] = true
+	}
+	switch {
+	case intent == engine.IntentCreate:
+		p.want = p.Spec.Sets
+	case intent == engine.IntentDestroy:
+		p.applied = p.Spec.Sets
+	case p.refreshing():
+		p.want, p.applied = maps.Clone(p.Spec.Sets), p.Spec.Sets
+		for _, key := range memory.Extra {
+			delete(p.want, key)
+		}
+	default:
+		p.want, p.applied = p.Spec.Sets, p.Applied.Sets
+	}
 	return p
 }
 
-func (p *CollectionPlan) owners() engine.Owners { return p.members.Engine.Owners() }
+func (p *collectionPlan) refreshing() bool { return p.intent == engine.IntentKeep && p.Applied == nil }
 
-func (p *CollectionPlan) memberMarker() string {
-	return mark.Marker{Owner: p.owners().Current, Claim: p.ID.Name}.String()
+func (p *collectionPlan) owners() engine.Owners { return p.members.Engine.Owners() }
+
+func (p *collectionPlan) ledger() *ledger.Ledger { return p.members.Engine.Ledger() }
+
+// see takes in what was read. The plan of a replacement passes over what its destroy deals with first.
+func (p *collectionPlan) see(sets []*engine.Object[RecordSet]) {
+	replaced := func(key string) bool { return p.Preview.Replaces && p.ledger().Has(key, ledger.Replace) }
+	p.sets, p.collections = make(map[string]*engine.Object[RecordSet], len(sets)), findCollections(sets)
+	for _, set := range sets {
+		if set.Live.ID.Type == soaType {
+			p.soa = set
+		} else if !p.Preview.Replaces || !replaced(p.members.Key(set.ID)) {
+			p.sets[set.Live.ID.Key()] = set
+		}
+	}
+	maps.DeleteFunc(p.collections, func(name string, _ *foundCollection) bool {
+		return replaced(engine.Key(CollectionNoun, CollectionID{p.Spec.Zone, name}.ImportID()))
+	})
 }
 
-// wantAllThatCanBeAdopted stands in for the configuration, of which an import knows nothing.
-func (p *CollectionPlan) wantAllThatCanBeAdopted() {
-	p.Want = map[string]RecordSetSpec{}
-	named := p.collections[p.ID.Name]
-	for key, set := range p.sets {
-		ownership, _ := p.owners().OwnershipOf(&set.Observation)
-		within := collectionOf(&set.Observation)
-		mayBeIts := p.ID.Name == "" || within == p.ID.Name ||
-			named != nil && within == "" && (named.unmarked && ownership == engine.Unmarked || named.inherited && ownership == engine.SameOwner)
-		if ownership < engine.Foreign && mayBeIts {
-			p.Want[key] = RecordSetSpec{RecordSetID: set.Live.ID, TTL: set.Live.TTL, Records: set.Live.Records}
+func (p *collectionPlan) findNeighbours() {
+	p.adopter = adopterAmong(p.collections, p.id.Name)
+	for name, c := range p.collections {
+		if name != p.id.Name && c.deletes {
+			p.deleter = c
 		}
 	}
 }
 
-func (p *CollectionPlan) decide(intent engine.Intent, spec RecordSetSpec, policy engine.Policy) *member {
-	key := spec.Key()
-	// The plan rests on the listing and not on an earlier sight of the member, which Leaving tells the engine.
-	m := &member{Intent: intent, Request: engine.Request[RecordSetSpec]{
-		Spec: spec, Policy: policy, Record: engine.Record{NextClaim: p.ID.Name, Imported: p.wasImported(key), Seen: engine.Seen{Leaving: true}},
-	}}
-	if applied, ok := p.Applied[key]; ok && p.held[key] {
-		m.Request.Record.Claim, m.Request.Applied = p.ID.Name, &applied
+// wantAllThatCanBeAdopted stands in for the configuration, of which an import knows nothing.
+func (p *collectionPlan) wantAllThatCanBeAdopted() {
+	id, _ := ParseCollectionID(p.Record.ID) // The import has checked it.
+	named := cmp.Or(p.collections[id.Name], &foundCollection{name: id.Name})
+	p.want = map[string]RecordSetSpec{}
+	for key, set := range p.sets {
+		ownership, _ := p.owners().OwnershipOf(&set.Observation)
+		if within := id.Name == "" || named.mayHave(set); within && ownership < engine.Foreign {
+			p.want[key] = set.Live.spec()
+		}
 	}
-	if set := p.sets[key]; set != nil {
-		m.Object = p.present(set)
+	p.applied = p.want
+}
+
+func (p *collectionPlan) wants(key string) bool { _, ok := p.want[key]; return ok }
+
+func (p *collectionPlan) inState(key string) bool { _, ok := p.applied[key]; return ok }
+
+func (p *collectionPlan) isAsApplied(key string) bool {
+	return p.inState(key) && p.sets[key] != nil && p.applied[key].is(p.sets[key].Live)
+}
+
+func (p *collectionPlan) decide(intent engine.Intent, spec RecordSetSpec, policy engine.Policy) *member {
+	key := spec.Key()
+	m := &member{Intent: intent, Object: p.observed(p.sets[key]), Request: engine.Request[RecordSetSpec]{
+		Spec: spec, Policy: policy, Copied: p.Copied, Record: engine.Record{NextClaim: p.claim, Seen: p.Record.SeenOf(key)},
+	}}
+	if applied, ok := p.applied[key]; ok {
+		m.Request.Applied, m.Request.Record.Imported = &applied, p.Record.Imported
+	}
+	if p.held[key] {
+		m.Request.Record.Claim = p.claim
 	}
 	m.Decision = p.members.Decide(intent, m.Request, m.Object)
 	return m
 }
 
-func (p *CollectionPlan) decideWanted() {
-	left := p.service.view(p.ID.Zone).left.Load(p.ID.Name)
-	p.resumesAdoption = p.Policy.Resume && p.takenOver != nil && p.takenOver.keys == digestOf(p.Want)
-	for _, key := range slices.Sorted(maps.Keys(p.Want)) {
-		intent, policy, want, set := engine.IntentCreate, p.Policy, p.Want[key], p.sets[key]
-		switch {
-		case p.held[key] || p.wasImported(key) || p.Policy.Paused || set != nil && collectionOf(&set.Observation) == p.ID.Name:
+// decideWanted keeps each record set that the plan saw, and creates the rest.
+func (p *collectionPlan) decideWanted() {
+	keys := p.only
+	if keys == nil {
+		keys = slices.Collect(maps.Keys(p.want))
+	}
+	slices.Sort(keys)
+	for _, key := range keys {
+		intent := engine.IntentCreate
+		seen := p.inState(key) && !p.Record.SeenOf(key).Leaving
+		if seen || p.refreshing() || p.Policy.Paused {
 			intent = engine.IntentKeep
-		case left[key] && policy.IfExists == engine.IfExistsFail && p.takenOver != nil && (p.takenOver.unmarked || p.takenOver.inherited) && p.isAs(want):
-			// Terraform drops a tainted resource's private state, which says what it has adopted.
-			policy.IfExists = engine.IfExistsAdopt
-		case p.resumesAdoption && policy.IfExists == engine.IfExistsFail:
-			policy.IfExists = engine.IfExistsAdopt
 		}
-		m := p.decide(intent, want, policy)
-		if p.held[key] && writes(m) && len(m.Decision.Changes) > 0 && (!p.showsChange(want) || p.Update && p.mayBeAnothers(key)) {
-			m.Decision, p.postponed = m.Decision.With(engine.ActionNothing, ""), append(p.postponed, key)
-		}
-		p.wanted = append(p.wanted, m)
+		p.wanted = append(p.wanted, p.decide(intent, p.want[key], p.Policy))
 	}
-}
-
-// isAs reports whether the zone has the record set with the spec's TTL and values.
-func (p *CollectionPlan) isAs(spec RecordSetSpec) bool {
-	set := p.sets[spec.Key()]
-	return set != nil && spec.TTL == set.Live.TTL && spec.Type.Same(spec.Records, set.Live.Records)
-}
-
-// isAsApplied reports whether the zone has the record set as state does.
-func (p *CollectionPlan) isAsApplied(key string) bool {
-	applied, ok := p.Applied[key]
-	return ok && p.isAs(applied)
-}
-
-// mayBeAnothers reports whether a record set that was adopted without a marker has changed since state saw it.
-// Nothing tells an edit of it from someone's new record set of that name.
-func (p *CollectionPlan) mayBeAnothers(key string) bool {
-	set := p.sets[key]
-	if set == nil || len(set.Marks()) > 0 || set.PauseMark || !p.present(set).Live.borrowed {
-		return false
-	}
-	applied, inState := p.Applied[key]
-	switch seen := p.Drift[key]; {
-	case seen == "":
-		return inState && !p.isAs(applied)
-	case inState:
-		// During a pause, it is drift that has the set's values.
-		return seen != changesLine(key, p.members.Type.Driver.Diff(applied, set.Live, nil))
-	default:
-		return seen != p.unlistedLine(key)
-	}
-}
-
-// wasImported reports whether an import covers a record set. It does not cover what the plan has not seen.
-func (p *CollectionPlan) wasImported(key string) bool {
-	return p.Imported && (!p.Update || p.isAsApplied(key))
-}
-
-// showsChange reports whether the plan's diff has a line for a record set that is wanted.
-func (p *CollectionPlan) showsChange(want RecordSetSpec) bool {
-	applied, ok := p.Applied[want.Key()]
-	return !p.Update || !ok || p.Drift[want.Key()] != "" || applied.TTL != want.TTL || !want.Type.Same(applied.Records, want.Records)
-}
-
-// showsDelete reports whether the plan's diff removes a record set. One that is not ours must still be what it showed.
-func (p *CollectionPlan) showsDelete(key string, held bool) bool {
-	_, applied := p.Applied[key]
-	return p.Update && (held && (applied || p.Drift[key] != "") || p.isAsApplied(key) || p.Drift[key] == p.unlistedLine(key))
 }
 
 // decideOthers sorts the zone's record sets that the configuration does not list.
-func (p *CollectionPlan) decideOthers() {
-	// Taking a line out deletes its set. on_destroy is about the resource.
-	policy := engine.Policy{OnDestroy: engine.OnDestroyDelete}
-	if p.Intent == engine.IntentDestroy {
-		policy = p.Policy
+func (p *collectionPlan) decideOthers() {
+	if p.takesOver() {
+		// They are written only after the mark.
+		p.holder = p.marker()
 	}
-	shownBefore := p.service.view(p.ID.Zone).left.Load(p.ID.Name)
 	var others []string
 	for key := range p.sets {
-		if _, wanted := p.Want[key]; !wanted {
+		if !p.wants(key) {
 			others = append(others, key)
 		}
 	}
 	slices.Sort(others)
 	for _, key := range others {
-		set := p.sets[key]
-		ownership, _ := p.owners().OwnershipOf(p.present(set).Observed(), p.ID.Name)
-		held, stray := ownership == engine.Held && p.lost == nil, ownership == engine.Unmarked && p.Intent != engine.IntentDestroy
-		goes := held && (p.Intent == engine.IntentDestroy || shownBefore[key] || p.takenOver != nil && p.isInTheWay(set.Live.ID))
-		switch {
-		case !held && (!stray || p.Unlisted == UnlistedKeep):
-		case stray && (p.Unlisted != UnlistedDelete || p.otherAdopter != "" || set.PauseMark || p.lost != nil):
-			p.unlisted = append(p.unlisted, key)
-		case held && p.Intent == engine.IntentDestroy && p.Policy.OnDestroy == engine.OnDestroyDelete && p.mayBeAnothers(key):
-			p.spared = append(p.spared, key)
-		case !goes && (!p.showsDelete(key, held) || p.mayBeAnothers(key)) || p.Policy.Paused && p.Intent != engine.IntentDestroy:
-			p.deferred = append(p.deferred, key)
-		default:
-			p.condemned[key] = stray
-			p.removed = append(p.removed, p.decide(engine.IntentDestroy, RecordSetSpec{RecordSetID: set.Live.ID}, policy))
+		set := p.observed(p.sets[key])
+		ownership, _ := p.owners().OwnershipOf(set.Observed(), p.claim)
+		held, unmarked := ownership == engine.Held, ownership == engine.Unmarked
+		if !held && !unmarked && !p.inState(key) {
+			continue
 		}
+		if p.intent == engine.IntentDestroy {
+			if held || p.inState(key) {
+				p.removed = append(p.removed, p.decide(p.intent, set.Live.spec(), p.Policy))
+			}
+			continue
+		}
+		// Taking a line out deletes its record set. on_destroy is about the resource.
+		m := p.decide(engine.IntentDestroy, set.Live.spec(), engine.Policy{OnDestroy: engine.OnDestroyDelete})
+		switch deletes := m.Decision.Action != engine.ActionNothing; {
+		case deletes && !p.Policy.Paused && p.showsDelete(set):
+			p.removed = append(p.removed, m)
+		case held || deletes || unmarked && p.deletesUnlisted(set):
+			p.deferred = append(p.deferred, key)
+		case unmarked && p.Spec.Unlisted != UnlistedKeep:
+			p.unlisted = append(p.unlisted, key)
+		}
+	}
+}
+
+func (p *collectionPlan) deletesUnlisted(set *engine.Object[RecordSet]) bool {
+	return p.intent != engine.IntentDestroy && p.Spec.Unlisted == UnlistedDelete && p.adopter == nil && !set.PauseMark && !p.lost()
+}
+
+// showsDelete reports whether the plan's diff removes a record set: from record_sets, from drift after a pause, or
+// by overwrites when a leftover is in a create's way.
+func (p *collectionPlan) showsDelete(set *engine.Object[RecordSet]) bool {
+	key := set.Live.ID.Key()
+	if p.intent == engine.IntentCreate {
+		return p.takesOver() && p.isInTheWay(set.Live.ID)
+	}
+	return p.inState(key) || len(p.Record.SeenOf(key).Differences) > 0
+}
+
+// loses returns what a member's write overwrites or deletes that state does not show.
+func (p *collectionPlan) loses(m *member) []diff.Change {
+	switch {
+	case m.Object == nil || p.members.TakesOver(m.Object.Observed()):
+		return nil
+	case m.Intent == engine.IntentCreate:
+		return m.Decision.Overwrites()
+	case p.intent == engine.IntentCreate && !p.ledger().Has(p.own.holder, ledger.Abandoned):
+		return []diff.Change{m.Object.Live.removal()}
+	default:
+		return nil
 	}
 }
 
@@ -231,52 +271,6 @@ func rivalKeys(id RecordSetID) []string {
 	return keys
 }
 
-func (p *CollectionPlan) isInTheWay(id RecordSetID) bool {
-	return slices.ContainsFunc(rivalKeys(id), func(key string) bool { _, wanted := p.Want[key]; return wanted })
-}
-
-// wantedMark returns the collection's mark for the given adoptions, or the zero value if it needs none.
-func (p *CollectionPlan) wantedMark(adopted map[string]string) zoneMark {
-	m := zoneMark{holder: mark.Marker{Owner: p.owners().Current, Claim: p.Claim}.String(), deletes: p.Unlisted == UnlistedDelete}
-	for _, marks := range adopted {
-		m.unmarked, m.inherited = m.unmarked || marks == "", m.inherited || marks != ""
-	}
-	if was, marked := marksOn(p.soa)[p.ID.Name]; marked && p.Claim == p.ID.Name {
-		holder, _ := mark.Parse(was.holder)
-		m.regained = was.regained || holder.Claim != p.Claim
-	}
-	if p.Intent == engine.IntentDestroy || m == (zoneMark{holder: p.memberMarker()}) {
-		return zoneMark{}
-	}
-	if m.unmarked || m.inherited {
-		m.keys = marksOn(p.soa)[p.ID.Name].keys
-	}
-	if m.anchor = marksOn(p.soa)[p.ID.Name].anchor; !m.anchoredIn(p.Want) {
-		if m.anchor = ""; len(p.wanted) > 0 {
-			m.anchor = anchorOf(p.wanted[0].Request.Spec.Key())
-		}
-	}
-	return m
-}
-
-// Deletes returns the record sets that the apply deletes, or has deleted.
-func (p *CollectionPlan) Deletes() []RecordSetID {
-	var ids []RecordSetID
-	for _, m := range p.removed {
-		if m.Object == nil || m.Decision.Action == engine.ActionDelete {
-			ids = append(ids, m.Request.Spec.RecordSetID)
-		}
-	}
-	return ids
-}
-
-// Releases returns the record sets that lose their marker.
-func (p *CollectionPlan) Releases() []RecordSetID {
-	var ids []RecordSetID
-	for _, m := range p.removed {
-		if m.Decision.Action == engine.ActionRelease {
-			ids = append(ids, m.Request.Spec.RecordSetID)
-		}
-	}
-	return ids
+func (p *collectionPlan) isInTheWay(id RecordSetID) bool {
+	return slices.ContainsFunc(rivalKeys(id), p.wants)
 }

@@ -152,12 +152,6 @@ func (l *listing[L]) all(ctx context.Context) ([]*engine.Object[L], error) {
 	return objects, nil
 }
 
-func (l *listing[L]) isWritten(key string) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.written[key]
-}
-
 // current returns every object, from a new list if this run has written any.
 func (l *listing[L]) current(ctx context.Context) ([]*engine.Object[L], error) {
 	l.mu.Lock()

@@ -50,11 +50,11 @@ func (s *Service) adviseOfZone(ctx context.Context, decision engine.Decision, zo
 	if decision.Action != engine.ActionCreate || !decision.Replaces {
 		return nil, nil
 	}
-	return s.CheckNewZone(ctx, decision.Ledger, zone)
+	return s.checkNewZone(ctx, decision.Ledger, zone)
 }
 
-// CheckNewZone refuses a replacement whose destroy would be followed by a create that has no zone.
-func (s *Service) CheckNewZone(ctx context.Context, planned *ledger.Ledger, zone ZoneID) ([]engine.Notice, error) {
+// checkNewZone refuses a replacement whose destroy would be followed by a create that has no zone.
+func (s *Service) checkNewZone(ctx context.Context, planned *ledger.Ledger, zone ZoneID) ([]engine.Notice, error) {
 	if planned.Has(engine.Key(zoneNoun, zone.ImportID()), ledger.Create, ledger.Use) {
 		return nil, nil
 	}

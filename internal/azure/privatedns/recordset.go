@@ -35,9 +35,8 @@ type RecordSet struct {
 	AutoRegistered bool
 	// wire is written back as it is where the records do not change, so that TXT keeps its splits.
 	wire armprivatedns.RecordSetProperties
-	// borrowed says that the observation shows the marker of the collection that holds the set, in place of marks.
-	borrowed bool
-	marks    string
+	// adopter, for an unmarked record set, is a collection that may have adopted it without a write.
+	adopter *foundCollection
 }
 
 func readRecordSet(id RecordSetID, wire armprivatedns.RecordSet) (*engine.Object[RecordSet], error) {
@@ -102,10 +101,18 @@ func (s *Service) observeRecordSet(ctx context.Context, id RecordSetID, shared, 
 	return &spelt, nil
 }
 
-type recordSetDriver struct{ *Service }
+type recordSetDriver struct {
+	*Service
+	// collection names the collection that the driver works for, if any.
+	collection string
+}
 
 func (d recordSetDriver) Observe(ctx context.Context, query engine.Query[RecordSetSpec]) (*engine.Object[RecordSet], error) {
-	return d.observeRecordSet(ctx, query.Spec.RecordSetID, query.Shared, query.ID != "")
+	set, err := d.observeRecordSet(ctx, query.Spec.RecordSetID, query.Shared, query.ID != "")
+	if set != nil && len(set.Marks()) == 0 && query.Ownership != nil {
+		set.Live.adopter, err = d.adopter(ctx, query.Spec.Zone, query.Shared)
+	}
+	return set, err
 }
 
 func (recordSetDriver) Diff(want RecordSetSpec, live RecordSet, declared []string) []diff.Change {
@@ -152,6 +159,9 @@ func (d recordSetDriver) Update(ctx context.Context, write engine.Write[RecordSe
 	}
 	p.TTL = &want.TTL
 	reply, err := d.putRecordSet(ctx, want.RecordSetID, p, ifUnchanged(write.Object.Observation))
+	if err == nil && len(write.Object.Marks()) == 0 {
+		err = d.yieldToAdopter(ctx, write.Object, reply.Object)
+	}
 	return reply, updateError(err)
 }
 
@@ -163,21 +173,16 @@ func (d recordSetDriver) Release(ctx context.Context, set *engine.Object[RecordS
 }
 
 func (d recordSetDriver) Delete(ctx context.Context, write engine.Write[RecordSetSpec, RecordSet]) (engine.Reply[RecordSet], error) {
-	return d.deleteRecordSet(ctx, write.Spec.RecordSetID, write.Object.Version, write.Marker.Claim)
-}
-
-func (s *Service) deleteRecordSet(ctx context.Context, id RecordSetID, etag, claim string) (engine.Reply[RecordSet], error) {
-	clients, err := s.clients(ctx, id.Zone.Subscription)
+	id, etag := write.Spec.RecordSetID, write.Object.Version
+	clients, err := d.clients(ctx, id.Zone.Subscription)
 	if err != nil {
 		return engine.Reply[RecordSet]{}, err
 	}
-	view := s.view(id.Zone)
-	if !view.beginDelete(id, claim) {
-		return engine.Reply[RecordSet]{Gone: true}, nil
-	}
+	view := d.view(id.Zone)
+	view.records.invalidate(id.Key())
 	_, err = clients.NewRecordSetsClient().Delete(ctx, id.Zone.Group, id.Zone.Name, armprivatedns.RecordType(id.Type), id.segment(),
 		&armprivatedns.RecordSetsClientDeleteOptions{IfMatch: &etag})
-	if err = s.confirmed(ctx, id.Zone, err); err != nil && !azure.NotFound(err) {
+	if err = d.confirmed(ctx, id.Zone, err); err != nil && !azure.NotFound(err) {
 		return engine.Reply[RecordSet]{}, err
 	}
 	view.deleted.Store(etag, true)

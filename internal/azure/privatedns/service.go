@@ -53,7 +53,7 @@ func (s *Service) Links() engine.ObjectType[LinkSpec, Link] {
 
 // RecordSets returns the engine's kind for record sets, whose conditional writes fail at once.
 func (s *Service) RecordSets() engine.ObjectType[RecordSetSpec, RecordSet] {
-	return engine.ObjectType[RecordSetSpec, RecordSet]{Noun: recordSetNoun, Driver: recordSetDriver{s}, ConditionalCreate: true, ConditionalWrites: true}
+	return engine.ObjectType[RecordSetSpec, RecordSet]{Noun: recordSetNoun, Driver: recordSetDriver{Service: s}, ConditionalCreate: true, ConditionalWrites: true}
 }
 
 // Subscription returns the provider's subscription.

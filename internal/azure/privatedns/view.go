@@ -22,15 +22,8 @@ type zoneView struct {
 	// deleted holds the etags of what has been deleted.
 	deleted syncmap.Map[string, bool]
 
-	// applying is held by the collection that is being applied. left holds the collections that a resource of this
-	// state has left for another to go on with.
+	// applying is held by the collection that is being applied.
 	applying *semaphore.Weighted
-	left     syncmap.Map[string, map[string]bool]
-	// applied holds the collections that have a resource in this run, and begun those of them that are new.
-	applied, begun syncmap.Map[string, bool]
-
-	// edited holds what has been read for an update that does without the listing.
-	edited syncmap.Map[string, *engine.Object[RecordSet]]
 
 	readingRegistry *semaphore.Weighted
 	registry        registry
@@ -46,8 +39,6 @@ type zoneView struct {
 	zone *engine.Object[Zone]
 	// created is when this run made the zone.
 	created time.Time
-	// keptBy holds the claim that has adopted a record set in this run without a write, which no etag then shows.
-	keptBy map[string]string
 }
 
 func (s *Service) view(id ZoneID) *zoneView {
@@ -73,7 +64,6 @@ func (s *Service) view(id ZoneID) *zoneView {
 			links: newListing(s.linkPages(id), size(func(z Zone) int64 { return z.Links }, maxLinks),
 				func(link Link) string { return link.ID.key() }),
 			readingRegistry: semaphore.NewWeighted(1), asking: semaphore.NewWeighted(1), applying: semaphore.NewWeighted(1),
-			keptBy: map[string]string{},
 		}
 	}
 	return s.views[key]
@@ -131,27 +121,4 @@ func (v *zoneView) isNew() bool {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return time.Since(v.created) < parentLag
-}
-
-// keep stops other resources of this run from deleting a record set. It reports false if one may have begun to, or
-// keeps it too.
-func (v *zoneView) keep(id RecordSetID, claim string) bool {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if keeper, kept := v.keptBy[id.Key()]; kept && keeper != claim || v.records.isWritten(id.Key()) {
-		return false
-	}
-	v.keptBy[id.Key()] = claim
-	return true
-}
-
-// beginDelete reports false if another claim keeps the record set.
-func (v *zoneView) beginDelete(id RecordSetID, claim string) bool {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if keeper, kept := v.keptBy[id.Key()]; kept && keeper != claim {
-		return false
-	}
-	v.records.invalidate(id.Key())
-	return true
 }

@@ -25,7 +25,7 @@ func (r *managed[M, S, L]) Update(ctx context.Context, req resource.UpdateReques
 	plan, state := c.split(ctx, req.Plan.Raw), c.split(ctx, req.State.Raw)
 	kept := loadPrivate(ctx, req.Private, diags)
 	request := r.updateRequest(ctx, c, plan, state, &kept)
-	timeout, invalid := plan.Timeouts.Update(ctx, r.kind.Timeout)
+	timeout, invalid := plan.Timeouts.Update(ctx, r.kind.timeout(plan, state))
 	diags.Append(invalid...)
 	if !r.usable(diags) {
 		return
@@ -33,7 +33,8 @@ func (r *managed[M, S, L]) Update(ctx context.Context, req resource.UpdateReques
 
 	limited, cancel := r.beginApply(ctx, request.Spec, timeout)
 	defer cancel()
-	result, err := r.reconciler().Update(limited, request)
+	request.Overwrites = r.shown(request.Spec)
+	result, err := r.operations().Update(limited, request)
 	kept.Ignored, kept.Copied = nil, false
 	if err == nil {
 		kept.Unapplied = false
@@ -122,7 +123,7 @@ func (r *managed[M, S, L]) Delete(ctx context.Context, req resource.DeleteReques
 	state := c.split(ctx, req.State.Raw)
 	kept := loadPrivate(ctx, req.Private, diags)
 	request := r.destroyRequest(ctx, c, state, &kept)
-	timeout, invalid := state.Timeouts.Delete(ctx, r.kind.Timeout)
+	timeout, invalid := state.Timeouts.Delete(ctx, r.kind.timeout(state))
 	diags.Append(invalid...)
 	if !r.usable(diags) {
 		return
@@ -130,7 +131,7 @@ func (r *managed[M, S, L]) Delete(ctx context.Context, req resource.DeleteReques
 
 	limited, cancel := r.beginApply(ctx, request.Spec, timeout)
 	defer cancel()
-	result, err := r.reconciler().Destroy(limited, request)
+	result, err := r.operations().Destroy(limited, request)
 	words := r.wording(request.Spec)
 	if err != nil {
 		r.session.fail(diags, words.failure(destroying, err))
@@ -138,6 +139,9 @@ func (r *managed[M, S, L]) Delete(ctx context.Context, req resource.DeleteReques
 	}
 	if leftInPlace(result.Decision) {
 		r.session.warn(diags, words.left(result.Decision))
+	}
+	if r.kind.Members != nil && result.Object != nil {
+		r.session.warn(diags, result.Object.Warnings...)
 	}
 }
 

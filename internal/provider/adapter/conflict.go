@@ -47,6 +47,10 @@ func (p *planner[M, S, L]) declare(id string, action ledger.Action, describe fun
 
 // declareOwn is declare for the object in state.
 func (p *planner[M, S, L]) declareOwn(ctx context.Context, action ledger.Action) bool {
+	if p.kind.Members != nil && p.key(p.state.ID.ValueString()) == p.key(p.parentOf(p.state.own)) {
+		// An import by the parent's ID has no collection yet.
+		return false
+	}
 	return p.declare(p.state.ID.ValueString(), action, func() wording { return p.wording(p.spec(ctx, p.codec, p.state.own)) })
 }
 

@@ -18,7 +18,10 @@ func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateReques
 	request := engine.Request[S]{
 		Spec: r.spec(ctx, c, plan.own), Policy: r.session.policy(&plan.lifecycle), Record: engine.Record{NextClaim: mark.NewClaim()},
 	}
-	timeout, invalid := plan.Timeouts.Create(ctx, r.kind.Timeout)
+	if r.kind.Members != nil {
+		request.Record.NextClaim = r.kind.Members.ClaimPrefix + request.Record.NextClaim
+	}
+	timeout, invalid := plan.Timeouts.Create(ctx, r.kind.timeout(plan))
 	diags.Append(invalid...)
 	if !r.usable(diags) {
 		return
@@ -52,12 +55,15 @@ func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateReques
 
 // create holds the engine to what the plan has shown.
 func (r *managed[M, S, L]) create(ctx context.Context, request engine.Request[S]) (engine.Result[L], error) {
-	shown := r.session.overwrites.Take(r.key(request.Spec.String()))
-	request.Overwrites = &engine.Overwrites{Changes: shown}
-	if err := r.deleteLeftovers(ctx, request.Spec, shown); err != nil {
+	request.Overwrites = r.shown(request.Spec)
+	if err := r.deleteLeftovers(ctx, request.Spec, request.Overwrites.Changes); err != nil {
 		return engine.Result[L]{}, err
 	}
-	return r.reconciler().Create(ctx, request)
+	return r.operations().Create(ctx, request)
+}
+
+func (r *managed[M, S, L]) shown(spec S) *engine.Overwrites {
+	return &engine.Overwrites{Changes: r.session.overwrites.Take(r.key(spec.String()))}
 }
 
 // unfinished returns the state of a create that has not got to its end. The next refresh finds out how far it got.

@@ -42,6 +42,11 @@ func (r *managed[M, S, L]) ImportState(ctx context.Context, req resource.ImportS
 // keep the same from version to version.
 func (r *managed[M, S, L]) MoveState(context.Context) []resource.StateMover {
 	move := func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+		if r.kind.Members != nil {
+			// Terraform lets no more than one resource move to an address.
+			resp.Diagnostics.AddError("Record sets cannot be moved into a zone file", fmt.Sprintf("Drop each %s with a removed block that has destroy = false, "+
+				`list its record set in the file, and set if_exists = "adopt".`, req.SourceTypeName))
+		}
 		if !slices.Contains(r.kind.MovesFrom, req.SourceTypeName) || req.SourceRawState == nil {
 			return
 		}

@@ -69,7 +69,7 @@ func lifecycleSchema(ctx context.Context, writeTimeout time.Duration) schema.Sch
 				ElementType:         types.StringType, Computed: true,
 			},
 			"overwrites": schema.ListAttribute{
-				MarkdownDescription: "What the create overwrites or deletes, one line each, when it takes an object that is there already. " +
+				MarkdownDescription: "What the apply overwrites or deletes, one line each, when it takes an object that is there already. " +
 					"An apply that finds anything else stops.",
 				ElementType: types.StringType, Computed: true,
 			},

@@ -42,6 +42,9 @@ func (r *managed[M, S, L]) Metadata(_ context.Context, _ resource.MetadataReques
 
 func (r *managed[M, S, L]) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = lifecycleSchema(ctx, r.kind.Timeout)
+	if r.kind.Members != nil {
+		resp.Schema.Blocks["timeouts"] = timeoutsBlock(ctx, minutes(r.kind.Timeout)+" more than twice the time that the backend allows for writing every member")
+	}
 	maps.Copy(resp.Schema.Attributes, r.kind.Attributes)
 	maps.Copy(resp.Schema.Blocks, r.kind.Blocks)
 	resp.Schema.MarkdownDescription = r.kind.Description
@@ -77,7 +80,7 @@ func (r *managed[M, S, L]) key(id string) string { return r.reconciler().Key(id)
 
 func (r *managed[M, S, L]) spec(ctx context.Context, c codec[M], own values) S {
 	var spec S
-	model := c.decode(ctx, own.known())
+	model := c.decode(ctx, r.kind.known(own))
 	if c.diags.HasError() {
 		return spec
 	}
@@ -98,10 +101,14 @@ func (r *managed[M, S, L]) project(ctx context.Context, c codec[M], prior values
 }
 
 func (r *managed[M, S, L]) wording(spec S) wording {
-	return wording{
+	words := wording{
 		typeName: r.kind.typeName(), noun: r.kind.Driver().Noun, name: spec.String(), importID: spec.ImportID(),
 		owner: r.session.engine.Owners().Current,
 	}
+	if members := r.kind.Members; members != nil {
+		words.memberNoun, words.parent = members.Noun, members.Parent(spec)
+	}
+	return words
 }
 
 // usable reports whether the session can reach a backend and nothing has gone wrong so far.

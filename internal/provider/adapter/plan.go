@@ -35,6 +35,8 @@ type prior struct {
 	kept  private
 	// keeps says that the first plan kept the object, and replaces that it was a replacement already.
 	keeps, replaces bool
+	// members is what it has declared of a collection's members.
+	members map[string]ledger.Action
 	// overwrites is what the first plan has found for the replacement's create.
 	overwrites types.List
 }
@@ -101,6 +103,9 @@ func (p *planner[M, S, L]) customise(ctx context.Context) {
 	if p.inState {
 		planning.State, planning.Imported = new(p.decode(ctx, p.state.own)), p.kept.Unapplied
 		planning.Declared = p.kept.Declared
+		if p.kept.Members != nil {
+			planning.Extra = p.kept.Members.Extra
+		}
 		planning.Managed = p.state.Managed.ValueBool()
 		planning.Final = func(model M) bool { return p.refreshed() && p.empty(p.edited(p.encode(ctx, model))) }
 	}
@@ -187,6 +192,7 @@ func (p *planner[M, S, L]) forcedReplacement(ctx context.Context, old *prior) {
 	if old.keeps {
 		p.session.ledger().Withdraw(p.key(p.state.ID.ValueString()), ledger.Keep)
 	}
+	p.withdrawMembers(old.members)
 	p.replace(ctx)
 	p.session.warnLater(*p.diags)
 }
@@ -209,6 +215,10 @@ func (p *planner[M, S, L]) update(ctx context.Context, edited []string) path.Pat
 	} else if !first.replaces {
 		p.declareOwn(ctx, ledger.Use)
 	}
+	if !first.replaces {
+		first.members = p.memberActions(false)
+		p.declareMembers(first.members)
+	}
 	switch {
 	case p.diags.HasError():
 	case first.replaces:
@@ -222,6 +232,7 @@ func (p *planner[M, S, L]) update(ctx context.Context, edited []string) path.Pat
 		p.noteIgnored(ctx, edited)
 		p.planLifecycle()
 		p.warnOfUpdate(ctx, len(edited) > 0)
+		p.planMembers(ctx, edited)
 		p.keepUnedited()
 	}
 	return replacing

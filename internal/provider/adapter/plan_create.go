@@ -37,6 +37,9 @@ func (p *planner[M, S, L]) planCreate(ctx context.Context, replaced *instance) {
 
 // meet reports what the create finds, and returns what it would overwrite or delete.
 func (p *planner[M, S, L]) meet(ctx context.Context, request engine.Request[S], replaced *instance) []diff.Change {
+	if p.kind.Members != nil {
+		return p.meetMembers(ctx, request, replaced)
+	}
 	result, words, ok := p.previewCreate(ctx, request)
 	if p.diags.HasError() {
 		return nil
@@ -77,12 +80,11 @@ func (p *planner[M, S, L]) meet(ctx context.Context, request engine.Request[S], 
 // previewCreate is preview, but a create that may overwrite needs its answer, and the same one in the plan that the
 // apply repeats: Terraform stops the apply if the two plans differ.
 func (p *planner[M, S, L]) previewCreate(ctx context.Context, request engine.Request[S]) (result engine.Result[L], words wording, ok bool) {
-	mayOverwrite := request.Policy.IfExists == engine.IfExistsAdopt || request.Policy.Resume
 	if result, words, ok = p.preview(ctx, engine.IntentCreate, request); ok {
 		return result, words, true
 	}
 	words = p.wording(request.Spec)
-	if !mayOverwrite || p.diags.HasError() {
+	if !mayOverwrite(request.Policy) || p.diags.HasError() {
 		return result, words, false
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.previewTime(ctx, engine.IntentCreate))

@@ -14,6 +14,10 @@ const longestPreview = time.Minute
 
 // previewTime leaves most of an operation's timeout to the operation.
 func (p *planner[M, S, L]) previewTime(ctx context.Context, intent engine.Intent) time.Duration {
+	return min(longestPreview, p.timeout(ctx, intent)/3)
+}
+
+func (p *planner[M, S, L]) timeout(ctx context.Context, intent engine.Intent) time.Duration {
 	limit := p.plan.Timeouts.Create
 	switch intent {
 	case engine.IntentKeep:
@@ -21,8 +25,8 @@ func (p *planner[M, S, L]) previewTime(ctx context.Context, intent engine.Intent
 	case engine.IntentDestroy:
 		limit = p.state.Timeouts.Delete
 	}
-	timeout, _ := limit(ctx, p.kind.Timeout) // The apply reports one that cannot be read.
-	return min(longestPreview, timeout/3)
+	timeout, _ := limit(ctx, p.kind.timeout(p.plan, p.state)) // The apply reports one that cannot be read.
+	return timeout
 }
 
 // preview asks the engine what an apply would do, and passes on the driver's advice. It reports false
@@ -34,10 +38,11 @@ func (p *planner[M, S, L]) preview(ctx context.Context, intent engine.Intent, re
 	if intent != engine.IntentDestroy {
 		request.Preview.Unknown = p.unknown()
 	}
+	request.Preview.Timeout = p.timeout(ctx, intent)
 	limit := p.previewTime(ctx, intent)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	result, advice, err := p.reconciler().Preview(ctx, intent, request)
+	result, advice, err := p.operations().Preview(ctx, intent, request)
 	if p.session.applying.Load() {
 		// What was seen may be something that this apply is deleting.
 		return engine.Result[L]{}, wording{}, false
@@ -47,6 +52,10 @@ func (p *planner[M, S, L]) preview(ctx context.Context, intent engine.Intent, re
 	}
 	words := p.wording(request.Spec).about(result.Object.Observed())
 	p.session.warn(p.diags, advice...)
+	if intent == engine.IntentDestroy {
+		p.checkLimit(words, result.Decision)
+	}
+	p.declareRemovals(result.Decision)
 	if refusal, ok := engine.IsRefusal(err); ok {
 		p.session.warn(p.diags, words.refusal(intent, refusal).ahead())
 	} else if err != nil {
@@ -118,6 +127,10 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 
 func (p *planner[M, S, L]) warnOfDecision(intent engine.Intent, words wording, result engine.Result[L]) {
 	decision := result.Decision
+	if decision.Members != nil {
+		p.warnOfMembers(intent, words, result)
+		return
+	}
 	certain := decision.Ownership >= engine.Foreign || decision.Reason == engine.ReasonExists
 	if !p.allKnown() && !certain {
 		if intent == engine.IntentCreate && decision.Action == engine.ActionAdopt && decision.Reason == "" {
@@ -166,7 +179,7 @@ func (p *planner[M, S, L]) warnOfDestroy(ctx context.Context, expected engine.De
 
 func (p *planner[M, S, L]) advised() bool {
 	_, advises := p.kind.Driver().Driver.(engine.Advisor[S, L])
-	return advises
+	return advises || p.kind.Members != nil
 }
 
 // warnOfDrift speaks for a plan that is empty only because differences are left alone.

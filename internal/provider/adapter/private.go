@@ -12,6 +12,7 @@ import (
 
 const (
 	privateKey    = "reconcile"
+	recordsKey    = "records"
 	privateFormat = 1
 )
 
@@ -57,6 +58,33 @@ type private struct {
 	// Ignored and Copied carry those fields of [engine.Request] from a plan to its update.
 	Ignored []string `json:"ignored,omitempty"`
 	Copied  bool     `json:"copied,omitempty"`
+	// Members is for a collection.
+	Members *engine.Membership `json:"members,omitempty"`
+}
+
+// formerRecords is what earlier releases kept for a zone file, under recordsKey.
+type formerRecords struct {
+	engine.Membership
+	Imported bool `json:"imported"`
+	Pending  bool `json:"pending"`
+}
+
+func loadFormerRecords(ctx context.Context, store privateStore, diags *diag.Diagnostics) private {
+	data, found := store.GetKey(ctx, recordsKey)
+	diags.Append(found...)
+	var former formerRecords
+	if len(data) == 0 || !unmarshalPrivate(data, &former, diags) || len(former.Held) == 0 && !former.Imported {
+		return private{}
+	}
+	return private{Format: privateFormat, Members: &former.Membership, Imported: former.Imported, Unapplied: former.Imported, Pending: former.Pending}
+}
+
+func unmarshalPrivate[T private | formerRecords](data []byte, into *T, diags *diag.Diagnostics) bool {
+	err := json.Unmarshal(data, into)
+	if err != nil {
+		diags.AddError("Could not read private state", fmt.Sprintf("%v. Remove the resource from state and import it again.", err))
+	}
+	return err == nil
 }
 
 // privateStore is the framework's private state, whose type is internal to it.
@@ -70,11 +98,9 @@ func loadPrivate(ctx context.Context, store privateStore, diags *diag.Diagnostic
 	data, found := store.GetKey(ctx, privateKey)
 	diags.Append(found...)
 	if len(data) == 0 {
-		return p
+		return loadFormerRecords(ctx, store, diags)
 	}
-	if err := json.Unmarshal(data, &p); err != nil {
-		diags.AddError("Could not read private state", fmt.Sprintf("%v. Remove the resource from state and import it again.", err))
-	} else if p.Format > privateFormat {
+	if unmarshalPrivate(data, &p, diags) && p.Format > privateFormat {
 		diags.AddError("State is from a newer provider",
 			fmt.Sprintf("It has format %d, and this release reads up to format %d. Upgrade the provider.", p.Format, privateFormat))
 	}
@@ -89,11 +115,14 @@ func (p *private) save(ctx context.Context, store privateStore, diags *diag.Diag
 		return
 	}
 	diags.Append(store.SetKey(ctx, privateKey, data)...)
+	if p.Members != nil {
+		diags.Append(store.SetKey(ctx, recordsKey, nil)...)
+	}
 }
 
 func (p *private) record(state *lifecycle) engine.Record {
 	return engine.Record{
-		ID: state.ID.ValueString(), Claim: state.Claim.ValueString(),
+		ID: state.ID.ValueString(), Claim: state.Claim.ValueString(), Members: p.Members,
 		NextClaim: p.NextClaim, Scope: p.Scope, Imported: p.Imported, Declared: p.Declared, Overridden: p.Overridden, Creating: p.Creating,
 		Seen: engine.Seen{
 			Version: p.Version, Marks: p.Marks, Parts: p.Parts, Differences: p.Differences, Leaving: p.Leaving, Absent: p.Absent, PauseMark: p.PauseMark,
@@ -104,6 +133,6 @@ func (p *private) record(state *lifecycle) engine.Record {
 func (p *private) setRecord(record engine.Record) {
 	p.NextClaim, p.Scope, p.Imported, p.Declared = record.NextClaim, record.Scope, record.Imported, record.Declared
 	p.Version, p.Marks, p.Parts, p.Leaving = record.Seen.Version, record.Seen.Marks, record.Seen.Parts, record.Seen.Leaving
-	p.Overridden, p.Creating = record.Overridden, record.Creating
+	p.Overridden, p.Creating, p.Members = record.Overridden, record.Creating, record.Members
 	p.Absent, p.PauseMark, p.Differences = record.Seen.Absent, record.Seen.PauseMark, record.Seen.Differences
 }

@@ -55,7 +55,7 @@ func (r *managed[M, S, L]) refresh(ctx context.Context, c codec[M], state *insta
 
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	result, err := r.reconciler().Refresh(limited, request)
+	result, err := r.operations().Refresh(limited, request)
 	_, ambiguous := engine.IsRefusal(err)
 	switch {
 	case errors.Is(err, engine.ErrSettingsUnknown) && !unread:
@@ -109,7 +109,7 @@ func (r *managed[M, S, L]) absorb(ctx context.Context, c codec[M], state *instan
 			state.own = c.followObject(state.own, live, decision, kept)
 		} else {
 			state.own = live
-			if len(decision.Changes) > 0 && !c.diags.HasError() {
+			if len(decision.Changes) > 0 && r.kind.Members == nil && !c.diags.HasError() {
 				// What the attributes now show needs no other reason to be planned.
 				request := engine.Request[S]{Spec: r.spec(ctx, c, live), Policy: r.session.policy(&state.lifecycle), Record: result.Record}
 				decision = r.reconciler().Decide(engine.IntentKeep, request, result.Object)

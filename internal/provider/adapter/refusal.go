@@ -41,6 +41,9 @@ func (w wording) refusalNotice(intent engine.Intent, err *engine.RefusedError) e
 	if notice := decision.Notice; notice != nil {
 		return *notice
 	}
+	if decision.Members != nil {
+		return w.memberRefusals(intent, decision.Members)
+	}
 	switch decision.Reason {
 	case engine.ReasonExists:
 		return w.exists(intent, decision, ways)

@@ -33,6 +33,8 @@ type Resource[M any, S engine.Spec, L any] struct {
 	AssignsID bool
 	// Parent is optional.
 	Parent *Parent
+	// Members is for a collection.
+	Members *Members[S, L]
 	// Bulk lists the optional maps that may have thousands of elements. The framework does not see their values, so
 	// Validate and Plan must do the work of their validators, defaults and plan modifiers.
 	Bulk []string
@@ -103,6 +105,8 @@ type Planning[M any] struct {
 	Imported bool
 	// Declared lists the shared parts that applies have declared.
 	Declared []string
+	// Extra is [engine.Membership.Extra].
+	Extra []string
 	// Managed says that the resource in state holds its object.
 	Managed bool
 	// Policy is what the plan's lifecycle arguments say, if PolicyKnown. Engine is nil until the provider's owner is known.

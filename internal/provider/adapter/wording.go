@@ -21,6 +21,8 @@ type wording struct {
 	typeName, noun string
 	// name and importID identify the object, and owner is the provider's.
 	name, importID, owner string
+	// memberNoun and parent are from [Members].
+	memberNoun, parent string
 }
 
 // about adds what only the backend knows.

@@ -6,9 +6,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 
@@ -66,7 +64,6 @@ func (f *family) AddTo(surface *adapter.Surface) {
 	f.link().AddTo(surface)
 	f.recordSet().AddTo(surface)
 	f.recordsDataSource().AddTo(surface)
-	surface.AddCollection(f.records().TypeName(), "record_sets", func() resource.Resource { return f.records() })
-	surface.ListResources = append(surface.ListResources, func() list.ListResource { return f.records() })
+	f.records().AddTo(surface)
 	surface.Functions = append(surface.Functions, newParseZoneFile)
 }

@@ -2,213 +2,193 @@ package dns
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/azure/zonefile"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
+	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/provider/adapter"
+	"terraform-provider-reconcile/internal/retry"
 )
 
-// records is reconcile_private_dns_records.
-type records struct {
-	adapter.Collection
-	family *family
-}
-
-var _ interface {
-	resource.ResourceWithConfigure
-	resource.ResourceWithValidateConfig
-	resource.ResourceWithModifyPlan
-	resource.ResourceWithImportState
-	resource.ResourceWithIdentity
-	resource.ResourceWithMoveState
-} = (*records)(nil)
-
 type recordsModel struct {
-	ZoneID     types.String `tfsdk:"zone_id"`
-	ZoneFile   types.String `tfsdk:"zone_file"`
-	RecordSets types.Map    `tfsdk:"record_sets"`
-	Unlisted   types.String `tfsdk:"unlisted"`
-	MaxDeletes types.Int64  `tfsdk:"max_deletes"`
-	adapter.Lifecycle
+	ZoneID       types.String `tfsdk:"zone_id"`
+	ZoneFile     types.String `tfsdk:"zone_file"`
+	RecordSets   types.Map    `tfsdk:"record_sets"`
+	Unlisted     types.String `tfsdk:"unlisted"`
+	MaxDeletes   types.Int64  `tfsdk:"max_deletes"`
+	WriteMarkers types.Bool   `tfsdk:"write_markers"`
 }
 
-func (f *family) records() *records {
-	return &records{family: f, Collection: adapter.Collection{Name: "private_dns_records", Noun: "record sets", MemberNoun: f.service.RecordSets().Noun}}
-}
-
-func (r *records) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = r.WithLifecycle(ctx, timeout, map[string]schema.Attribute{
-		"zone_id": zoneIDAttribute,
-		"zone_file": schema.StringAttribute{
-			MarkdownDescription: "The text of a BIND zone file, of up to 16 MiB. It is write-only, so that plans show `record_sets` and not the text. " +
-				"That needs Terraform or OpenTofu 1.11.",
-			Optional: true, WriteOnly: true,
-		},
-		"record_sets": schema.MapAttribute{
-			MarkdownDescription: "The record sets by `<name>/<type>`, each as its TTL and values: `\"api/A\" = \"300 10.0.0.4 10.0.0.5\"`. " +
-				"Names are whole and TXT values quoted. It is computed from `zone_file`, or can be set in its place.",
-			ElementType: types.StringType, Optional: true, Computed: true,
-		},
-		"unlisted": schema.StringAttribute{
-			MarkdownDescription: "What to do about record sets that are in no file and are nobody's: `report` them in `drift` (the default), " +
-				"`keep` them without a word, or `delete` them.",
-			Optional: true, Computed: true, Default: stringdefault.StaticString(string(privatedns.UnlistedReport)),
-			Validators: []validator.String{
-				stringvalidator.OneOf(string(privatedns.UnlistedReport), string(privatedns.UnlistedKeep), string(privatedns.UnlistedDelete)),
+func (f *family) records() *adapter.Resource[recordsModel, privatedns.CollectionSpec, privatedns.Collection] {
+	return &adapter.Resource[recordsModel, privatedns.CollectionSpec, privatedns.Collection]{
+		Name: "private_dns_records",
+		Description: "Many record sets of an Azure private DNS zone as one resource, from a zone file. " +
+			"`if_exists` and the pause mark apply to each record set.",
+		Attributes: map[string]schema.Attribute{
+			"zone_id": zoneIDAttribute,
+			"zone_file": schema.StringAttribute{
+				MarkdownDescription: "The text of a BIND zone file, of up to 16 MiB. It is write-only, so that plans show `record_sets` and not the text. " +
+					"That needs Terraform or OpenTofu 1.11.",
+				Optional: true, WriteOnly: true,
+			},
+			"record_sets": schema.MapAttribute{
+				MarkdownDescription: "The record sets by `<name>/<type>`, each as its TTL and values: `\"api/A\" = \"300 10.0.0.4 10.0.0.5\"`. " +
+					"Names are whole and TXT values quoted. It is computed from `zone_file`, or can be set in its place.",
+				ElementType: types.StringType, Optional: true, Computed: true,
+			},
+			"unlisted": schema.StringAttribute{
+				MarkdownDescription: "What to do about record sets that are in no file and are nobody's: `report` them in `drift` (the default), " +
+					"`keep` them without a word, or `delete` them.",
+				Optional: true, Computed: true, Default: stringdefault.StaticString(string(privatedns.UnlistedReport)),
+				Validators: []validator.String{
+					stringvalidator.OneOf(string(privatedns.UnlistedReport), string(privatedns.UnlistedKeep), string(privatedns.UnlistedDelete)),
+				},
+			},
+			"max_deletes": schema.Int64Attribute{
+				MarkdownDescription: "The most record sets that one update may delete. Defaults to 30% of them, or 10 if that is more. If it is set, it also limits a replacement. It does not limit a destroy.",
+				Optional:            true, Validators: []validator.Int64{int64validator.AtLeast(0)},
+			},
+			"write_markers": schema.BoolAttribute{
+				MarkdownDescription: "Writes a marker on every adopted record set, at 60 a minute, so that others can adopt in the zone again. Defaults to `false`.",
+				Optional:            true,
 			},
 		},
-		"max_deletes": schema.Int64Attribute{
-			MarkdownDescription: "The most record sets that one update may delete. Defaults to 30% of them, or 10 if that is more. It does not limit a destroy.",
-			Optional:            true, Validators: []validator.Int64{int64validator.AtLeast(0)},
+		Address: []string{"zone_id"}, AssignsID: true, Parent: f.parent(), Bulk: []string{"record_sets"}, Timeout: timeout,
+		Driver: func() engine.ObjectType[privatedns.CollectionSpec, privatedns.Collection] {
+			return engine.ObjectType[privatedns.CollectionSpec, privatedns.Collection]{Noun: privatedns.CollectionNoun}
 		},
-	})
-	resp.Schema.MarkdownDescription = "Many record sets of an Azure private DNS zone as one resource, from a zone file. " +
-		"`if_exists` and the pause mark apply to each record set."
+		Members: &adapter.Members[privatedns.CollectionSpec, privatedns.Collection]{
+			Attribute: "record_sets", Noun: f.service.RecordSets().Noun, Limit: "max_deletes", ClaimPrefix: privatedns.CollectionPrefix,
+			Parent: func(spec privatedns.CollectionSpec) string { return spec.Zone.ImportID() },
+			ID: func(zone, key string) string {
+				name, kind, _ := strings.Cut(key, "/")
+				return zone + "/" + kind + "/" + name
+			},
+			WriteTime: func(sets int) time.Duration { return 2 * privatedns.LeastTime(sets) },
+			Operations: func(e *engine.Engine) engine.Operations[privatedns.CollectionSpec, privatedns.Collection] {
+				return f.service.Collections(e)
+			},
+		},
+		Spec: recordsSpec, Model: recordsState, Validate: f.validateRecords, Plan: f.planRecords,
+		ParseID: func(text string) (map[string]string, error) {
+			id, err := privatedns.ParseCollectionID(text)
+			return map[string]string{"zone_id": id.Zone.ImportID()}, err
+		},
+		Lister: &adapter.Lister[privatedns.Collection]{
+			Description: "Finds what `reconcile_private_dns_records` resources of any state have left in one zone, or in every zone of a " +
+				"subscription or resource group. To import a zone's unmarked record sets, give the zone's own ID.",
+			Filters: contentFilters(),
+			List: func(_ context.Context, filters map[string]string, repeat retry.Func) ([]*engine.Object[privatedns.Collection], error) {
+				scope, err := f.scope(filters)
+				if err != nil {
+					return nil, err
+				}
+				return f.service.FindCollections(scope, repeat)
+			},
+		},
+	}
 }
 
-func (r *records) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	adapter.Restore(ctx, &req.Config.Raw, nil, nil, nil, &resp.Diagnostics)
-	var config recordsModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
-		return
-	}
+func (f *family) validateRecords(ctx context.Context, config recordsModel) diag.Diagnostics {
 	// The schema's validators never see a map that is carried.
 	var nulls validator.MapResponse
 	mapvalidator.NoNullValues().ValidateMap(ctx, validator.MapRequest{Path: path.Root("record_sets"), ConfigValue: config.RecordSets}, &nulls)
-	resp.Diagnostics.Append(nulls.Diagnostics...)
+	diags := nulls.Diagnostics
 	switch file, sets := config.ZoneFile, config.RecordSets; {
 	case file.IsUnknown() || sets.IsUnknown():
 	case file.IsNull() == sets.IsNull():
-		resp.Diagnostics.AddAttributeError(path.Root("zone_file"), "Invalid record sets", "Set either zone_file or record_sets.")
+		diags.AddAttributeError(path.Root("zone_file"), "Invalid record sets", "Set either zone_file or record_sets.")
 	default:
-		r.configured(config, &resp.Diagnostics)
+		f.configured(config, &diags)
 	}
+	return diags
 }
 
-func (r *records) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	text := req.ID
-	if text == "" && req.Identity != nil && !req.Identity.Raw.IsNull() {
-		resp.Diagnostics.Append(req.Identity.GetAttribute(ctx, path.Root("id"), &text)...)
+func (f *family) planRecords(_ context.Context, planning adapter.Planning[recordsModel]) (recordsModel, diag.Diagnostics) {
+	var diags diag.Diagnostics
+	config, plan, state := planning.Config, planning.Plan, planning.State
+	plan.ZoneFile, plan.RecordSets = types.StringNull(), f.configured(config, &diags)
+	switch {
+	case diags.HasError():
+	case state != nil && plan.RecordSets.IsNull():
+		// ignore_changes has taken zone_file away.
+		sets := state.RecordSets.Elements()
+		for _, key := range planning.Extra {
+			delete(sets, key)
+		}
+		plan.RecordSets = types.MapValueMust(types.StringType, sets)
+	case state != nil && !config.ZoneFile.IsNull() && !config.RecordSets.IsNull() && !config.RecordSets.IsUnknown():
+		diags.AddAttributeError(path.Root("record_sets"), "ignore_changes cannot name record_sets beside zone_file",
+			"To ignore the whole file, name zone_file. To leave one record set alone, add "+mark.PauseKey+" to its metadata, "+
+				"or give record_sets in place of zone_file and name its key.")
+	case plan.RecordSets.IsUnknown() && f.mayLose(planning):
+		diags.AddAttributeError(path.Root("record_sets"), "The record sets are not known until apply",
+			"The plan cannot show which record sets this would delete or overwrite. First apply what the text depends on, with -target. "+
+				"Or give record_sets, whose values may be unknown as long as its keys are known.")
 	}
-	id, err := privatedns.ParseCollectionID(strings.TrimSpace(text))
-	if err != nil {
-		resp.Diagnostics.AddError("Malformed import ID", fmt.Sprintf("%q is not the ID of a %s: %v.", text, r.TypeName(), err))
-		return
+	return plan, diags
+}
+
+// mayLose reports whether an apply of record sets whose keys are unknown could delete or overwrite.
+func (f *family) mayLose(planning adapter.Planning[recordsModel]) bool {
+	zone, policy := planning.Plan.ZoneID, planning.Policy
+	if planning.State == nil {
+		takes := policy.IfExists == engine.IfExistsAdopt || policy.Resume
+		return takes && !zone.IsUnknown()
 	}
-	state := r.imported(ctx, id, &resp.State, &resp.Diagnostics)
-	r.save(ctx, state, recordsPrivate{Holding: privatedns.Holding{Imported: true}}, &resp.State, resp.Identity, resp.Private, &resp.Diagnostics)
-}
-
-// MoveState only gives the way that works, since Terraform lets no more than one resource move to an address.
-func (r *records) MoveState(context.Context) []resource.StateMover {
-	return []resource.StateMover{{StateMover: func(_ context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
-		resp.Diagnostics.AddError("Record sets cannot be moved into a zone file", fmt.Sprintf("Drop each %s with a removed block that has destroy = false, "+
-			`list its record set in the file, and set if_exists = "adopt".`, req.SourceTypeName))
-	}}}
-}
-
-// imported returns a resource that holds only its defaults and what its ID says. empty is a null state.
-func (r *records) imported(ctx context.Context, id privatedns.CollectionID, empty *tfsdk.State, diags *diag.Diagnostics) (state recordsModel) {
-	diags.Append(empty.SetAttribute(ctx, path.Root("id"), id.ImportID())...)
-	diags.Append(empty.Get(ctx, &state)...)
-	r.Imported(&state.Lifecycle)
-	state.ZoneID, state.Claim = types.StringValue(id.Zone.ImportID()), types.StringValue(privatedns.NewCollectionClaim())
-	state.Unlisted = types.StringValue(string(privatedns.UnlistedReport))
-	return state
-}
-
-// recordsPrivate is what the resource keeps in private state. It is a stored format.
-type recordsPrivate struct {
-	Format int `json:"format"`
-	privatedns.Holding
-	// Extra lists the keys of record_sets that are not configured, and Pending says that there is work which no attribute shows.
-	Extra   []string `json:"extra,omitempty"`
-	Pending bool     `json:"pending,omitempty"`
-	// Successor is set by the plan of a create, which in a replacement is what reaches the destroy. It is that create's zone_id.
-	Successor *string `json:"successor,omitempty"`
-}
-
-const (
-	recordsKey    = "records"
-	recordsFormat = 1
-)
-
-// privateStore is the framework's private state, whose type is internal to it.
-type privateStore interface {
-	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
-	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
-}
-
-func loadRecordsPrivate(ctx context.Context, store privateStore, diags *diag.Diagnostics) (kept recordsPrivate) {
-	data, found := store.GetKey(ctx, recordsKey)
-	if diags.Append(found...); len(data) == 0 {
-		return kept
+	// A text that is known is read again once its new zone has a name.
+	onlyZoneUnknown := zone.IsUnknown() && !planning.Config.ZoneFile.IsUnknown() && !planning.Config.ZoneFile.IsNull()
+	if onlyZoneUnknown && planning.Engine != nil {
+		return !planning.Engine.Ledger().Has(engine.Key(f.parent().Noun, planning.State.ZoneID.ValueString()), ledger.Replace)
 	}
-	if err := json.Unmarshal(data, &kept); err != nil {
-		diags.AddError("Could not read private state", fmt.Sprintf("%v. Remove the resource from state and import it again.", err))
-	} else if kept.Format > recordsFormat {
-		diags.AddError("State is from a newer provider", "Upgrade the provider.")
+	return !policy.Paused
+}
+
+func recordsSpec(_ context.Context, model recordsModel) (privatedns.CollectionSpec, diag.Diagnostics) {
+	zone, diags := zoneOf(model.ZoneID)
+	return privatedns.CollectionSpec{
+		Zone: zone, Sets: specsOf(model.RecordSets, zone), Unlisted: privatedns.Unlisted(model.Unlisted.ValueString()),
+		MaxDeletes: model.MaxDeletes.ValueInt64Pointer(), WriteMarkers: model.WriteMarkers.ValueBool(),
+	}, diags
+}
+
+func recordsState(_ context.Context, view adapter.View[recordsModel, privatedns.Collection]) (recordsModel, diag.Diagnostics) {
+	model := view.Prior
+	configured, sets := model.RecordSets.Elements(), make(map[string]attr.Value, len(view.Object.Live))
+	for key, live := range view.Object.Live {
+		if sets[key] = configured[key]; live != nil {
+			sets[key] = types.StringValue(fileForm(*live).Summary())
+		}
 	}
-	return kept
-}
-
-func (p recordsPrivate) save(ctx context.Context, store privateStore, diags *diag.Diagnostics) {
-	p.Format = recordsFormat
-	data, err := json.Marshal(p)
-	if err != nil {
-		diags.AddError("Could not write private state", err.Error())
-		return
+	model.RecordSets = types.MapValueMust(types.StringType, sets)
+	if model.Unlisted.IsNull() {
+		model.Unlisted = types.StringValue(string(privatedns.UnlistedReport))
 	}
-	diags.Append(store.SetKey(ctx, recordsKey, data)...)
+	return model, nil
 }
 
-func (r *records) save(ctx context.Context, model recordsModel, kept recordsPrivate,
-	state *tfsdk.State, identity *tfsdk.ResourceIdentity, store privateStore, diags *diag.Diagnostics,
-) {
-	diags.Append(state.Set(ctx, &model)...)
-	r.SetIdentity(ctx, identity, model.ID, diags)
-	kept.save(ctx, store, diags)
-}
-
-// request returns the resource in state, with nothing wanted yet.
-func (r *records) request(intent engine.Intent, state recordsModel, kept recordsPrivate, diags *diag.Diagnostics) privatedns.CollectionRequest {
-	id, err := privatedns.ParseCollectionID(state.ID.ValueString())
-	invalid(diags, path.Root("id"), "id", err)
-	request := privatedns.CollectionRequest{
-		ID: id, Claim: state.Claim.ValueString(), Holding: kept.Holding, Intent: intent, Applied: specsOf(state.RecordSets, id.Zone),
-	}
-	r.steer(&request, state)
-	return request
-}
-
-// steer gives a request a model's arguments.
-func (r *records) steer(request *privatedns.CollectionRequest, model recordsModel) {
-	request.Policy, _ = r.Policy(&model.Lifecycle)
-	request.Unlisted, request.MaxDeletes = privatedns.Unlisted(model.Unlisted.ValueString()), model.MaxDeletes.ValueInt64Pointer()
-}
-
-// specsOf reads record_sets, which has been checked or has come from Azure.
+// specsOf reads record_sets, which has been checked or has come from Azure. A value that is not known yet has no records.
 func specsOf(summaries types.Map, zone privatedns.ZoneID) map[string]privatedns.RecordSetSpec {
-	texts := adapter.StringMap(summaries)
-	specs := make(map[string]privatedns.RecordSetSpec, len(texts))
-	for key, text := range texts {
-		set, _ := zonefile.ParseSummary(key, text)
+	elements := summaries.Elements()
+	specs := make(map[string]privatedns.RecordSetSpec, len(elements))
+	for key, element := range elements {
+		text, _ := element.(types.String)
+		set, _ := zonefile.ParseSummary(key, text.ValueString())
 		specs[key] = privatedns.RecordSetSpec{RecordSetID: privatedns.RecordSetID{Zone: zone, Type: set.Type, Name: set.Name}, TTL: set.TTL, Records: set.Records}
 	}
 	return specs

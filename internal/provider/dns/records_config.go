@@ -14,7 +14,7 @@ import (
 )
 
 // configured checks a configuration's record sets, and returns them as far as they are known.
-func (r *records) configured(config recordsModel, diags *diag.Diagnostics) types.Map {
+func (f *family) configured(config recordsModel, diags *diag.Diagnostics) types.Map {
 	zone, _ := privatedns.ParseZoneID(config.ZoneID.ValueString()) // Its own validator reports a bad one.
 	switch {
 	case config.ZoneFile.IsNull():
@@ -25,12 +25,12 @@ func (r *records) configured(config recordsModel, diags *diag.Diagnostics) types
 		return types.MapUnknown(types.StringType)
 	}
 	file := zoneFile{zone: strings.ToLower(zone.Name), text: config.ZoneFile.ValueString()}
-	if sets := r.family.parsed.Load(file); !sets.IsNull() {
+	if sets := f.parsed.Load(file); !sets.IsNull() {
 		return sets
 	}
 	sets, err := file.recordSets()
 	if invalid(diags, path.Root("zone_file"), "zone_file", err); err == nil {
-		r.family.parsed.Store(file, sets)
+		f.parsed.Store(file, sets)
 	}
 	return sets
 }
