@@ -43,7 +43,9 @@ func TestTheApplyAfterATimeOutWaitsForTheOperationAndGoesOn(t *testing.T) {
 			}
 			remove()
 
-			result, err := c.run().zones.Create(ample(t), request(spec))
+			again := request(spec)
+			again.Policy.Resume = true
+			result, err := c.run().zones.Create(ample(t), again)
 			if err != nil || result.Took.Reason != engine.ReasonLeftover {
 				t.Fatalf("got %q and %v, want it resumed", result.Took.Reason, err)
 			}

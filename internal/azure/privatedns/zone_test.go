@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-reconcile/internal/azure/privatedns"
 	"terraform-provider-reconcile/internal/engine"
+	"terraform-provider-reconcile/internal/ledger"
 	"terraform-provider-reconcile/internal/mark"
 	"terraform-provider-reconcile/internal/testing/sandbox/azuresim"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
@@ -26,7 +27,7 @@ func TestAZoneIsNotDeletedWhileItHoldsWhatIsAnothers(t *testing.T) {
 	machine.AutoRegistered = true
 	c.plant(corp, nil, address("portal", nil), address("theirs", markedFor("team-b.abc")), machine)
 	link := apply(t, c.runAs("team-b").links.Create, request(linkSpec("theirs", "spoke")))
-	apply(t, c.run().links.Create, request(linkSpec("hub", "hub")))
+	own := apply(t, c.run().links.Create, request(linkSpec("hub", "hub")))
 
 	_, err := c.run().zones.Destroy(ample(t), zone)
 	mentions(t, err, "link theirs", "A record set portal, unmarked", `A record set theirs, owned by "team-b"`, "force_destroy")
@@ -41,6 +42,9 @@ func TestAZoneIsNotDeletedWhileItHoldsWhatIsAnothers(t *testing.T) {
 	}
 
 	apply(t, c.runAs("team-b").links.Destroy, link)
+	_, err = c.run().zones.Destroy(ample(t), zone)
+	mentions(t, err, "link hub", "RECONCILE_RESUME")
+	apply(t, c.run().links.Destroy, own)
 	apply(t, c.run().zones.Destroy, zone)
 	if left := c.sim.Snapshot(); len(left) > 0 {
 		t.Errorf("force_destroy left %+v", left)
@@ -102,7 +106,7 @@ func advice[S engine.Spec, L any](t *testing.T, r engine.Reconciler[S, L], inten
 	return notices
 }
 
-func TestAZonesDeleteTakesItsOwnersLeftoversAlongAndThePlanListsThem(t *testing.T) {
+func TestAZonesDeleteTakesItsOwnersLeftoversAlongOnlyInAResume(t *testing.T) {
 	c := newCloud(t, azuresim.Switches{OperationTime: 200 * time.Millisecond})
 	r := c.run()
 	zone, set := apply(t, r.zones.Create, request(zoneSpec())), apply(t, r.records.Create, request(recordSpec(privatedns.A, "planned", "10.0.0.4")))
@@ -111,21 +115,26 @@ func TestAZonesDeleteTakesItsOwnersLeftoversAlongAndThePlanListsThem(t *testing.
 	apply(t, r.links.Create, request(linkSpec("left2", "spoke2")))
 	c.plant(corp, nil, address("left3", markedFor(owner+".abc")))
 
-	r = c.run()
-	advice(t, r.records, engine.IntentDestroy, set)
-	advice(t, r.links, engine.IntentDestroy, link)
+	_, err := c.run().zones.Destroy(ample(t), zone)
+	if mentions(t, err, "left1", "left3", "RECONCILE_RESUME"); len(c.Writes()) > 0 {
+		t.Errorf("got %v, want no write", c.Writes())
+	}
+
+	r, zone.Policy.Resume = c.run(), true
+	r.zones.Engine.Ledger().Declare(r.records.Key(set.Record.ID), ledger.Delete)
+	r.zones.Engine.Ledger().Declare(r.links.Key(link.Record.ID), ledger.Delete)
 	got := advice(t, r.zones, engine.IntentDestroy, zone)
 	if len(got) != 1 || got[0].Refusal || strings.Count(got[0].Detail, " left") != 3 || strings.Contains(got[0].Detail, "planned") {
 		t.Errorf("got %v, want the three leftovers, and not what the plan deletes by itself", got)
 	}
-	set.Policy.OnDestroy = engine.OnDestroyDetach
-	advice(t, r.records, engine.IntentDestroy, set)
+	r = c.run()
+	r.zones.Engine.Ledger().Declare(r.records.Key(set.Record.ID), ledger.Detach)
 	if got := advice(t, r.zones, engine.IntentDestroy, zone); len(got) != 2 || !got[1].Refusal || !strings.Contains(got[1].Detail, "set planned, unmarked") {
 		t.Errorf("got %v, want a refusal for the record set that will be detached", got)
 	}
 
 	c.plant(corp, nil, address("left3", map[string]string{mark.OwnerKey: owner + ".abc", mark.PauseKey: "incident"}))
-	_, err := c.run().zones.Destroy(ample(t), zone)
+	_, err = c.run().zones.Destroy(ample(t), zone)
 	if mentions(t, err, "left3", "paused"); len(c.Writes()) > 0 {
 		t.Errorf("got %v, want no write while a record set is paused", c.Writes())
 	}

@@ -64,10 +64,11 @@ func TestAzureHoldsEveryRecordTypeAndSpellingIsNoChange(t *testing.T) {
 	at.Write("main.tf", respell.Replace(first))
 	at.WantEmptyPlan()
 
-	// One name changes type in place, and one goes to another resource, which Terraform orders as it likes.
+	// One name changes type in place, and one as it moves to another resource.
 	before := at.recordSets()
 	at.Write("main.tf", respell.Replace(config(`{ env = "prod" }`, recordBlock("moving", "moving", "CNAME", `["web.example"]`)+
-		recordBlock("after", "renamed", "CNAME", `["web.example"]`))))
+		recordBlock("after", "renamed", "CNAME", `["web.example"]`))),
+		fmt.Sprintf("moved {\nfrom = %[1]s.before\nto = %[1]s.after\n}", recordType))
 	at.Apply()
 	at.wantStored(map[string]string{"moving/CNAME": "cname", "renamed/CNAME": "cname", "moving/A": "null", "renamed/A": "null"})
 	for key, set := range at.recordSets() {

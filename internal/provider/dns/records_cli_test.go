@@ -1,9 +1,11 @@
 package dns_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -12,15 +14,13 @@ import (
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
-const strictProvider = "provider \"reconcile\" {\nstrict = true\n}\n"
-
 func recordsBlock(label string, lines ...string) string {
 	return acctest.ResourceBlock(recordsType, label, lines...)
 }
 
 func (c corp) workspace(config ...string) *acctest.Workspace {
 	w := acctest.NewWorkspace(c.t, c.Env)
-	w.Write("provider.tf", strictProvider)
+	w.Write("provider.tf", `provider "reconcile" {}`)
 	w.Init(config...)
 	return w
 }
@@ -29,7 +29,7 @@ func TestAzureHoldsAZoneFileAndGivesItBack(t *testing.T) {
 	at := newTarget(t)
 	const file = "$TTL 300\n@ MX 10 mail\nmail A 10.0.0.25\nnote TXT \"say \\\"hi\\\" e\\204\\129\"\n*.apps AAAA fd00::1\n_sip._tcp SRV 1 5 443 sip.example.\n"
 	at.Write("zone", file, "www A 10.0.0.1")
-	at.Init(strictProvider, at.zoneBlock(""), recordsBlock("all", "zone_id = "+zoneType+".corp.id", `zone_file = file("zone")`), fmt.Sprintf(`
+	at.Init(at.zoneBlock(""), recordsBlock("all", "zone_id = "+zoneType+".corp.id", `zone_file = file("zone")`), fmt.Sprintf(`
 		data %[1]q "all" { zone_id = %[1]s.all.zone_id }
 		output "same" {
 		  value = [
@@ -51,10 +51,10 @@ func TestAzureHoldsAZoneFileAndGivesItBack(t *testing.T) {
 
 func TestAnImportedZoneIsGeneratedAndAdoptedWithOneWrite(t *testing.T) {
 	c := newCorp(t, marked("theirs", "team-b.abc"), marked("api.corp.internal", ""))
-	c.plant(hosts(3).with(sets{"note/TXT": `300 C:\tmp`, "empty/A": "300"}), "")
+	c.plant(many.with(sets{"note/TXT": `300 C:\tmp`, "empty/A": "300"}), "")
 	w := c.workspace(fmt.Sprintf("import {\nto = %s.all\nid = %q\n}", recordsType, corpID))
 	w.Must("plan", "-generate-config-out=generated.tf")
-	acctest.WantText(t, w.Apply(), "1 to import, 0 to add, 1 to change, 0 to destroy", "adopted as they are")
+	acctest.WantText(t, w.Apply(), "1 to import, 0 to add, 1 to change, 0 to destroy", "will be adopted", "and nothing else")
 	c.wrote("PUT SOA/@")
 	w.WantEmptyPlan()
 
@@ -66,7 +66,7 @@ func TestAnImportedZoneIsGeneratedAndAdoptedWithOneWrite(t *testing.T) {
 	c.wantNoMark()
 }
 
-func TestSingleRecordSetsBecomeAFileWithoutAWriteAndAreNoOrphans(t *testing.T) {
+func TestSingleRecordSetsBecomeAFileAndAreNoOrphans(t *testing.T) {
 	c := newCorp(t)
 	w := c.workspace(singleBlock("host0"), singleBlock("host1"))
 	w.Apply()
@@ -75,32 +75,29 @@ func TestSingleRecordSetsBecomeAFileWithoutAWriteAndAreNoOrphans(t *testing.T) {
 	w.Write("main.tf", all, singleBlock("host0"))
 	acctest.WantText(t, w.Fails("plan"), "of this state")
 
-	// The second block is only dropped, so its destroy runs beside the adoption.
-	w.Write("main.tf", all, fmt.Sprintf("removed {\nfrom = %s.host0\n%s}", recordType, "lifecycle {\ndestroy = false\n}\n"))
+	const removed = "removed {\nfrom = " + recordType + ".%s\nlifecycle {\ndestroy = false\n}\n}"
+	w.Write("main.tf", all, fmt.Sprintf(removed, "host0"), fmt.Sprintf(removed, "host1"))
 	w.Apply()
-	c.has(hosts(2))
-	for _, write := range c.Writes() {
-		if strings.HasSuffix(write.Path, "host0") {
-			t.Errorf("got %v, want the record set that was handed over left unwritten", write)
-		}
-	}
+	c.wrote("PUT A/host0", "PUT A/host1")
 	w.Write("main.tf", all, fmt.Sprintf(`
 		data "reconcile_inventory" "mine" { known_ids = [%s.all.id] }
 		output "found" { value = "${length(data.reconcile_inventory.mine.objects)} objects, ${length(data.reconcile_inventory.mine.orphans)} orphans" }`, recordsType))
 	acctest.WantText(t, w.Apply(), "0 added, 0 changed", "3 objects, 0 orphans")
 }
 
-func TestACreateThatTimesOutKeepsItsProgress(t *testing.T) {
+func TestACreateThatTimesOutGoesOnOnceItIsUntainted(t *testing.T) {
 	c := newCorp(t)
 	remove := c.Intercept(proxy.On(http.MethodPut, "/slow", proxy.Status(http.StatusServiceUnavailable)))
 	w := c.workspace(recordsBlock("all", hosts(4).with(sets{"slow/A": "300 10.0.0.4"}).String(), "timeouts {\ncreate = \"3s\"\n}"))
-	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "Timed out", "with 1 to go", "tainted")
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "Timed out", "with 1 to go", "terraform untaint")
 	remove()
 	c.ResetRequests()
 
 	w.Write("main.tf", recordsBlock("all", hosts(3).with(sets{"slow/A": "300 10.0.0.4"}).String()))
-	acctest.WantText(t, w.Apply(), "is tainted", `- "host3/A"`)
-	c.wrote("PUT SOA/@", "PUT A/slow", "DELETE A/host3")
+	acctest.WantText(t, w.Must("plan"), "is tainted", `- "host3/A"`)
+	w.Must("untaint", recordsType+".all")
+	acctest.WantText(t, w.Apply(), "0 added, 1 changed", `- "host3/A"`)
+	c.wrote("PUT A/slow", "DELETE A/host3")
 	w.WantEmptyPlan()
 }
 
@@ -124,10 +121,12 @@ func TestLinesMoveBetweenFilesAndZonesWithoutLoss(t *testing.T) {
 
 	c.ResetRequests()
 	w.Write("main.tf", config(corpID, 2, host0, host1+host2)...)
-	acctest.WantText(t, w.Apply(), "may move to another zone")
+	acctest.WantText(t, w.Apply(), "1 added, 0 changed, 1 destroyed")
 	c.wrote()
 
 	w.Write("main.tf", config(other, 3, host0, host1+host2)...)
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "has to be replaced", "Plan again")
+	c.wrote()
 	w.Apply()
 	if zone, _ := c.Azure.Sim.Zone(other); len(zone.RecordSets) != 4 {
 		t.Errorf("got %+v in the other zone", zone.RecordSets)
@@ -136,13 +135,13 @@ func TestLinesMoveBetweenFilesAndZonesWithoutLoss(t *testing.T) {
 	w.WantEmptyPlan()
 }
 
-func TestAZoneAndTheRecordsThatItsFileAdoptedAreDestroyedUnderStrict(t *testing.T) {
+func TestAZoneAndTheRecordsThatItsFileAdoptedAreDestroyedTogether(t *testing.T) {
 	env, w := simulated(t)
-	w.Init(strictProvider, corpBlock(""))
+	w.Init(corpBlock(""))
 	w.Apply()
-	corp{env, t}.plant(hosts(2), "")
-	w.Write("main.tf", strictProvider, corpBlock(""), recordsBlock("all", "zone_id = "+zoneType+".corp.id", adopt,
-		`zone_file = "$GENERATE 0-2 host$ 300 A 10.0.0.4"`, "lifecycle {\nignore_changes = [zone_file]\n}"))
+	corp{env, t}.plant(many, "")
+	w.Write("main.tf", corpBlock(""), recordsBlock("all", "zone_id = "+zoneType+".corp.id", adopt,
+		`zone_file = "$GENERATE 0-62 host$ 300 A 10.0.0.4"`, "lifecycle {\nignore_changes = [zone_file]\n}"))
 	w.Apply()
 	w.WantEmptyPlan()
 	if output := w.Must("destroy", "-auto-approve"); strings.Contains(output, "Warning") || len(env.Azure.Sim.Snapshot()) > 0 {
@@ -168,11 +167,31 @@ func TestTheRecordsOfEveryReleaseOpenWithAnEmptyPlan(t *testing.T) {
 	c.wantNoMark()
 }
 
+// Earlier releases adopted the record sets of single resources without a write.
+func TestWhatAnEarlierReleaseInheritedIsStillHeldAndGetsItsMarker(t *testing.T) {
+	const claim, single = "recordsrydk5hqiye", acctest.Owner + ".k3v7q2m4xa"
+	c := newCorp(t, azuresim.RecordSet{Name: "@", Type: "SOA", TTL: 3600, Records: []string{"a.example b.example 1 2 3 4 5"},
+		Metadata: map[string]string{"reconcile_" + claim: acctest.Owner + "." + claim + " inherited anchor=35evo9i45tavv"}})
+	c.plant(sets{"old/A": "300 10.1.1.1"}, single)
+	c.plant(sets{"api/A": "300 10.0.0.4", "new/A": "300 10.0.0.1", "www/CNAME": "300 api.corp.internal"}, acctest.Owner+"."+claim)
+	state, err := os.ReadFile("../testdata/state/format-1/private_dns_records.tfstate.json")
+	check(t, err)
+	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+	private := encode(fmt.Sprintf(`{"records":%q}`, encode(`{"format":1,"held":["api/A","new/A","old/A","www/CNAME"],"adopted":{"`+single+`":["old/A"]}}`)))
+	w := c.workspace(recordsBlock("corp", fmt.Sprintf("zone_id = %q", corpID),
+		`zone_file = "$TTL 300\napi A 10.0.0.4\nwww CNAME api\nold A 10.1.1.1\nnew A 10.0.0.1"`))
+	w.Write("terraform.tfstate", regexp.MustCompile(`"private": ".*"`).ReplaceAllString(string(state), `"private": "`+private+`"`))
+	w.Apply()
+	c.wrote("PUT A/old", "PUT SOA/@")
+	c.wantNoMark()
+	w.WantEmptyPlan()
+}
+
 func TestAReplacedZoneGetsItsRecordsBackInTheSameApply(t *testing.T) {
 	env, w := simulated(t)
-	w.Init(strictProvider, corpBlock(""), recordsBlock("all", "zone_id = "+zoneType+".corp.id", `zone_file = "$GENERATE 0-2 host$ 300 A 10.0.0.4"`))
+	w.Init(corpBlock(""), recordsBlock("all", "zone_id = "+zoneType+".corp.id", `zone_file = "$GENERATE 0-2 host$ 300 A 10.0.0.4"`))
 	w.Apply()
-	acctest.WantText(t, w.Must("apply", "-auto-approve", "-replace="+zoneType+".corp"), "1 added, 1 changed, 1 destroyed")
+	acctest.WantText(t, w.Must("apply", "-auto-approve", "-replace="+zoneType+".corp"), "2 added, 0 changed, 2 destroyed")
 	corp{env, t}.has(hosts(3))
 	w.Must("plan", "-detailed-exitcode", "-refresh=false")
 }

@@ -42,6 +42,8 @@ func (c corp) cut(records *acctest.Direct, plan acctest.Plan, n int, acted, kill
 		outcome.OK(c.t)
 	} else if killed {
 		*records = before
+		// Only a create that was killed leaves a marker which no state knows.
+		records.Resume = records.Resume || !records.InState()
 	}
 	return reached
 }
@@ -63,10 +65,11 @@ func TestRecordsRecoverFromEveryCutPoint(t *testing.T) {
 		want  sets
 		extra []string
 	}{
-		"create":  {func(corp, *acctest.Direct) {}, first, []string{deleted}},
-		"adopt":   {func(c corp, _ *acctest.Direct) { c.plant(second.with(sets{"api/A": "300 10.0.0.1"}), "") }, second, []string{adopt}},
-		"update":  {applied, retyped, nil},
-		"destroy": {applied, nil, nil},
+		"create":     {func(corp, *acctest.Direct) {}, first, []string{deleted}},
+		"adopt":      {func(c corp, _ *acctest.Direct) { c.plant(second.with(sets{"api/A": "300 10.0.0.1"}), "") }, second, []string{adopt}},
+		"adopt many": {func(c corp, _ *acctest.Direct) { c.plant(many, "") }, many.with(sets{"host0/A": edited, "new/A": edited}), []string{adopt}},
+		"update":     {applied, retyped, nil},
+		"destroy":    {applied, nil, nil},
 	} {
 		for _, killed := range []bool{false, true} {
 			t.Run(fmt.Sprintf("%s, killed=%t", name, killed), func(t *testing.T) {
@@ -93,41 +96,42 @@ func TestRecordsRecoverFromEveryCutPoint(t *testing.T) {
 }
 
 func TestAResumeTakesWhatAKilledRunAdoptedAndNoMore(t *testing.T) {
-	c := corp{sandboxtest.New(t, sandboxtest.Azure), t}
-	plantCorp(t, c.Env, marked("host0", ""), marked("host1", ""))
-	c.records(acctest.Owner).Apply(hosts(1).String(), adopt).Did(t, acctest.Create)
-	t.Setenv("RECONCILE_RESUME", "true")
-	acctest.WantText(t, c.records(acctest.Owner).Plan(hosts(2).String()).Errors, "host1/A is not marked")
-	edited := sets{"host0/A": "60 10.9.9.9"}
-	c.records(acctest.Owner).Apply(edited.String()).Did(t, acctest.Create)
-	c.has(hosts(2).with(edited))
+	c := newCorp(t, marked("host62", ""))
+	c.adoptedMany()
+	records := c.records(acctest.Owner)
+	records.Resume = true
+	acctest.WantText(t, records.Plan(hosts(63).String()).Errors, "host62/A", "not marked")
+	next := many.with(sets{"host0/A": edited})
+	records.Apply(next.String()).Did(t, acctest.Create)
+	c.wrote("PUT SOA/@", "PUT A/host0")
 }
 
 func TestAResumedAdoptionSurvivesAnotherCut(t *testing.T) {
-	t.Setenv("RECONCILE_RESUME", "true")
-	next := sets{"host0/A": edited, "host1/A": edited}
+	next := many.with(sets{"host0/A": edited, "host1/A": edited})
 	for _, killed := range []bool{false, true} {
-		for n, reached := 1, true; reached; n++ {
-			c := corp{sandboxtest.New(t, sandboxtest.Azure), t}
-			plantCorp(t, c.Env, marked("host0", ""), marked("host1", ""))
-			// This one's state is lost.
-			c.records(acctest.Owner).Apply(hosts(2).String(), adopt).Did(t, acctest.Create)
-			records := c.records(acctest.Owner)
-			reached = c.cut(records, records.Plan(next.String()), n, killed, killed)
-			records.Apply(next.String()).OK(t)
-			records.Plan(next.String()).Did(t, acctest.NoOp)
-			c.has(next)
-			records.Destroy().OK(t)
-			c.has(sets{})
-			c.wantNoMark()
-		}
+		t.Run(fmt.Sprint("killed=", killed), func(t *testing.T) {
+			c := newCorp(t)
+			for n, reached := 1, true; reached; n++ {
+				// This one's state is lost.
+				c.ResetRequests()
+				c.adoptedMany()
+				records := c.records(acctest.Owner)
+				records.Resume = true
+				reached = c.cut(records, records.Plan(next.String()), n, killed, killed)
+				records.Apply(next.String()).OK(t)
+				records.Plan(next.String()).Did(t, acctest.NoOp)
+				c.has(next)
+				records.Destroy().OK(t)
+				c.has(sets{})
+				c.wantNoMark()
+			}
+		})
 	}
 }
 
-// The variable is the process's, so this test is not parallel.
 func TestRecordsReachAnyFileAfterAnyCut(t *testing.T) {
 	sandboxtest.Heavy(t)
-	t.Setenv("RECONCILE_RESUME", "true")
+	t.Parallel()
 	factor, _ := strconv.Atoi(os.Getenv("SOAK_FACTOR"))
 	for seed := range uint64(8 * max(factor, 1)) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -142,9 +146,10 @@ func TestRecordsReachAnyFileAfterAnyCut(t *testing.T) {
 				}
 				return made
 			}
-			c := corp{sandboxtest.New(t, sandboxtest.Azure), t}
+			c := newCorp(t)
 			c.plant(bystanders, "team-b.abc")
 			records := c.records(acctest.Owner)
+			records.Resume = true
 			for range 3 {
 				// A killed create is found again by a name that it has written or meant to.
 				c.cut(records, records.Plan(file().with(sets{"0first/A": "300 10.0.0.1"}).String()), 1+random.IntN(8), random.IntN(2) == 0, random.IntN(3) > 0)
@@ -167,6 +172,6 @@ func TestAPlanGivesUpOnASlowZoneWithinItsOperationsTimeout(t *testing.T) {
 	c.Azure.Sim.Set(azuresim.Switches{Latency: 5 * time.Second})
 	records := c.records(acctest.Owner)
 	plan := records.Plan(hosts(1).String(), "timeouts {\ncreate = \"3s\"\n}")
-	acctest.WantText(t, plan.Warnings, "Could not check record sets")
+	acctest.WantText(t, plan.Warnings, "Could not check zone file")
 	acctest.WantText(t, records.ApplyPlan(t.Context(), plan).Errors, "Timed out")
 }

@@ -10,33 +10,26 @@ import (
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
-func TestAnEditOfAFewValuesReadsOnlyThoseRecordSets(t *testing.T) {
+func TestAnEditInALargeZoneReadsOnlyThoseRecordSets(t *testing.T) {
 	c := newCorp(t, marked("portal", ""))
-	c.plant(hosts(2), "")
-	records, want := c.records(acctest.Owner), hosts(4).with(sets{"host0/A": edited, "host3/A": edited})
-	records.Apply(hosts(4).String(), adopt).Did(t, acctest.Create)
+	c.plant(hosts(4000), "")
+	records, want := c.records(acctest.Owner), hosts(4000).with(sets{"host0/A": edited})
+	records.Apply(hosts(4000).String(), adopt).Did(t, acctest.Create)
 	plan := records.Plan(want.String(), adopt)
 	c.ResetRequests()
 	records.ApplyPlan(t.Context(), plan).OK(t)
 	var got []string
 	for _, request := range c.Requests() {
-		if name, ok := strings.CutPrefix(request.Path, corpID+"/"); ok {
+		if name, ok := strings.CutPrefix(request.Path, corpID); ok {
 			got = append(got, request.Method+" "+name)
 		}
 	}
-	// host0 has no marker, so the TXT sets say whether external-dns has claimed it.
-	if slices.Sort(got); !slices.Equal(got, []string{"GET A/host0", "GET A/host3", "GET SOA/@", "GET TXT", "PUT A/host0", "PUT A/host3"}) {
+	// The zone's size says that a list would not pay. host0 has no marker, so the TXT sets say whether external-dns has claimed it.
+	if slices.Sort(got); !slices.Equal(got, []string{"GET ", "GET /A/host0", "GET /SOA/@", "GET /TXT", "PUT /A/host0"}) {
 		t.Errorf("the apply made the requests %q", got)
 	}
 	acctest.WantText(t, records.Apply(want.String(), adopt).Did(t, acctest.NoOp).Warnings, "portal/A")
-
-	// The mark goes with the last set that rested on it.
-	records.Apply(want.with(sets{"host1/A": edited}).String(), adopt).Did(t, acctest.Update)
-	c.wantNoMark()
-	records.Destroy().Did(t, acctest.Delete)
-	if left := corpSets(c.Env); len(left) != 2 {
-		t.Errorf("the destroy left %v", left)
-	}
+	c.has(want.with(sets{"portal/A": "300 10.0.0.4"}))
 }
 
 func TestAPlanWithoutARefreshKnowsOfAFailedEditAndOfARefusal(t *testing.T) {

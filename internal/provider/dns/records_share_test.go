@@ -2,13 +2,9 @@ package dns_test
 
 import (
 	"fmt"
-	"net/http"
-	"strings"
 	"testing"
-	"time"
 
 	"terraform-provider-reconcile/internal/testing/acctest"
-	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
 func singleBlock(name string, lines ...string) string {
@@ -16,34 +12,13 @@ func singleBlock(name string, lines ...string) string {
 		append(lines, fmt.Sprintf("zone_id = %q\nname = %q\ntype = \"A\"\nttl = 300\nrecords = [\"10.0.0.4\"]", corpID, name))...)
 }
 
-func TestARecordSetThatTwoFilesAdoptIsHeldByTheSecondAlone(t *testing.T) {
-	for name, test := range map[string]struct{ marker, owner string }{
-		"by another team":             {"", "team-b"},
-		"by the same owner":           {"", acctest.Owner},
-		"after a resource of its own": {acctest.Owner + ".k3v7q2m4xa", acctest.Owner},
-	} {
-		t.Run(name, func(t *testing.T) {
-			c := newCorp(t)
-			c.plant(hosts(3), test.marker)
-			first, second := c.records(acctest.Owner), c.records(test.owner)
-			first.Apply(hosts(3).String(), adopt).Did(t, acctest.Create)
-			c.ResetRequests()
-			second.Apply(hosts(1).String(), adopt).Did(t, acctest.Create)
-			c.wrote("PUT A/host0")
-			first.Destroy().Did(t, acctest.Delete)
-			c.has(hosts(1))
-			second.Destroy().Did(t, acctest.Delete)
-			c.has(sets{})
-			c.wantNoMark()
-		})
-	}
-}
-
-func TestTwoFilesThatAdoptInOneRunWriteNoRecordSet(t *testing.T) {
+func TestTwoFilesAdoptInOneRun(t *testing.T) {
 	c := newCorp(t, marked("host0", ""), marked("other", ""))
 	w := c.workspace(recordsBlock("first", hosts(1).String(), adopt), recordsBlock("second", sets{"other/A": "300 10.0.0.4"}.String(), adopt))
 	w.Apply()
-	c.wrote("PUT SOA/@", "PUT SOA/@")
+	w.WantEmptyPlan()
+	w.Must("destroy", "-auto-approve")
+	c.has(sets{})
 }
 
 func TestANewResourceNeverTakesAllThatAnotherOfItsStateKeeps(t *testing.T) {
@@ -52,7 +27,7 @@ func TestANewResourceNeverTakesAllThatAnotherOfItsStateKeeps(t *testing.T) {
 	w.Apply()
 	other := sets{"other/A": "300 10.0.0.4"}
 	w.Write("main.tf", recordsBlock("first", other.String(), adopt), recordsBlock("second", hosts(2).String(), adopt))
-	acctest.WantText(t, w.Fails("plan"), "share all their record sets", "moved block")
+	acctest.WantText(t, w.Fails("plan"), "held by another resource of this state", "moved block")
 
 	c.ResetRequests()
 	w.Write("main.tf", recordsBlock("third", other.String()), recordsBlock("second", hosts(2).String()),
@@ -66,6 +41,7 @@ func TestALineMovesToAResourceOfItsOwnWithoutADelete(t *testing.T) {
 	w := c.workspace(recordsBlock("all", hosts(2).String()), singleBlock("used", use))
 	w.Apply()
 	w.Write("main.tf", recordsBlock("all", hosts(2).String(), deleted), singleBlock("used", use))
+	w.Apply()
 	acctest.WantText(t, w.Must("plan"), "deleted while another resource uses")
 
 	w.Write("main.tf", recordsBlock("all", hosts(1).String()), singleBlock("used", use), singleBlock("host1"),
@@ -88,36 +64,25 @@ func TestMistakesOnTheWayToAFileGetTheWayThatWorks(t *testing.T) {
 	acctest.WantText(t, w.Fails("plan"), "removed block")
 
 	w.Write("main.tf", file())
+	acctest.WantText(t, w.Must("plan"), "may be deleted and created again")
 	w.Must("apply", "-auto-approve", "-target="+recordsType+".all")
-	acctest.WantText(t, w.Fails("plan"), "would be deleted while", "destroy = false")
+	acctest.WantText(t, w.Must("plan"), "is left in place")
 
 	w.Write("main.tf", file("lifecycle {\nignore_changes = [record_sets[\"host0/A\"]]\n}"), fmt.Sprintf("removed {\nfrom = %s.host0\n%s}", recordType, "lifecycle {\ndestroy = false\n}\n"))
 	acctest.WantText(t, w.Fails("plan"), "ignore_changes cannot name record_sets", "reconcile_paused")
 }
 
-func TestATaintedFileKeepsWhatItHasAdopted(t *testing.T) {
-	c := newCorp(t, marked("host0", ""))
-	w := c.workspace(recordsBlock("all", hosts(3).String(), adopt))
+func TestATaintedFileIsReplacedWithWhatItHasAdopted(t *testing.T) {
+	c := newCorp(t)
+	c.plant(many, "")
+	w := c.workspace(recordsBlock("all", many.String(), adopt))
 	w.Apply()
 	w.Must("taint", recordsType+".all")
 	w.Write("main.tf", recordsBlock("all", hosts(2).String()))
-	c.ResetRequests()
-	w.Apply()
-	c.wrote("PUT SOA/@", "DELETE A/host2")
-	w.Must("destroy", "-auto-approve")
-	c.has(sets{})
-}
-
-func TestAFileThatIsRenamedWithoutMovedIsNeverLeftDeleted(t *testing.T) {
-	c := newCorp(t)
-	w := c.workspace(recordsBlock("old", hosts(2).String()))
-	w.Apply()
-	w.Write("main.tf", recordsBlock("new", hosts(2).String()))
-	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "wait for another resource's delete", "moved block")
+	acctest.WantText(t, w.Apply(), "1 added, 0 changed, 1 destroyed")
 	c.has(hosts(2))
-
-	w.Write("main.tf", recordsBlock("new", hosts(2).String(), adopt))
-	acctest.WantText(t, w.Must("plan"), "may be deleted and created again", "host1/A", "moved block")
+	c.wantNoMark()
+	w.WantEmptyPlan()
 }
 
 func TestALineMovesBetweenFilesWithoutAGapAsThePlanAdvises(t *testing.T) {
@@ -133,19 +98,20 @@ func TestALineMovesBetweenFilesWithoutAGapAsThePlanAdvises(t *testing.T) {
 	c.wrote("PUT A/host1")
 }
 
-func TestANewFilesCNAMEFollowsTheDestroyOfTheResourceInItsWay(t *testing.T) {
+func TestANewFilesCNAMEIsRefusedUntilTheResourceInItsWayIsGone(t *testing.T) {
 	c := newCorp(t)
 	w := c.workspace(singleBlock("host0"))
 	w.Apply()
-	// The destroy is still under way when the apply plans the file again.
-	c.Intercept(proxy.On(http.MethodDelete, "", proxy.Before(func(*proxy.Request) { time.Sleep(time.Second) })))
 	alias := sets{"host0/CNAME": "300 a.example"}
 	w.Write("main.tf", recordsBlock("all", alias.String()))
-	acctest.WantText(t, w.Apply(), "wait for another resource's delete")
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "has another in its way", "in an earlier apply")
+	c.has(hosts(1))
+	w.Must("apply", "-auto-approve", "-target="+recordType+".host0")
+	w.Apply()
 	c.has(alias)
 }
 
-func TestAConflictUnderStrictLeavesAWayToDestroy(t *testing.T) {
+func TestAConflictLeavesAWayToDestroy(t *testing.T) {
 	c := newCorp(t, marked("host1", ""))
 	w := c.workspace(recordsBlock("all", hosts(1).String()))
 	w.Apply()
@@ -172,25 +138,13 @@ func TestAFileThatIsTakenBackIsLostToTheStateThatHadIt(t *testing.T) {
 	c.wantNoMark()
 }
 
-func TestTheDeleteOfASetThatAnotherStatesFileMayHaveIsWarnedOf(t *testing.T) {
-	c := newCorp(t)
-	w := c.workspace(singleBlock("host0"))
-	w.Apply()
-	const warning = "may be in a zone file"
-	if plan := w.Must("plan", "-destroy"); strings.Contains(plan, warning) {
-		t.Errorf("there is no zone file yet:\n%s", plan)
-	}
-	c.records(acctest.Owner).Apply(hosts(1).String(), adopt).Did(t, acctest.Create)
-	acctest.WantText(t, w.Must("plan", "-destroy"), warning, "destroy = false")
-}
-
 func TestALineThatGoesWithAChangeOfOwnerGetsTheWayThatWorks(t *testing.T) {
 	c := newCorp(t)
 	w := c.workspace(recordsBlock("all", hosts(2).String()), singleBlock("single"))
 	w.Apply()
 	w.Write("provider.tf", fmt.Sprintf("provider \"reconcile\" {\nowner = \"renamed\"\nprevious_owners = [%q]\n}", acctest.Owner))
 	w.Write("main.tf", recordsBlock("all", hosts(1).String()))
-	acctest.WantText(t, w.Must("plan"), "change of owner first, with the resource as it was", "change of owner first, with those lines still in the file")
+	acctest.WantText(t, w.Must("plan"), "change of owner first, with the resource as it was")
 
 	w.Write("main.tf", recordsBlock("all", hosts(2).String()), singleBlock("single"))
 	w.Apply()

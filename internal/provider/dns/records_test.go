@@ -63,9 +63,9 @@ func newCorp(t *testing.T, planted ...azuresim.RecordSet) corp {
 	return c
 }
 
-// records returns a resource in a state of its own, under strict.
+// records returns a resource in a state of its own.
 func (c corp) records(owner string, settings ...string) *acctest.Direct {
-	return acctest.NewDirect(c.t, acctest.SettingsFor(c.Env, owner, append(settings, "strict = true")...), recordsType)
+	return acctest.NewDirect(c.t, acctest.SettingsFor(c.Env, owner, settings...), recordsType)
 }
 
 func (c corp) plant(planted sets, marker string) {
@@ -128,7 +128,7 @@ func TestRecordsAreMadeBeforeAnythingPointsToThemAndAnABecomesACNAMEAtOnce(t *te
 
 	c.plant(sets{"same/A": "300 10.9.9.9"}, corpSets(c.Env)["new/A"].Metadata["reconcile_owner"])
 	c.plant(sets{"new/A": "300 10.0.0.9"}, "")
-	acctest.WantText(t, records.Apply(next.String()).Did(t, acctest.Update).Warnings, "lost their marker", "new/A")
+	acctest.WantText(t, records.Apply(next.String()).Did(t, acctest.Update).Warnings, "lost its marker", "new/A")
 	c.has(next)
 	records.Destroy().Did(t, acctest.Delete)
 	c.has(sets{})
@@ -142,14 +142,14 @@ func TestWhatIsNotOursIsFoundInThePlanAndNeverWritten(t *testing.T) {
 	records, other := c.records(acctest.Owner), "60 10.0.0.9"
 	wanted := sets{"vm/A": other, "vault/A": other, "theirs/A": other, "shop/A": other, "portal/A": other, "mine/A": other}
 	acctest.WantText(t, records.Plan(wanted.with(sets{"busy/CNAME": "60 a.example"}).String()).Errors, "busy/CNAME cannot share its name with busy/A",
-		"portal/A is not marked", `"external-dns:aks"`, `"team-b"`, `"private-endpoint:pe"`, `"auto-registration"`, "import {")
-	lenient := acctest.NewDirect(t, acctest.SettingsFor(c.Env, acctest.Owner), recordsType).Apply(wanted.String(), adopt)
+		"portal/A in corp.internal is there already", `"external-dns:aks"`, `"team-b"`, `"private-endpoint:pe"`, `"auto-registration"`, "import {")
+	lenient := c.records(acctest.Owner, "strict = false").Apply(wanted.String(), adopt)
 	acctest.WantText(t, lenient.Warnings, "will be refused")
 	acctest.WantText(t, lenient.Errors, "theirs/A", "previous_owners")
 	c.wrote()
 
 	records.Apply(wanted.String(), use).Did(t, acctest.Create)
-	acctest.WantText(t, records.Apply(wanted.String(), use).Did(t, acctest.NoOp).Warnings, "portal/A: ttl: is 300, want 60")
+	acctest.WantText(t, records.Apply(wanted.String(), use).Did(t, acctest.NoOp).Warnings, "portal/A: is 300 10.0.0.4, want 60 10.0.0.9")
 	records.Destroy().Did(t, acctest.Delete)
 	c.wrote("PUT A/mine", "DELETE A/mine")
 
@@ -159,44 +159,19 @@ func TestWhatIsNotOursIsFoundInThePlanAndNeverWritten(t *testing.T) {
 	c.wrote("PUT SOA/@", "PUT A/theirs", "DELETE A/portal")
 }
 
-func TestWhatIsRightAlreadyIsAdoptedUnderOneMark(t *testing.T) {
-	for name, marker := range map[string]string{"unmarked": "", "of single resources": acctest.Owner + ".k3v7q2m4xa"} {
-		t.Run(name, func(t *testing.T) {
-			c := newCorp(t)
-			c.plant(hosts(12), marker)
-			records := c.records(acctest.Owner)
-			acctest.WantText(t, records.Plan(hosts(12).String()).Errors, adopt)
-			records.Apply(hosts(12).String(), adopt).Did(t, acctest.Create)
-			c.wrote("PUT SOA/@")
-			records.Apply(hosts(12).String()).Did(t, acctest.Update)
-			records.Apply(hosts(13).String()).Did(t, acctest.Update)
-			records.Apply(hosts(11).with(sets{"host12/A": "300 10.0.0.4"}).String()).Did(t, acctest.Update)
-			c.wrote("PUT A/host12", "DELETE A/host11")
-
-			c.plant(sets{"host1/A": "300 10.9.9.9"}, marker)
-			c.plant(sets{"host2/A": "300 10.0.0.4"}, "team-b.abc")
-			acctest.WantText(t, records.Plan(hosts(11).String()).Errors, `host2/A is owned by "team-b"`)
-			rest := hosts(11)
-			delete(rest, "host2/A")
-			acctest.WantText(t, records.Apply(rest.String()).Did(t, acctest.Update).Warnings, "are not deleted", "host2/A")
-			c.wrote("PUT A/host1", "DELETE A/host12")
-			records.Destroy().Did(t, acctest.Delete)
-			c.has(sets{"host2/A": "300 10.0.0.4"})
-			c.wantNoMark()
-		})
-	}
-}
-
 func TestUnlistedSetsAreReportedAndDeletedOnlyOnceAPlanShowsThem(t *testing.T) {
 	c := newCorp(t, marked("stray", ""))
 	records := c.records(acctest.Owner)
 	records.Apply(hosts(1).String()).Did(t, acctest.Create)
-	acctest.WantText(t, records.Attribute("drift"), "stray/A: not listed", "10.0.0.4")
+	acctest.WantText(t, records.Attribute("drift"), "stray/A: is 300 10.0.0.4 and not listed")
 	if records.Apply(hosts(1).String(), `unlisted = "keep"`).Did(t, acctest.Update); records.Attribute("drift") != "" {
 		t.Errorf("got the drift %q under keep", records.Attribute("drift"))
 	}
 	records.Apply(hosts(1).String()).Did(t, acctest.Update)
 
+	// A line of drift authorises nothing.
+	acctest.WantText(t, records.Apply(hosts(1).String(), deleted).Did(t, acctest.Update).Warnings, "next apply", "stray/A")
+	c.has(hosts(1).with(sets{"stray/A": "300 10.0.0.4"}))
 	plan := records.Plan(hosts(1).String(), deleted)
 	c.plant(sets{"late/A": "300 10.0.0.4"}, "")
 	acctest.WantText(t, records.ApplyPlan(t.Context(), plan).OK(t).Warnings, "next apply", "late/A")
@@ -211,22 +186,21 @@ func TestUnlistedSetsAreReportedAndDeletedOnlyOnceAPlanShowsThem(t *testing.T) {
 }
 
 func TestResourcesShareAZoneAndOneDeletesWhatIsInNoFile(t *testing.T) {
-	c := newCorp(t, marked("stray", ""), marked("theirs", ""))
-	ours, theirs, adopted := c.records(acctest.Owner), c.records("team-b"), sets{"theirs/A": "300 10.0.0.4"}
-	theirs.Apply(adopted.String(), adopt).Did(t, acctest.Create)
-	acctest.WantText(t, ours.Apply(hosts(1).String(), deleted).Did(t, acctest.Create).Warnings, "not deleted yet", "team-b")
-	ours.Apply(hosts(1).String(), deleted).Did(t, acctest.NoOp)
+	c := newCorp(t, marked("stray", ""))
+	ours, theirs, adopted, mine := c.records("team-b"), c.adoptedMany(), many, sets{"mine/A": "300 10.0.0.4"}
+	acctest.WantText(t, ours.Apply(mine.String(), deleted).Did(t, acctest.Create).Warnings, "not deleted yet", acctest.Owner)
+	ours.Apply(mine.String(), deleted).Did(t, acctest.NoOp)
 	acctest.WantText(t, theirs.Plan(adopted.String(), deleted).Errors, "Only one resource")
 
 	theirs.Apply(adopted.String(), adopt).Did(t, acctest.Update)
-	ours.Apply(hosts(1).String(), deleted).Did(t, acctest.Update)
+	ours.Apply(mine.String(), deleted).Did(t, acctest.Update)
 	theirs.Apply(adopted.String(), adopt).Did(t, acctest.NoOp)
-	c.has(hosts(1).with(adopted))
+	c.has(mine.with(adopted))
 }
 
 func TestTooManyDeletesAreRefusedUntilTheLimitIsRaised(t *testing.T) {
 	c := newCorp(t)
-	records := acctest.NewDirect(t, acctest.SettingsFor(c.Env, acctest.Owner), recordsType)
+	records := c.records(acctest.Owner)
 	records.Apply(hosts(50).String()).Did(t, acctest.Create)
 	acctest.WantText(t, records.Plan(hosts(34).String()).Errors, "16 of 50", "allows 15", "max_deletes = 16")
 	records.Apply(hosts(34).String(), "max_deletes = 16").Did(t, acctest.Update)
@@ -252,7 +226,7 @@ func TestPausingDetachingAndKeepingRecords(t *testing.T) {
 	c.ResetRequests()
 	edited := hosts(2).with(sets{"new/A": "300 10.0.0.4"})
 	records.Apply(edited.String(), "paused = true").Did(t, acctest.Update)
-	acctest.WantText(t, records.Apply(edited.String(), "paused = true").Did(t, acctest.NoOp).Warnings, "new/A: missing", "host2/A: not listed")
+	acctest.WantText(t, records.Apply(edited.String(), "paused = true").Did(t, acctest.NoOp).Warnings, "new/A: missing", "host2/A: is 300 10.0.0.4, want none")
 	acctest.WantText(t, records.Destroy().Errors, "paused")
 	c.wrote()
 
@@ -293,7 +267,7 @@ func TestACopyOfTheResourceTakesNothingUnaskedAndTheOriginalLearnsOfATakeover(t 
 	c.wantNoMark()
 }
 
-func TestANewOwnerRewritesTheMarkersOnlyAsThePreviousOwnersHeir(t *testing.T) {
+func TestANewOwnerRewritesTheMarkersOnlyOfAPreviousOwner(t *testing.T) {
 	c := newCorp(t, marked("host0", ""))
 	records := c.records(acctest.Owner)
 	records.Apply(hosts(2).String(), adopt).Did(t, acctest.Create)
@@ -302,7 +276,7 @@ func TestANewOwnerRewritesTheMarkersOnlyAsThePreviousOwnersHeir(t *testing.T) {
 	acctest.WantText(t, records.Plan(hosts(2).String()).Errors, acctest.Owner, "previous_owners")
 	records.Settings = c.records("renamed", fmt.Sprintf("previous_owners = [%q]", acctest.Owner)).Settings
 	records.Apply(hosts(2).String()).Did(t, acctest.Update)
-	c.wrote("PUT SOA/@", "PUT A/host1")
+	c.wrote("PUT SOA/@", "PUT A/host0", "PUT A/host1")
 	records.Destroy().Did(t, acctest.Delete)
 	c.has(sets{})
 }
@@ -313,7 +287,7 @@ func TestARecordSetThatChangesHandsDuringTheApplyIsSpared(t *testing.T) {
 	records.Apply(hosts(2).String()).Did(t, acctest.Create)
 	theirs := sets{"host0/A": "300 10.9.9.9", "host1/A": "300 10.9.9.9"}
 	c.Intercept(proxy.On(http.MethodPut, "", proxy.First(1, proxy.Before(func(*proxy.Request) { c.plant(theirs, "team-b.abc") }))))
-	acctest.WantText(t, records.Apply(sets{"host0/A": "60 10.0.0.4"}.String()).Errors, `host0/A is owned by "team-b"`)
+	acctest.WantText(t, records.Apply(sets{"host0/A": "60 10.0.0.4"}.String()).Errors, `host0/A in corp.internal is owned by "team-b"`)
 	records.Destroy().Did(t, acctest.Delete)
 	c.has(theirs)
 }

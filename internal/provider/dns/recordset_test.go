@@ -30,7 +30,7 @@ func TestThePlanRefusesACNAMEWhoseNameSomeonesTXTHas(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.Azure)
 	plantCorp(t, env, azuresim.RecordSet{Name: "api", Type: "TXT", Records: []string{"verification"}})
-	set := acctest.NewDirect(t, acctest.SettingsFor(env, acctest.Owner, "strict = true"), recordType)
+	set := acctest.NewDirect(t, acctest.SettingsFor(env, acctest.Owner), recordType)
 	address, alias := fmt.Sprintf("zone_id = %q\nname = \"api\"", corpID), "type = \"CNAME\"\nrecords = [\"web.example\"]"
 	set.Apply(address, `type = "A"`, `records = ["10.0.0.4"]`).Did(t, acctest.Create)
 	acctest.WantText(t, set.Apply(address, alias).Errors, "api.corp.internal (TXT)", "Have it deleted")

@@ -12,7 +12,7 @@ import (
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
-func TestADestroyWarnsOfOthersRecordsAndSparesThemUnlessForced(t *testing.T) {
+func TestADestroySparesOthersRecordsUnlessForced(t *testing.T) {
 	env, w := simulated(t)
 	w.Init(corpBlock(""))
 	w.Env = append(w.Env, "TF_LOG_PROVIDER=info", "TF_LOG_PATH=provider.log")
@@ -20,6 +20,8 @@ func TestADestroyWarnsOfOthersRecordsAndSparesThemUnlessForced(t *testing.T) {
 	acctest.WantText(t, w.Read("provider.log"), "operation is still under way")
 	check(t, env.Azure.Sim.PlantRecordSets(corpID, azuresim.RecordSet{Name: "portal", Type: "A", Records: []string{"10.0.0.4"}}))
 
+	acctest.WantText(t, w.Fails("destroy", "-auto-approve"), "Error: Private DNS zone holds objects that others made", "A record set portal", "force_destroy")
+	w.Env = append(w.Env, "RECONCILE_STRICT=false")
 	acctest.WantText(t, w.Fails("destroy", "-auto-approve"),
 		"Warning: Private DNS zone holds objects that others made", "A record set portal",
 		"Error: Could not destroy private DNS zone", "A record set portal", "force_destroy")
@@ -29,7 +31,7 @@ func TestADestroyWarnsOfOthersRecordsAndSparesThemUnlessForced(t *testing.T) {
 
 	w.Write("main.tf", corpBlock("force_destroy = true"))
 	w.Apply()
-	acctest.WantText(t, w.Must("destroy", "-auto-approve"), "Warning: Destroying the zone deletes record sets that others made")
+	acctest.WantText(t, w.Must("destroy", "-auto-approve"), "Warning: Destroying the zone deletes the record sets that are still in it")
 	if left := env.Azure.Sim.Snapshot(); len(left) > 0 {
 		t.Errorf("force_destroy left %+v", left)
 	}
@@ -105,7 +107,7 @@ func TestSettingsMayComeLateOrFromAWorkloadIdentity(t *testing.T) {
 	}
 }
 
-func TestUnderStrictAZoneThatHoldsAnothersRecordKeepsItsLinks(t *testing.T) {
+func TestAZoneThatHoldsAnothersRecordKeepsItsLinks(t *testing.T) {
 	env, w := simulated(t)
 	config := []string{linkBlock(hubNetwork), recordBlock("api", "api", "A", `["10.0.0.4"]`)}
 	w.Init(append(config, corpBlock(""))...)
@@ -123,7 +125,7 @@ func TestUnderStrictAZoneThatHoldsAnothersRecordKeepsItsLinks(t *testing.T) {
 	w.Write("main.tf", append(config, corpBlock("force_destroy = true"))...)
 	w.Apply()
 	output := w.Must("destroy", "-auto-approve")
-	acctest.WantText(t, output, "deletes its owner's links and record sets", "A record set leftover")
+	acctest.WantText(t, output, "deletes the record sets that are still in it", "A record set leftover")
 	if strings.Contains(output, "record set api") || strings.Contains(output, "link hub") || len(env.Azure.Sim.Snapshot()) > 0 {
 		t.Errorf("got %+v, want nothing left and no warning of the configuration's own:\n%s", env.Azure.Sim.Snapshot(), output)
 	}
