@@ -108,6 +108,13 @@ func (d Decision) With(action Action, reason Reason) Decision {
 // Paused reports whether a pause of either kind has decided.
 func (d Decision) Paused() bool { return d.Reason == ReasonPaused || d.Reason == ReasonPauseMark }
 
+// LeavesAlone reports whether the next apply would leave the object's differences as they are. They then show in drift.
+func (d Decision) LeavesAlone() bool {
+	idle := d.Action == ActionNothing && d.Reason != ""
+	refused := d.Action == ActionRefuse && d.Ownership != Held
+	return idle || refused || d.Paused()
+}
+
 // Notice is a warning for the user.
 type Notice struct {
 	Summary, Detail string

@@ -47,8 +47,8 @@ func (c collections) prepare(ctx context.Context, intent engine.Intent, request 
 		return nil, err
 	}
 	p.holdToPlan()
-	if err := p.refused(); err != nil {
-		return nil, err
+	if p.first = p.checked().Decision; p.first.Action == engine.ActionRefuse {
+		return nil, &engine.RefusedError{Decision: p.first}
 	}
 	if p.Policy.Paused || p.lost() || intent == engine.IntentDestroy {
 		return p, nil
@@ -76,13 +76,6 @@ func (c collections) prepare(ctx context.Context, intent engine.Intent, request 
 	return p, nil
 }
 
-func (p *collectionPlan) refused() error {
-	if result := p.checked(); result.Decision.Action == engine.ActionRefuse {
-		return &engine.RefusedError{Decision: result.Decision}
-	}
-	return nil
-}
-
 // adoptedWithoutWrite returns the unmarked record sets that are right already, if they are too many to mark in a minute.
 func (p *collectionPlan) adoptedWithoutWrite() (keys []string) {
 	for _, m := range p.wanted {
@@ -102,7 +95,7 @@ func (p *collectionPlan) openingMark() zoneMark {
 	for _, marks := range p.adopted {
 		adopted[marks] = nil
 	}
-	if len(p.adopting) > 0 || p.own != nil && p.own.unmarked {
+	if len(p.adopting) > 0 || marksOn(p.soa)[p.id.Name].unmarked {
 		adopted[""] = nil
 	}
 	m := p.wantedMark(adopted)
@@ -171,8 +164,8 @@ func (p *collectionPlan) writeMembers(ctx context.Context) error {
 		err := p.members.ApplyGroups(ctx, stage)
 		if _, refused := engine.IsRefusal(err); refused {
 			// A record set has changed since the listing.
-			if whole := p.refused(); whole != nil {
-				return whole
+			if whole := p.result(false).Decision; whole.Action == engine.ActionRefuse {
+				return &engine.RefusedError{Decision: whole}
 			}
 		} else if unfinished, ok := errors.AsType[*retry.UnfinishedError](err); ok {
 			left := fmt.Errorf("the zone takes %d writes a minute, with %d to go", azure.RecordWritesPerMinute, p.tally().total())
@@ -248,7 +241,12 @@ func (c collections) declareDestroyed(request collectionRequest) {
 	for _, claim := range []string{request.Record.Claim, request.Record.NextClaim} {
 		planned.Declare(c.engine.Owners().Current+"."+claim, action)
 	}
-	if request.Policy.OnDestroy != engine.OnDestroyDelete {
+	if memory := request.Record.Members; memory != nil && request.Policy.OnDestroy != engine.OnDestroyDelete {
+		for _, key := range memory.Held {
+			planned.Declare(engine.Key(recordSetNoun, request.Spec.Sets[key].ImportID()), action)
+		}
+	} else if request.Policy.OnDestroy == engine.OnDestroyDetach {
+		// A tainted resource has no private state.
 		for _, set := range request.Spec.Sets {
 			planned.Declare(engine.Key(recordSetNoun, set.ImportID()), action)
 		}

@@ -151,9 +151,9 @@ func LeastTime(writes int) time.Duration {
 // tally counts the writes that are left.
 func (p *collectionPlan) tally() (count writeCount) {
 	for _, m := range p.all() {
-		handedOver := m.Decision.Action == engine.ActionAdopt && len(m.Decision.Changes) == 0 && slices.Contains(m.Object.Markers, p.memberMarker().String())
+		asItIs := m.Decision.Action == engine.ActionAdopt && len(m.Decision.Changes) == 0
 		switch {
-		case !writes(m) || handedOver:
+		case !writes(m), asItIs && p.covers(m.Object), asItIs && slices.Contains(m.Object.Markers, p.memberMarker().String()):
 		case m.Decision.Action == engine.ActionCreate:
 			count.creates++
 		case m.Decision.Action == engine.ActionDelete:

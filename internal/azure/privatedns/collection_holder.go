@@ -60,16 +60,18 @@ func (p *collectionPlan) predecessor() (partial string) {
 		listed := len(slices.DeleteFunc(slices.Clone(c.members), func(key string) bool { return !p.wants(key) }))
 		allMarked := !c.unmarked && !c.inherited
 		listsRest := allMarked || c.keys == digestOf(p.want)
-		related := listed > 0 || c.anchoredIn(p.want) && c.hasMark
+		anchored := c.hasMark && c.anchoredIn(p.want)
+		related := listed > 0 || anchored
 		switch d := p.decideCollection(c); {
 		case d.Ownership == engine.Held:
 			return name
-		case !related || p.ledger().Has(c.holder, ledger.Claimed, ledger.Detached):
-		case d.Action == engine.ActionAdopt && listed == len(c.members) && listsRest:
+		case p.ledger().Has(c.holder, ledger.Claimed, ledger.Detached):
+		case related && d.Action == engine.ActionAdopt && listed == len(c.members) && listsRest:
 			return name
-		case d.Reason == engine.ReasonLeftover:
+		case related && d.Reason == engine.ReasonLeftover:
 			partial = name
-		case d.Ownership == engine.SameOwner:
+		case d.Ownership != engine.SameOwner:
+		case related, c.unmarked && p.related == nil:
 			p.related = c
 		}
 	}
@@ -115,19 +117,16 @@ func (p *collectionPlan) observed(set *engine.Object[RecordSet]) *engine.Object[
 	if set == nil {
 		return nil
 	}
-	covered, named := p.covers(set), collectionOf(&set.Observation) == p.id.Name
-	unmarked := len(set.Markers) == 0
-	if !covered && !named && !unmarked {
-		return set
-	}
-	seen := *set
-	seen.Live.adopter = cmp.Or(set.Live.adopter, p.adopter)
-	if p.holder != "" && (covered || named) {
-		seen.Holder = p.holder
-		seen.Incomplete = !slices.Contains(set.Markers, p.memberMarker().String())
-		if unmarked {
-			seen.Incomplete = p.mustMark()
-		}
+	seen, name := *set, collectionOf(&set.Observation)
+	switch within := p.collections[name]; {
+	case p.holder != "" && p.covers(set) && len(set.Markers) == 0:
+		seen.Holder, seen.Incomplete = p.holder, p.mustMark()
+	case p.holder != "" && p.covers(set), p.holder != "" && name == p.id.Name:
+		seen.Holder, seen.Incomplete = p.holder, !slices.Contains(set.Markers, p.memberMarker().String())
+	case within != nil && within.hasMark && name != p.id.Name:
+		seen.Holder = within.holder
+	default:
+		seen.Live.adopter = cmp.Or(set.Live.adopter, p.adopter)
 	}
 	return &seen
 }

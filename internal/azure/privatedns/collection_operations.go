@@ -58,7 +58,7 @@ func (c collections) Preview(ctx context.Context, intent engine.Intent, request 
 		// The adapter must learn whose names these are, since that may be the resource's tainted self.
 		result.Object.ID = CollectionID{p.Spec.Zone, p.related.name}.ImportID()
 	}
-	if result.Decision.Action == engine.ActionRefuse {
+	if result.Decision.Action == engine.ActionRefuse || result.Decision.Reason == engine.ReasonNotOurs {
 		return result, nil, nil
 	}
 	return result, append(p.advice(), timeNotice(p.tally(), request.Preview)...), nil
@@ -66,8 +66,12 @@ func (c collections) Preview(ctx context.Context, intent engine.Intent, request 
 
 // disputes reports whether a member is refused over, or would overwrite, what the related collection may have.
 func (p *collectionPlan) disputes(m *member) bool {
-	harms := m.Decision.Action == engine.ActionRefuse || len(p.loses(m)) > 0
-	return harms && (m.Object == nil || p.related.mayHave(m.Object))
+	if m.Decision.Action != engine.ActionRefuse && len(p.loses(m)) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(append(rivalKeys(m.Request.Spec.RecordSetID), keyOf(m)), func(key string) bool {
+		return p.sets[key] != nil && p.related.mayHave(p.sets[key])
+	})
 }
 
 func (c collections) Create(ctx context.Context, request collectionRequest) (collectionResult, error) {
@@ -109,7 +113,11 @@ func (c collections) Destroy(ctx context.Context, request collectionRequest) (co
 		if err != nil && !azure.NotFound(err) {
 			return result, err
 		}
-		if p != nil && request.Policy.OnDestroy == engine.OnDestroyDelete {
+		switch {
+		case p == nil:
+		case p.first.Reason == engine.ReasonNotOurs:
+			result.Decision = p.first
+		case request.Policy.OnDestroy == engine.OnDestroyDelete:
 			result.Object = &engine.Object[Collection]{Observation: engine.Observation{Warnings: p.advice()}}
 		}
 	}

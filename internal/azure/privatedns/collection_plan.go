@@ -47,10 +47,12 @@ type collectionPlan struct {
 	wanted, removed    []*member
 	deferred, unlisted []string
 
-	// An apply took its first record set by took. It adopts the keys in adopting without a write, and found the mark before.
-	took     engine.Step
+	// first and before are the decision and the mark that an apply began with, and took is its first adoption.
+	first  engine.Decision
+	before zoneMark
+	took   engine.Step
+	// adopting is the keys that it adopts without a write.
 	adopting []string
-	before   zoneMark
 }
 
 // plan only reads. Its error is [azure.NotFound] if the zone does not exist.
@@ -118,17 +120,19 @@ func (p *collectionPlan) ledger() *ledger.Ledger { return p.members.Engine.Ledge
 
 // see takes in what was read. The plan of a replacement passes over what its destroy deals with first.
 func (p *collectionPlan) see(sets []*engine.Object[RecordSet]) {
-	replaced := func(key string) bool { return p.Preview.Replaces && p.ledger().Has(key, ledger.Replace) }
+	replaced := func(noun, id string) bool {
+		return p.Preview.Replaces && p.ledger().Has(engine.Key(noun, id), ledger.Replace)
+	}
 	p.sets, p.collections = make(map[string]*engine.Object[RecordSet], len(sets)), findCollections(sets)
 	for _, set := range sets {
 		if set.Live.ID.Type == soaType {
 			p.soa = set
-		} else if !p.Preview.Replaces || !replaced(p.members.Key(set.ID)) {
+		} else if !replaced(recordSetNoun, set.ID) {
 			p.sets[set.Live.ID.Key()] = set
 		}
 	}
 	maps.DeleteFunc(p.collections, func(name string, _ *foundCollection) bool {
-		return replaced(engine.Key(CollectionNoun, CollectionID{p.Spec.Zone, name}.ImportID()))
+		return replaced(CollectionNoun, CollectionID{p.Spec.Zone, name}.ImportID())
 	})
 }
 
@@ -148,7 +152,8 @@ func (p *collectionPlan) wantAllThatCanBeAdopted() {
 	p.want = map[string]RecordSetSpec{}
 	for key, set := range p.sets {
 		ownership, _ := p.owners().OwnershipOf(&set.Observation)
-		if within := id.Name == "" || named.mayHave(set); within && ownership < engine.Foreign {
+		within := id.Name == "" || named.mayHave(set)
+		if within && ownership < engine.Foreign {
 			p.want[key] = set.Live.spec()
 		}
 	}
@@ -226,7 +231,7 @@ func (p *collectionPlan) decideOthers() {
 		switch deletes := m.Decision.Action != engine.ActionNothing; {
 		case deletes && !p.Policy.Paused && p.showsDelete(set):
 			p.removed = append(p.removed, m)
-		case held || deletes || unmarked && p.deletesUnlisted(set):
+		case held, deletes, unmarked && p.deletesUnlisted(set):
 			p.deferred = append(p.deferred, key)
 		case unmarked && p.Spec.Unlisted != UnlistedKeep:
 			p.unlisted = append(p.unlisted, key)

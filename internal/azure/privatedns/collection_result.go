@@ -21,8 +21,13 @@ func (p *collectionPlan) result(inState bool) collectionResult {
 	object := &engine.Object[Collection]{Observation: p.observation(), Live: make(Collection, len(p.want))}
 	decision := engine.Decision{Action: engine.ActionNothing, Reason: p.commonReason(), Members: []engine.MemberDecision{}}
 	decision.Ownership, decision.Owner = p.owners().OwnershipOf(&object.Observation, p.claim)
+	if p.Record.Imported {
+		// Only the configuration can say which collection an import of a zone means.
+		object.ID = p.Record.ID
+	}
 	object.PauseMark = decision.Reason == engine.ReasonPauseMark
-	if decision.Reason == engine.ReasonUsed && decision.Ownership == engine.Held {
+	notOurs := decision.Reason == engine.ReasonUsed || decision.Reason == engine.ReasonNotOurs
+	if notOurs && decision.Ownership == engine.Held {
 		decision.Reason = ""
 	}
 	result := collectionResult{Object: object, Decision: decision, Record: p.record(object)}
@@ -35,7 +40,16 @@ func (p *collectionPlan) result(inState bool) collectionResult {
 	p.showOthers(&result, inState)
 
 	memory, d := result.Record.Members, &result.Decision
-	if !p.lost() && !p.Policy.Paused && d.Action == engine.ActionNothing && marksOn(p.soa)[p.id.Name] != p.wantedMark(memory.Adopted) {
+	if inState && d.LeavesAlone() {
+		// The adapter chooses between these values and the configured ones.
+		for _, m := range p.wanted {
+			if m.Intent == engine.IntentKeep && len(m.Decision.Changes) > 0 {
+				object.Live[keyOf(m)] = &m.Object.Live
+			}
+		}
+	}
+	idle := d.Action == engine.ActionNothing && !p.lost() && !p.Policy.Paused && p.intent != engine.IntentDestroy
+	if idle && marksOn(p.soa)[p.id.Name] != p.wantedMark(memory.Adopted) {
 		d.Action, d.Reason, object.Status = engine.ActionUpdate, "", "its mark on the zone's SOA is out of date"
 	}
 	if p.Record.Imported && d.Action == engine.ActionNothing && d.Reason == "" {
@@ -73,7 +87,7 @@ func (p *collectionPlan) commonReason() engine.Reason {
 		return engine.ReasonPaused
 	}
 	members := p.all()
-	if len(members) == 0 || len(p.deferred) > 0 || p.only != nil && len(p.only) < len(p.want) {
+	if len(members) == 0 || len(p.deferred) > 0 || len(p.wanted) < len(p.want) {
 		return ""
 	}
 	reason := members[0].Decision.Reason
@@ -111,9 +125,10 @@ func (p *collectionPlan) holding() (held []string, adopted map[string][]string) 
 	}
 	for _, m := range p.all() {
 		key, d := keyOf(m), m.Decision
-		leaves := m.Object == nil || m.Intent == engine.IntentDestroy && d.Action == engine.ActionNothing
+		leaves := m.Intent == engine.IntentDestroy && d.Action == engine.ActionNothing
 		remains := p.held[key] && d.Reason != engine.ReasonUsed
-		if holds := d.Ownership == engine.Held || remains; holds && !leaves {
+		holds := d.Ownership == engine.Held || remains
+		if holds && !leaves && m.Object != nil {
 			note(key, p.covers(m.Object))
 		}
 	}
@@ -148,7 +163,7 @@ func (p *collectionPlan) showWanted(result *collectionResult, m *member, inState
 	case shows && len(d.Changes) > 0, p.refreshing() && p.Record.Imported:
 		object.Live[key], differences = &m.Object.Live, nil
 	}
-	result.Record.Members.Saw(key, m.Object.Observed(), differences, result.Record.Seen.Marks)
+	result.Record.Members.Saw(key, m.Object.Observed(), d.Changes, result.Record.Seen.Marks)
 	switch {
 	case shows && len(d.Changes) > 0 && d.Action != engine.ActionAdopt:
 	case d.Action == engine.ActionNothing && result.Decision.Reason == "":
@@ -218,7 +233,8 @@ func (p *collectionPlan) add(result *collectionResult, m *member, changes []diff
 		Key: keyOf(m), ID: m.Request.Spec.ImportID(), Intent: m.Intent, Decision: d, Loses: p.loses(m),
 	})
 	action := d.Action
-	if removes := action == engine.ActionDelete && p.intent != engine.IntentDestroy; removes || !slices.Contains(gravity, action) {
+	removes := action == engine.ActionDelete && p.intent != engine.IntentDestroy
+	if removes || !slices.Contains(gravity, action) {
 		action = engine.ActionUpdate
 	}
 	if slices.Index(gravity, action) > slices.Index(gravity, whole.Action) {

@@ -67,6 +67,9 @@ func (r *managed[M, S, L]) writtenKey(config values) string {
 
 // ignores reports whether ignore_changes has put another value in an attribute's place.
 func (p *planner[M, S, L]) ignores(name string) bool {
+	if members := p.kind.Members; members != nil && name == members.Attribute && p.ignores(members.Source) {
+		return true
+	}
 	return p.written == nil || !p.written[name].Equal(p.config.own[name])
 }
 

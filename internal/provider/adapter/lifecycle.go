@@ -189,12 +189,6 @@ func driftOf(object *engine.Observation, decision engine.Decision) []string {
 	}
 }
 
-// leftAlone reports whether the next apply would leave the object's differences as they are. They then show in drift.
-func leftAlone(decision engine.Decision) bool {
-	return decision.Action == engine.ActionNothing && decision.Reason != "" || decision.Paused() ||
-		decision.Action == engine.ActionRefuse && decision.Ownership != engine.Held
-}
-
 // leftInPlace reports whether a destroy leaves an object that the user may expect it to delete.
 func leftInPlace(decision engine.Decision) bool {
 	return decision.Reason == engine.ReasonNotOurs || decision.Reason == engine.ReasonInUse

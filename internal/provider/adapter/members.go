@@ -20,6 +20,8 @@ import (
 type Members[S engine.Spec, L any] struct {
 	// Attribute is the map that has the members by their keys, and Noun is their [engine.ObjectType.Noun].
 	Attribute, Noun string
+	// Source is the write-only argument that Attribute may be computed from.
+	Source string
 	// Limit is the argument that says how many members may be deleted, if it is set. It holds for a replacement too.
 	Limit string
 	// ClaimPrefix starts the resource's claims.
@@ -92,10 +94,10 @@ func (p *planner[M, S, L]) eachHeld(do func(key string)) {
 // memberActions returns what the plan does with each member that it lists, by ID. It leaves out those that a
 // replacement takes from the resource in state.
 func (p *planner[M, S, L]) memberActions(replacing bool) map[string]ledger.Action {
-	parent, actions := p.parentOf(p.plan.own), map[string]ledger.Action{}
-	if p.kind.Members == nil || parent == "" || !p.session.ready() || !p.plan.policyKnown() {
-		return actions
+	if p.kind.Members == nil || !p.findable() {
+		return nil
 	}
+	parent, heldIn, actions := p.parentOf(p.plan.own), p.parentOf(p.state.own), map[string]ledger.Action{}
 	taking := map[engine.IfExists]ledger.Action{
 		engine.IfExistsFail: ledger.Create, engine.IfExistsAdopt: ledger.Adopt, engine.IfExistsUse: ledger.Use,
 	}[p.plan.policy().IfExists]
@@ -106,7 +108,7 @@ func (p *planner[M, S, L]) memberActions(replacing bool) map[string]ledger.Actio
 		actions[p.kind.Members.ID(parent, key)] = taking
 	}
 	for _, key := range p.held() {
-		id := p.kind.Members.ID(p.parentOf(p.state.own), key)
+		id := p.kind.Members.ID(heldIn, key)
 		if _, listed := actions[id]; listed && replacing {
 			delete(actions, id)
 		} else if listed {
@@ -217,7 +219,8 @@ func (p *planner[M, S, L]) checkLimit(words wording, decision engine.Decision) {
 // lookAhead is a preview that says nothing. It is made during an apply too if the answer is part of the plan.
 func (p *planner[M, S, L]) lookAhead(ctx context.Context, intent engine.Intent, request engine.Request[S]) (result engine.Result[L], ok bool) {
 	needed := mayOverwrite(request.Policy)
-	if p.diags.HasError() || p.session.applying.Load() && !needed {
+	repeated := p.session.applying.Load() && !needed
+	if p.diags.HasError() || repeated {
 		return result, false
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.previewTime(ctx, intent))
@@ -249,7 +252,7 @@ func (p *planner[M, S, L]) planMembers(ctx context.Context, edited []string) {
 	if p.kind.Members == nil {
 		return
 	}
-	if p.kept.Unapplied {
+	if p.kept.Unapplied || p.kept.Imported {
 		p.plan.ID = types.StringUnknown()
 	}
 	// What is only reported stays out of the diff, where it would look like a delete.
@@ -273,8 +276,9 @@ func (p *planner[M, S, L]) warnOfMembers(intent engine.Intent, words wording, re
 		p.foresee(refusal(*decision.Notice).ahead())
 	}
 	for _, group := range words.groups(decision.Members) {
-		refused := group.decision.Action == engine.ActionRefuse
-		if refused || group.decision.Action != engine.ActionUpdate && decision.Action != engine.ActionRefuse {
+		// The attributes show an update, and beside a refusal nothing else matters.
+		worthSaying := group.decision.Action != engine.ActionUpdate && decision.Action != engine.ActionRefuse
+		if worthSaying || group.decision.Action == engine.ActionRefuse {
 			p.warnOfDecision(intent, group.words, engine.Result[L]{Object: result.Object, Decision: group.decision})
 		}
 	}

@@ -73,7 +73,7 @@ func loadFormerRecords(ctx context.Context, store privateStore, diags *diag.Diag
 	data, found := store.GetKey(ctx, recordsKey)
 	diags.Append(found...)
 	var former formerRecords
-	if len(data) == 0 || !unmarshalPrivate(data, &former, diags) || len(former.Held) == 0 && !former.Imported {
+	if len(data) == 0 || !unmarshalPrivate(data, &former, diags) {
 		return private{}
 	}
 	return private{Format: privateFormat, Members: &former.Membership, Imported: former.Imported, Unapplied: former.Imported, Pending: former.Pending}

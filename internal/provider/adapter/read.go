@@ -103,7 +103,7 @@ func (r *managed[M, S, L]) marked(object *engine.Observation, record engine.Reco
 func (r *managed[M, S, L]) absorb(ctx context.Context, c codec[M], state *instance, kept *private, result engine.Result[L]) {
 	decision := result.Decision
 	if result.Object != nil {
-		view := View[M, L]{Object: result.Object, Declared: result.Record.Declared, Imported: kept.Unapplied, LeftAlone: leftAlone(decision)}
+		view := View[M, L]{Object: result.Object, Declared: result.Record.Declared, Imported: kept.Unapplied, LeftAlone: decision.LeavesAlone()}
 		live := r.project(ctx, c, state.own, view)
 		if view.LeftAlone && !view.Imported {
 			state.own = c.followObject(state.own, live, decision, kept)

@@ -73,7 +73,7 @@ func (f *family) records() *adapter.Resource[recordsModel, privatedns.Collection
 			return engine.ObjectType[privatedns.CollectionSpec, privatedns.Collection]{Noun: privatedns.CollectionNoun}
 		},
 		Members: &adapter.Members[privatedns.CollectionSpec, privatedns.Collection]{
-			Attribute: "record_sets", Noun: f.service.RecordSets().Noun, Limit: "max_deletes", ClaimPrefix: privatedns.CollectionPrefix,
+			Attribute: "record_sets", Source: "zone_file", Noun: f.service.RecordSets().Noun, Limit: "max_deletes", ClaimPrefix: privatedns.CollectionPrefix,
 			Parent: func(spec privatedns.CollectionSpec) string { return spec.Zone.ImportID() },
 			ID: func(zone, key string) string {
 				name, kind, _ := strings.Cut(key, "/")

@@ -82,7 +82,8 @@ func (z *zoneFile) ImportID() string {
 func (z *zoneFile) marks() (keys []string) {
 	_, soa := z.read()
 	for key := range soa.Metadata {
-		if own := z.name(); key == "reconcile_"+own || !strings.HasPrefix(key, "reconcile_records00") && !z.bystander() {
+		providers := !strings.HasPrefix(key, "reconcile_records00") && !z.bystander()
+		if providers || key == "reconcile_"+z.name() {
 			keys = append(keys, key)
 		}
 	}
