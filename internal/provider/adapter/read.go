@@ -56,7 +56,7 @@ func (r *managed[M, S, L]) refresh(ctx context.Context, c codec[M], state *insta
 
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	result, err := r.reconciler().Refresh(limited, request)
+	result, err := r.operations().Refresh(limited, request)
 	_, ambiguous := engine.IsRefusal(err)
 	switch {
 	case errors.Is(err, engine.ErrSettingsUnknown) && !unread:
@@ -104,13 +104,13 @@ func (r *managed[M, S, L]) marked(object *engine.Observation, record engine.Reco
 func (r *managed[M, S, L]) absorb(ctx context.Context, c codec[M], state *instance, kept *private, result engine.Result[L]) {
 	decision := result.Decision
 	if result.Object != nil {
-		view := View[M, L]{Object: result.Object, Declared: result.Record.Declared, Imported: kept.Unapplied, LeftAlone: leftAlone(decision)}
+		view := View[M, L]{Object: result.Object, Declared: result.Record.Declared, Imported: kept.Unapplied, LeftAlone: decision.LeavesAlone()}
 		live := r.project(ctx, c, state.own, view)
 		if view.LeftAlone && !view.Imported {
 			state.own = c.followObject(state.own, live, decision, kept)
 		} else {
 			state.own = live
-			if len(decision.Changes) > 0 && !c.diags.HasError() {
+			if len(decision.Changes) > 0 && r.kind.Members == nil && !c.diags.HasError() {
 				// What the attributes now show needs no other reason to be planned.
 				request := engine.Request[S]{Spec: r.spec(ctx, c, live), Policy: r.session.policy(&state.lifecycle), Record: result.Record}
 				decision = r.reconciler().Decide(engine.IntentKeep, request, result.Object)
