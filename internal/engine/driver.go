@@ -105,6 +105,9 @@ type Query[S Spec] struct {
 	Shared bool
 	// Ownership lets a driver choose among objects of one name. It is nil for a data source.
 	Ownership func(*Observation) Ownership
+	// IsNew, which only the plan of a create has, tells the markers that this apply has written. Terraform plans again
+	// during apply and wants the same answer, so a driver whose objects overlap leaves out what their resources have done.
+	IsNew func(marker string) bool
 }
 
 // Write is one update or delete.

@@ -100,7 +100,7 @@ func (r *run[S, L]) observe(ctx context.Context) error {
 		r.source = fromBackend
 		return nil
 	}
-	object, err := r.Type.Driver.Observe(ctx, Query[S]{
+	query := Query[S]{
 		Spec: r.request.Spec, Policy: r.request.Policy, ID: r.record.ID,
 		// A write that rests on an old listing fails its condition, and the next look is exact.
 		Shared: r.progress == nil || r.Type.ConditionalWrites && r.source == unobserved && !r.progress.Wrote,
@@ -108,7 +108,11 @@ func (r *run[S, L]) observe(ctx context.Context) error {
 			ownership, _ := r.Engine.owners.OwnershipOf(object, r.record.Claim, r.record.NextClaim)
 			return ownership
 		},
-	})
+	}
+	if r.intent == IntentCreate && r.progress == nil {
+		query.IsNew = func(marker string) bool { return r.Engine.ledger.Has(marker, ledger.Claimed) }
+	}
+	object, err := r.Type.Driver.Observe(ctx, query)
 	if err == nil {
 		r.object, r.source = object, fromBackend
 	}

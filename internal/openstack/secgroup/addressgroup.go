@@ -266,6 +266,9 @@ func (d AddressGroups) Create(ctx context.Context, want AddressGroupSpec, marker
 // respelt as a wider prefix is never cut.
 func (d AddressGroups) Update(ctx context.Context, write engine.Write[AddressGroupSpec, AddressGroup]) (engine.Reply[AddressGroup], error) {
 	var reply engine.Reply[AddressGroup]
+	if err := d.checkNameFree(ctx, write.Spec.Name, write.Object); err != nil {
+		return reply, err
+	}
 	wire, marker := write.Object.Live.wire, write.Marker.String()
 	if !slices.Equal(write.Object.Markers, []string{marker}) {
 		key := groupMark
@@ -347,8 +350,10 @@ const wayOutOfUse = "Remove those rules in an earlier apply, whose configuration
 	`create_before_destroy. To leave it in place, apply on_destroy = "detach"`
 
 // Advise implements [engine.Advisor]. It is no refusal, since the same run may delete the rules.
-func (d AddressGroups) Advise(ctx context.Context, decision engine.Decision, _ AddressGroupSpec, object *engine.Object[AddressGroup]) ([]engine.Notice, error) {
-	if decision.Action != engine.ActionDelete {
+func (d AddressGroups) Advise(ctx context.Context, decision engine.Decision, want AddressGroupSpec, object *engine.Object[AddressGroup]) ([]engine.Notice, error) {
+	if renames(decision) {
+		return foreseeTakenName(d.checkNameFree(ctx, want.Name, object))
+	} else if decision.Action != engine.ActionDelete {
 		return nil, nil
 	}
 	users, err := d.users(ctx, object.ID)

@@ -170,6 +170,9 @@ func (d Groups) Create(ctx context.Context, want GroupSpec, marker mark.Marker) 
 // Update implements [engine.Driver].
 func (d Groups) Update(ctx context.Context, write engine.Write[GroupSpec, Group]) (engine.Reply[Group], error) {
 	var reply engine.Reply[Group]
+	if err := d.checkNameFree(ctx, write.Spec.Name, write.Object); err != nil {
+		return reply, err
+	}
 	object, marker := write.Object, write.Marker.String()
 	tags, revision := object.Live.wire.Tags, object.Live.wire.Revision
 	script := newTagScript(tags)

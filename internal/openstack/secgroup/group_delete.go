@@ -19,8 +19,8 @@ const groupInUse = "SecurityGroupInUse"
 
 // Delete implements [engine.Driver].
 func (d Groups) Delete(ctx context.Context, write engine.Write[GroupSpec, Group]) (engine.Reply[Group], error) {
-	object := write.Object
-	if harm := harmOnGroup(object); harm != "" {
+	object, ours := write.Object, ownersSets{write.Marker.Owner, write.Policy.Resume}
+	if harm := harmOnGroup(object, ours); harm != "" {
 		// The sets may be ones that this run is destroying too.
 		return engine.Reply[Group]{}, d.refuseDelete(ctx, object, harm)
 	}
@@ -28,7 +28,7 @@ func (d Groups) Delete(ctx context.Context, write engine.Write[GroupSpec, Group]
 	if !object.Incomplete && !d.learnt.fenced.Load(object.ID) {
 		return engine.Reply[Group]{}, d.fence(ctx, object)
 	}
-	harm, err := d.harmToReferrers(ctx, object)
+	harm, err := d.harmToReferrers(ctx, object, ours)
 	if err != nil {
 		return engine.Reply[Group]{}, err
 	}
@@ -68,11 +68,14 @@ func (d Groups) refuseDelete(ctx context.Context, object *engine.Object[Group], 
 }
 
 // Advise implements [engine.Advisor].
-func (d Groups) Advise(ctx context.Context, decision engine.Decision, _ GroupSpec, object *engine.Object[Group]) ([]engine.Notice, error) {
-	if decision.Action != engine.ActionDelete {
+func (d Groups) Advise(ctx context.Context, decision engine.Decision, want GroupSpec, object *engine.Object[Group]) ([]engine.Notice, error) {
+	if renames(decision) {
+		return foreseeTakenName(d.checkNameFree(ctx, want.Name, object))
+	} else if decision.Action != engine.ActionDelete {
 		return nil, nil
 	}
-	harm, err := d.harmOfDelete(ctx, object)
+	// The rest of the plan may destroy our owner's sets. One that stays says so in the ledger.
+	harm, err := d.harmOfDelete(ctx, object, ownersSets{decision.Owner, true})
 	if err != nil {
 		return nil, err
 	}
@@ -94,21 +97,24 @@ func (d Groups) Advise(ctx context.Context, decision engine.Decision, _ GroupSpe
 const wayDetach = `set on_destroy = "detach" to leave the group in place`
 
 // harmOfDelete says why a group that we hold must not be deleted, or returns nothing.
-func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group]) (string, error) {
-	if harm := harmOnGroup(object); harm != "" {
+func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group], ours ownersSets) (string, error) {
+	if harm := harmOnGroup(object, ours); harm != "" {
 		return harm, nil
 	}
-	return d.harmToReferrers(ctx, object)
+	return d.harmToReferrers(ctx, object, ours)
 }
 
-// ofAnotherOwner tells whether a set's marker has another owner than the group has.
-func ofAnotherOwner(group *engine.Object[Group]) func(marker string) bool {
-	return func(marker string) bool {
-		return !slices.ContainsFunc(group.Markers, func(own string) bool { return ownerOf(own) == ownerOf(marker) })
-	}
+// ownersSets is the rule sets of the group's owner. mayGo says that they do not stand in the way of its delete.
+type ownersSets struct {
+	owner string
+	mayGo bool
 }
 
-func harmOnGroup(object *engine.Object[Group]) string {
+func (o ownersSets) anothers(marker string) bool { return ownerOf(marker) != o.owner }
+
+const wayResume = "If a run that died left that, destroy with RECONCILE_RESUME=true"
+
+func harmOnGroup(object *engine.Object[Group], ours ownersSets) string {
 	if object.Live.Name == defaultGroup {
 		return "Neutron keeps the default group for as long as the project exists; " + wayDetach
 	}
@@ -118,9 +124,12 @@ func harmOnGroup(object *engine.Object[Group]) string {
 			return fmt.Sprintf("%s has lost its marker, may be another owner's and would go with it; apply that set, remove its other tags, or %s",
 				describeSet(set.name, object.Live.Name), wayDetach)
 		}
-		if at := slices.IndexFunc(set.markers, ofAnotherOwner(object)); at >= 0 {
+		if at := slices.IndexFunc(set.markers, ours.anothers); at >= 0 {
 			return fmt.Sprintf("%s is owned by %q and would go with it; have that owner give it up, or %s",
 				describeSet(set.name, object.Live.Name), ownerOf(set.markers[at]), wayDetach)
+		}
+		if !ours.mayGo {
+			return fmt.Sprintf("%s would go with it; destroy that first, or %s. %s", describeSet(set.name, object.Live.Name), wayDetach, wayResume)
 		}
 	}
 	if len(tags) >= MaxTags && !slices.Contains(tags, string(deletingMark)) {
@@ -129,7 +138,7 @@ func harmOnGroup(object *engine.Object[Group]) string {
 	return ""
 }
 
-func (d Groups) harmToReferrers(ctx context.Context, object *engine.Object[Group]) (string, error) {
+func (d Groups) harmToReferrers(ctx context.Context, object *engine.Object[Group], ours ownersSets) (string, error) {
 	referrers, err := d.referrers(ctx, object.Live.wire)
 	if err != nil {
 		return "", err
@@ -147,7 +156,7 @@ func (d Groups) harmToReferrers(ctx context.Context, object *engine.Object[Group
 		switch {
 		case holder == nil:
 			outside = append(outside, fmt.Sprintf("rule %s in group %s", rule.ID, rule.GroupID))
-		case !isOnlyOurs(rule.meaning(), holder.Tags, ofAnotherOwner(object)):
+		case !ours.mayGo || !isOnlyOurs(rule.meaning(), holder.Tags, ours.anothers):
 			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s): %s", rule.ID, holder.Name, holder.ID, rule.meaning()))
 		case paused(holder.Tags):
 			outside = append(outside, fmt.Sprintf("rule %s in group %s (%s), which carries %s: %s",
@@ -158,8 +167,8 @@ func (d Groups) harmToReferrers(ctx context.Context, object *engine.Object[Group
 		return "", nil
 	}
 	slices.Sort(outside)
-	return "rules that are not this owner's to delete refer to it, and Neutron would delete them without a word:" +
-		Bullets(outside) + "Delete those rules first, or " + wayDetach, nil
+	return "other groups' rules refer to it, and Neutron would delete them without a word:" +
+		Bullets(outside) + "Delete those rules in an earlier apply, or " + wayDetach, nil
 }
 
 // isOnlyOurs reports whether one of our sets would delete a rule of the group with these tags, and no other owner's may hold it.

@@ -34,6 +34,8 @@ type RuleSetSpec struct {
 	Name string
 	// Exclusive says that the group is to have no rule that no set holds.
 	Exclusive bool
+	// ExclusiveByDefault says that a new set is exclusive, and that nobody has written so.
+	ExclusiveByDefault bool
 	// Rules may give one rule several names. It is nil, as against empty, while the rules are not known.
 	Rules []NamedRule
 	// Adopts is what the plan says of rules that the set has found in place: true makes one the set's own,
@@ -196,6 +198,9 @@ func (d RuleSets) Observe(ctx context.Context, query engine.Query[RuleSetSpec]) 
 	if group == nil {
 		return nil, err
 	}
+	if query.IsNew != nil {
+		group = group.beforeNewSets(query.Spec.Name, query.IsNew)
+	}
 	object := observeUnder(namesOf(group.Tags, query), *group, query.Spec)
 	live := &object.Live
 	live.released = d.learnt.released.Load(live.id())
@@ -243,7 +248,7 @@ func (RuleSets) Amend(s engine.Situation, d engine.Decision, set *engine.Object[
 		}
 	}
 	if set != nil {
-		d = refuseTakenName(s, restoreLostMarker(s, d, set.Live), set.Live)
+		d = refuseTakenName(s, restoreLostMarker(s, refuseDefaultDeletions(s, d, set.Live), set.Live), set.Live)
 	}
 	return withdrawFromRace(s, d, false)
 }

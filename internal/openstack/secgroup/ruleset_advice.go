@@ -15,7 +15,7 @@ const wayOffPorts = `Take it off them first, or apply on_destroy = "detach" to l
 // Advise implements [engine.Advisor].
 func (d RuleSets) Advise(ctx context.Context, decision engine.Decision, want RuleSetSpec, object *engine.Object[RuleSet]) ([]engine.Notice, error) {
 	if object == nil {
-		return nil, nil
+		return missingGroup(decision, want), nil
 	}
 	live := object.Live
 	group := fmt.Sprintf("Group %s (%s)", live.GroupName, live.GroupID)
@@ -45,7 +45,7 @@ func (d RuleSets) warnOfPorts(ctx context.Context, want RuleSetSpec, live RuleSe
 	}
 	return []engine.Notice{{
 		Summary: "Rules of a group that is in use will be deleted",
-		Detail: fmt.Sprintf("%s is on these ports:%sDestroying its rule set cuts their traffic. With strict = true the destroy waits for them "+
+		Detail: fmt.Sprintf("%s is on these ports:%sDestroying its rule set cuts their traffic. The destroy waits for them "+
 			"to go, and deletes no rule if they stay. If this run does not remove them: %s.", group, Bullets(ports), wayOffPorts),
 	}}, nil
 }
@@ -64,7 +64,7 @@ func warnOfName(decision engine.Decision, want RuleSetSpec, live RuleSet, group 
 	}
 	return []engine.Notice{{
 		Summary: "Rule sets share a group under names of their own",
-		Detail:  fmt.Sprintf(`%s takes one set of each name. To add rules beside those of others, give this set a name that is its own, and exclusive = false.`, group),
+		Detail:  fmt.Sprintf(`%s takes one set of each name. To add rules beside those of others, give this set a name that is its own.`, group),
 	}}
 }
 

@@ -156,6 +156,7 @@ func (RuleSets) Diff(want RuleSetSpec, live RuleSet, declared []string) []diff.C
 
 	// A finished set that differs is another state's, and not what a dead run left.
 	for i := range changes {
+		changes[i].Bookkeeping = changes[i].Field == holdOnRule
 		changes[i].Overwrites = changes[i].Field == undeclaredRule || live.own.marked() && !live.own.unfinished
 	}
 	return changes

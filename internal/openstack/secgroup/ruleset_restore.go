@@ -22,6 +22,7 @@ func restoreLostMarker(s engine.Situation, d engine.Decision, live RuleSet) engi
 		return d
 	}
 	deletes := d.Reason == engine.ReasonNotOurs && s.Policy.OnDestroy != engine.OnDestroyDetach && s.Policy.IfExists != engine.IfExistsUse
+	deletes = deletes || d.Action == engine.ActionDelete
 	// A set that lacks a rule has changed, or is what its own destroy left.
 	if deletes && live.hasAll(live.want) && len(removal(live.want, live, s.Record.Declared).free()) > 0 {
 		return d.With(engine.ActionAdopt, engine.ReasonRestore)

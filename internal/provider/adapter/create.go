@@ -16,7 +16,8 @@ func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateReques
 	c := r.kind.codec(ctx, diags)
 	plan := c.split(ctx, req.Plan.Raw)
 	request := engine.Request[S]{
-		Spec: r.spec(ctx, c, plan.own), Policy: r.session.policy(&plan.lifecycle), Record: engine.Record{NextClaim: mark.NewClaim()},
+		Spec: r.createSpec(ctx, c, plan, c.split(ctx, req.Config.Raw)), Policy: r.session.policy(&plan.lifecycle),
+		Record: engine.Record{NextClaim: mark.NewClaim()},
 	}
 	if r.kind.Members != nil {
 		request.Record.NextClaim = r.kind.Members.ClaimPrefix + request.Record.NextClaim

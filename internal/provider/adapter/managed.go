@@ -38,7 +38,7 @@ func (k *Resource[M, S, L]) newResource() resource.Resource {
 
 func (r *managed[M, S, L]) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = r.kind.typeName()
-	resp.ResourceBehavior.MutableIdentity = r.kind.AssignsID
+	resp.ResourceBehavior.MutableIdentity = r.kind.AssignsID || len(r.kind.Renames) > 0
 }
 
 func (r *managed[M, S, L]) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -50,7 +50,8 @@ func (r *managed[M, S, L]) Schema(ctx context.Context, _ resource.SchemaRequest,
 	maps.Copy(resp.Schema.Blocks, r.kind.Blocks)
 	resp.Schema.Version = int64(len(r.kind.Upgrades))
 	resp.Schema.MarkdownDescription = r.kind.Description
-	if fixed := slices.Concat(r.kind.Address, r.kind.Immutable); len(fixed) > 0 {
+	fixed := slices.DeleteFunc(slices.Concat(r.kind.Address, r.kind.Immutable), func(name string) bool { return slices.Contains(r.kind.Renames, name) })
+	if len(fixed) > 0 {
 		resp.Schema.MarkdownDescription += "\n\nA change to `" + enumerate(fixed, "`, `", "` or `") + "` replaces the object."
 	}
 }
@@ -89,6 +90,14 @@ func (r *managed[M, S, L]) spec(ctx context.Context, c codec[M], own values) S {
 	spec, diags := r.kind.Spec(ctx, model)
 	c.diags.Append(diags...)
 	return spec
+}
+
+func (r *managed[M, S, L]) createSpec(ctx context.Context, c codec[M], plan, config *instance) S {
+	spec := r.spec(ctx, c, plan.own)
+	if r.kind.AsConfigured == nil {
+		return spec
+	}
+	return r.kind.AsConfigured(spec, c.decode(ctx, config.own))
 }
 
 // project returns the attributes as the object has them.

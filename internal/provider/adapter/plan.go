@@ -282,6 +282,7 @@ func (p *planner[M, S, L]) replacing(ctx context.Context, edited []string) path.
 				notice := words.importMismatch(name)
 				p.diags.AddAttributeError(path.Root(name), notice.Summary, notice.Detail)
 			}
+		case slices.Contains(p.kind.Renames, name) && p.state.Claim.ValueString() != "" && !p.stateOnly():
 		case addresses || p.state.Managed.ValueBool():
 			replacing = append(replacing, path.Root(name))
 		}
@@ -310,6 +311,10 @@ func (p *planner[M, S, L]) planLifecycle() {
 		plan.Claim = types.StringUnknown()
 	}
 	if (p.kept.Absent || state.ID.ValueString() == "") && p.kind.AssignsID && !plan.Paused.ValueBool() {
+		plan.ID = types.StringUnknown()
+	}
+	// Work that no attribute shows may be a rename that was cut short.
+	if slices.ContainsFunc(p.kind.Renames, func(name string) bool { return p.kept.Pending || !p.plan.own[name].Equal(p.state.own[name]) }) {
 		plan.ID = types.StringUnknown()
 	}
 	switch {

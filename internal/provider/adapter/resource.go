@@ -29,6 +29,8 @@ type Resource[M any, S engine.Spec, L any] struct {
 	// spelling, so attributes never carry RequiresReplace.
 	Address   []string
 	Immutable []string
+	// Renames lists the attributes of the Address that an update can change in an object that the resource holds.
+	Renames []string
 	// AssignsID says that the server chooses the ID, so that it changes if the object is made again.
 	AssignsID bool
 	// Parent is optional.
@@ -50,6 +52,9 @@ type Resource[M any, S engine.Spec, L any] struct {
 	// Spec maps a model to what is wanted. It is never given an unknown value, but any attribute
 	// outside Address may be null: after an import, and in place of one that is not known yet.
 	Spec func(ctx context.Context, model M) (S, diag.Diagnostics)
+
+	// AsConfigured, which is optional, adds to a create's spec what the plan does not say, such as that a value is a default.
+	AsConfigured func(spec S, config M) S
 
 	// Model maps an observation to state. It keeps the prior spelling of whatever means the same, keeps
 	// the arguments that the backend does not store (or gives their defaults if they are null), and

@@ -44,7 +44,6 @@ func TestTheExamplesMakeTheRulesThatTheyShow(t *testing.T) {
 	w.Write("rules.csv", example(t, "functions/parse_rules_csv/rules.csv"))
 	w.Write("function.tf", example(t, "functions/parse_rules_csv/function.tf"))
 	w.Write("main.tf", of("resource.tf"), of("objects/main.tf"), of("kubernetes/main.tf"), example(t, "resources/reconcile_address_group/resource.tf"))
-	w.Env = append(w.Env, "RECONCILE_STRICT=true")
 	w.Must("init")
 	if output := w.Apply(); strings.Contains(output, "Warning") {
 		t.Errorf("the examples draw a warning:\n%s", output)
@@ -67,7 +66,7 @@ func TestTheExamplesMakeTheRulesThatTheyShow(t *testing.T) {
 	w.Write("rules.csv", "\ufeffDatabase rules\r\n"+strings.NewReplacer("\n", "\r\n", "name,", "Name ,", ",tcp,", ", TCP ,").Replace(w.Read("rules.csv"))+",,,,,\r\n")
 	w.WantEmptyPlan()
 	w.Write("rules.csv", strings.Replace(w.Read("rules.csv"), "10.1.0.0/16", "", 1))
-	wantText(t, w.Fails("plan"), "line 3: the remote is blank")
+	wantText(t, w.Fails("plan"), `line 3, column "remote": a blank cell gives no remote`)
 
 	w.Write("rules.csv", example(t, "functions/parse_rules_csv/rules.csv"))
 	wantText(t, w.Fails("destroy", "-auto-approve"), `the rule set "monitoring" of group web is owned by "monitoring"`)
@@ -165,7 +164,6 @@ func TestGeneratedConfigurationOnlyAdopts(t *testing.T) {
 		}
 		wantText(t, w.Must("query", "-generate-config-out=generated.tf"), `the rule set "monitoring" of group web`, "the rule set of group default")
 	}
-	w.Env = append(w.Env, "RECONCILE_STRICT=true")
 	wantText(t, w.Apply(), "8 imported, 0 added, 8 changed, 0 destroyed")
 	w.WantEmptyPlan()
 	generated := w.Read("generated.tf")

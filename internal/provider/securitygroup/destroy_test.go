@@ -11,7 +11,7 @@ import (
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 )
 
-func TestStrictDeletesNoRuleOfAGroupThatIsOnAPort(t *testing.T) {
+func TestADestroyDeletesNoRuleOfAGroupThatIsOnAPort(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	config := []string{lines(f.id, port(22)), `timeouts { delete = "2s" }`}
@@ -20,7 +20,6 @@ func TestStrictDeletesNoRuleOfAGroupThatIsOnAPort(t *testing.T) {
 	wantText(t, f.PlanDestroy().OK(t).Warnings, "Rules of a group that is in use will be deleted", portID+" (web-1)")
 
 	f.Apply(config...).OK(t)
-	f.Settings = acctest.SettingsFor(f.env, acctest.Owner, strict)
 	f.env.ResetRequests()
 	if errs := f.Destroy().Errors; len(f.env.Writes()) > 0 || errs == "" {
 		t.Fatalf("the destroy wrote %v, and said %q", f.env.Writes(), errs)

@@ -106,7 +106,7 @@ func (p *ruleSetPlan) fateOf(rule secgroup.Rule, takes bool) fate {
 // plannedFates goes by state alone. It returns nil if they are not known.
 func (p *ruleSetPlan) plannedFates() fates {
 	state := p.State
-	if !p.PolicyKnown || !sameID(p.Plan.GroupID.ValueString(), state.GroupID.ValueString()) || !p.Plan.Name.Equal(state.Name) {
+	if !p.PolicyKnown || !sameID(p.Plan.GroupID.ValueString(), state.GroupID.ValueString()) {
 		return nil
 	}
 	planned := state.fates()
@@ -130,7 +130,7 @@ const lookTime = 20 * time.Second
 // fatesAtCreate returns nil if they are not known. Only an exclusive set deletes what it finds, and unless it adopts,
 // it goes ahead only where those are the default rules.
 func (p *ruleSetPlan) fatesAtCreate(ctx context.Context, sets secgroup.RuleSets) fates {
-	if p.Engine == nil || !p.PolicyKnown || p.MayUse || !p.Plan.exclusive() {
+	if p.Engine == nil || !p.PolicyKnown || p.MayUse || !p.Plan.Exclusive.ValueBool() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookTime)
@@ -160,9 +160,11 @@ func (p *ruleSetPlan) unheldRules(ctx context.Context, sets secgroup.RuleSets) [
 		return nil
 	}
 	spec := secgroup.RuleSetSpec{GroupID: p.Plan.groupID(), Name: p.Plan.Name.ValueString()}
-	set, _ := engine.Reconciler[secgroup.RuleSetSpec, secgroup.RuleSet]{Engine: p.Engine, Type: sets.Type()}.Find(ctx, spec, "")
+	reconciler := engine.Reconciler[secgroup.RuleSetSpec, secgroup.RuleSet]{Engine: p.Engine, Type: sets.Type()}
+	result, _ := reconciler.Look(ctx, engine.IntentCreate, engine.Request[secgroup.RuleSetSpec]{Spec: spec})
+	set := result.Object
 	// Our owner's set may be this resource's old self, whose destroy comes between the two plans.
-	if ownership, _ := p.Engine.Owners().OwnershipOf(set.Observed()); ownership == engine.Absent || ownership == engine.SameOwner {
+	if set == nil || result.Decision.Ownership == engine.SameOwner {
 		return nil
 	}
 	rules, relationOf := []secgroup.Rule{}, set.Live.Relations(spec, nil)

@@ -22,9 +22,9 @@ func lines(groupID string, texts ...string) string {
 
 func port(number int) string { return fmt.Sprintf("ingress tcp %d from 10.0.0.0/8", number) }
 
-func named(name string) string { return fmt.Sprintf("name = %q\nexclusive = false", name) }
+func named(name string) string { return fmt.Sprintf("name = %q", name) }
 
-const strict = "strict = true"
+const lenient = "strict = false"
 
 func TestValidateNamesTheKeyOfABadLine(t *testing.T) {
 	t.Parallel()
@@ -96,7 +96,7 @@ func TestAValueThatTurnsOutBadFailsTheApplyBeforeAnyWrite(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.OpenStack)
 	id, w := acctest.NeutronOf(t, env).CreateGroup("web"), acctest.NewWorkspace(t, env)
-	w.Init(`provider "reconcile" { strict = true }`, `resource "terraform_data" "late" { input = "" }`,
+	w.Init(`resource "terraform_data" "late" { input = "" }`,
 		acctest.ResourceBlock(rulesType, "lines", lines(id, port(80)+" #"), named("lines")),
 		acctest.ResourceBlock(rulesType, "objects", named("objects"),
 			ruleSet(id, `ssh = { direction = "ingress", protocol = "tcp", port_range_min = 22, remote_ip_prefix = terraform_data.late.output }`)))

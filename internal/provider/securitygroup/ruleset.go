@@ -11,7 +11,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -68,13 +67,14 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 			},
 			"name": schema.StringAttribute{
 				MarkdownDescription: "Tells this set from others on the group, whoever owns them: up to 32 lower-case letters, digits, " +
-					"and inner hyphens and underscores. One set on a group may have none.",
+					"and inner hyphens and underscores. One set on a group may have none. A change writes no rule.",
 				Optional: true, Validators: []validator.String{adapter.Check(secgroup.CheckSetName)},
 			},
 			"exclusive": schema.BoolAttribute{
 				MarkdownDescription: "Whether to delete the group's rules that no set holds, Neutron's default egress rules included. " +
-					"With `false`, only rules that a set created or adopted are ever deleted. Defaults to `true`.",
-				Optional: true, Computed: true, Default: booldefault.StaticBool(true),
+					"With `false`, only rules that a set created or adopted are ever deleted. Defaults to `false` for a set with a name, and to " +
+					"`true` for one without. To delete rules of a group that is not your owner's, write `true`.",
+				Optional: true, Computed: true,
 			},
 			allowName: schema.MapAttribute{
 				MarkdownDescription: fmt.Sprintf("Rules as lines, such as `ingress tcp 80,443 from 10.0.0.0/8`, under keys that only Terraform knows. "+
@@ -92,7 +92,12 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 				ElementType: types.StringType, Computed: true,
 			},
 		},
-		Address:  []string{"security_group_id", "name"},
+		Address: []string{"security_group_id", "name"},
+		Renames: []string{"name"},
+		AsConfigured: func(spec secgroup.RuleSetSpec, config ruleSetModel) secgroup.RuleSetSpec {
+			spec.ExclusiveByDefault = spec.Exclusive && config.Exclusive.IsNull()
+			return spec
+		},
 		Parent:   &adapter.Parent{Attribute: "security_group_id", Noun: f.ruleSets().Groups().Type().Noun},
 		Bulk:     []string{allowName, rulesName},
 		Upgrades: []adapter.Upgrade{rulesFromObjects},

@@ -30,6 +30,11 @@ func (f *family) planRuleSet(ctx context.Context, planning adapter.Planning[rule
 		return planning.Plan, errs
 	}
 	p := &ruleSetPlan{Planning: planning}
+	if p.Config.Exclusive.IsNull() {
+		if p.Plan.Exclusive = types.BoolValue(p.Plan.Name.IsNull()); p.Plan.Name.IsUnknown() {
+			p.Plan.Exclusive = types.BoolUnknown()
+		}
+	}
 	p.config, p.known = p.Config.entries()
 	p.wanted = meaningsOf(p.config)
 	if diags := f.planEnforcement(ctx, p); diags.HasError() {

@@ -50,6 +50,22 @@ func fixtureIn(t testing.TB, env *sandboxtest.Env) fixture {
 	return fixture{acctest.NewDirect(t, acctest.SettingsFor(env, acctest.Owner), rulesType), env, neutron, neutron.CreateGroup("web"), t}
 }
 
+const exclusive = "exclusive = true"
+
+var saysHowItShares = regexp.MustCompile(`(?m)^(exclusive|name) =`)
+
+// Plan makes a set exclusive unless it says otherwise, since the default is refused in a group that is nobody's.
+func (f fixture) Plan(lines ...string) acctest.Plan {
+	if !slices.ContainsFunc(lines, saysHowItShares.MatchString) {
+		lines = append(slices.Clone(lines), exclusive)
+	}
+	return f.Direct.Plan(lines...)
+}
+
+func (f fixture) Apply(lines ...string) acctest.Outcome {
+	return f.ApplyPlan(f.t.Context(), f.Plan(lines...))
+}
+
 func (f fixture) ruleWrites() []proxy.Entry {
 	return slices.DeleteFunc(f.env.Writes(), func(e proxy.Entry) bool { return !strings.Contains(e.Path, "security-group-rules") })
 }
@@ -73,7 +89,7 @@ func wantRules(t *testing.T, group acctest.Group, want ...string) {
 
 func TestAnUnsetRemoteIsEveryAddress(t *testing.T) {
 	t.Parallel()
-	for _, settings := range []string{"strict = false", strict} {
+	for _, settings := range []string{lenient, ""} {
 		f := newFixture(t)
 		f.Settings = acctest.SettingsFor(f.env, acctest.Owner, settings)
 		config := func(v4, v6 string) string {

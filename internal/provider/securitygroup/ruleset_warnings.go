@@ -25,7 +25,7 @@ func (p *ruleSetPlan) diagnostics() diag.Diagnostics {
 	warn("ICMP type 0 with code 0 is only an echo reply", "The OpenStack provider takes 0 and 0 for all of ICMP. Here they allow nothing but replies "+
 		`to ping:%sFor all of ICMP, write "icmp all" in a line, or leave both ports of a rule unset.`, p.echoReplies(had))
 
-	sameSet := p.State != nil && sameID(p.Plan.GroupID.ValueString(), p.State.GroupID.ValueString()) && p.Plan.Name.Equal(p.State.Name)
+	sameSet := p.State != nil && sameID(p.Plan.GroupID.ValueString(), p.State.GroupID.ValueString())
 	if sameSet {
 		renamed, redescribed := p.sameRules()
 		warn("Neutron cannot update a rule's description", "The new descriptions of these rules are kept in state only, "+

@@ -2,6 +2,7 @@ package securitygroup
 
 import (
 	"context"
+	"os"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
@@ -118,7 +119,7 @@ func (f *family) Configure(ctx context.Context, settings types.Object, host adap
 			Insecure:                    m.Insecure.ValueBoolPointer(),
 		},
 	})
-	vouched, err := adapter.Toggle(m.AddressGroupsEnforced, enforcedVariable, false)
+	vouched, err := adapter.Toggle(os.Getenv, m.AddressGroupsEnforced, enforcedVariable, false)
 	if err != nil {
 		diags.AddError("Invalid "+enforcedVariable, err.Error()+".")
 	}

@@ -32,7 +32,7 @@ func (f fixture) team(name string, more ...string) team {
 // platform is the group's exclusive set.
 func (f fixture) platform() team {
 	platform := f.team("platform")
-	platform.arguments = ""
+	platform.arguments = exclusive
 	return platform
 }
 
@@ -128,7 +128,7 @@ func TestARuleThatWasThereIsSharedUntilItIsAdopted(t *testing.T) {
 
 func TestAnExclusiveSetDeletesOnlyWhatNoSetHolds(t *testing.T) {
 	t.Parallel()
-	for _, arguments := range []string{"", `name = "platform"`} {
+	for _, arguments := range []string{exclusive, named("platform") + "\n" + exclusive} {
 		f := newFixture(t)
 		platform, a := f.platform(), f.team("a")
 		platform.arguments = arguments
@@ -325,7 +325,7 @@ func TestASetOfTheFirstReleaseKeepsTheRulesThatItsStateDeclares(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	old, strictly := f.platform(), f.team("b")
-	old.arguments, strictly.arguments = "exclusive = false", `name = "b"`
+	old.arguments, strictly.arguments = "exclusive = false", named("b")+"\n"+exclusive
 	old.apply(t, 22, 80)
 	f.release()
 	old.plan(22, 80).Did(t, acctest.NoOp)
@@ -362,7 +362,6 @@ func TestASetThatItsGroupsTagsCannotHoldIsRefusedBeforeAnyWrite(t *testing.T) {
 		ports[i] = i + 1
 	}
 	a := f.team("a")
-	a.Settings = acctest.SettingsFor(f.env, "a", strict)
 	wantText(t, a.plan(ports...).Errors, "needs room for 51, and Neutron allows 50")
 	a.plan(ports[:1200]...).OK(t)
 

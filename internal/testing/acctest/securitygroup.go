@@ -137,6 +137,7 @@ var contentPorts = map[Content]int{First: 443, Second: 8443}
 
 func (s *securityGroupRules) Arguments(content Content) string {
 	return fmt.Sprintf(`security_group_id = %q
+exclusive = true
 rules = {
   ssh = { direction = "ingress", protocol = "tcp", port_range_min = 22, remote_ip_prefix = "10.0.0.0/8" }
   web = { direction = "ingress", protocol = "tcp", port_range_min = %d, remote_ip_prefix = "10.0.0.0/8" }

@@ -1,0 +1,70 @@
+package secgroup
+
+import (
+	"fmt"
+	"slices"
+
+	"terraform-provider-reconcile/internal/engine"
+)
+
+const reasonNotOurGroup engine.Reason = "the set would delete rules of a group that is not its owner's"
+
+// refuseDefaultDeletions amends the decision on a set that is exclusive only because it has no name.
+func refuseDefaultDeletions(s engine.Situation, d engine.Decision, live RuleSet) engine.Decision {
+	takes := d.Action == engine.ActionCreate || d.Action == engine.ActionAdopt || d.Reason == engine.ReasonExists
+	group, _ := s.Owners.OwnershipOf(&engine.Observation{Markers: live.GroupMarkers})
+	if !live.want.ExclusiveByDefault || !takes || live.own.marked() || group == engine.SameOwner {
+		return d
+	}
+	var deletions []string
+	for _, change := range d.Changes {
+		if change.Part != "" {
+			deletions = append(deletions, change.From)
+		}
+	}
+	if len(deletions) == 0 {
+		return d
+	}
+	exclusive := "write exclusive = true"
+	if d.Reason == engine.ReasonExists {
+		exclusive += ` and if_exists = "adopt"`
+	}
+	d = d.With(engine.ActionRefuse, reasonNotOurGroup)
+	d.Notice = &engine.Notice{
+		Summary: "Rule set would delete rules of a group that is not its owner's",
+		Detail: fmt.Sprintf("A set with no name is exclusive, and this owner did not make or adopt group %s (%s), which has rules that the set does not list:%s"+
+			"To add rules beside them, give the set a name, which makes it exclusive = false. To delete them, %s.", live.GroupName, live.GroupID, Bullets(deletions), exclusive),
+	}
+	return d
+}
+
+// beforeNewSets returns the group without the other sets that have a new marker, and the rules that they have made.
+func (g wireGroup) beforeNewSets(own string, isNew func(marker string) bool) *wireGroup {
+	for _, set := range readSets(g.Tags) {
+		if set.name == own || !slices.ContainsFunc(set.markers, isNew) {
+			continue
+		}
+		g.Tags = slices.DeleteFunc(slices.Clone(g.Tags), func(tag string) bool {
+			name, ok := setOfTag(tag, setKeys...)
+			return ok && name == set.name
+		})
+		others := readNeighbours(g.Tags)
+		g.Rules = slices.DeleteFunc(slices.Clone(g.Rules), func(wire wireRule) bool {
+			key := holdKeyOf(wire.meaning().Key())
+			return set.holds[key] && !others.holds.has(key)
+		})
+	}
+	return &g
+}
+
+// missingGroup refuses a replacement whose destroy would be followed by a create that has no group.
+func missingGroup(decision engine.Decision, want RuleSetSpec) []engine.Notice {
+	if !decision.Replaces {
+		return nil
+	}
+	return []engine.Notice{{
+		Summary: "The group of a replacement does not exist", Refusal: true,
+		Detail: fmt.Sprintf("This project and region have no group %s, so the apply would delete the set's rules and then fail. "+
+			"Correct security_group_id.", want.GroupID),
+	}}
+}
