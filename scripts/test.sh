@@ -7,7 +7,7 @@ pattern=$1
 shift
 
 # The race detector compiles every dependency a second time. So unless RACE=all, it leaves out the test binaries
-# that link Terraform's libraries, and those of the sandbox's own that link envtest. The rest are built without envtest.
+# that link Terraform's libraries, but for the adapter's, and those of the sandbox's own that link envtest. The rest are built without envtest.
 too_costly=' github\.com/hashicorp/terraform-plugin-go/|^[^ ]*/internal/testing/.* sigs\.k8s\.io/controller-runtime/'
 race_tags=noenvtest
 if [[ $(go env CGO_ENABLED) != 1 ]]; then
@@ -23,6 +23,8 @@ may_skip='/azuresim","Test":"TestReplayMatchesRecordingsOfAzure"'
 
 # A line for each test binary: PACKAGE.test DEPENDENCY...
 binaries=$(go list -test -f '{{.ImportPath}} {{join .Deps " "}}' "$@" | sed -n '/^[^ ]*\.test /p')
+# The adapter's dependencies do not count against it.
+binaries=$(sed -E 's|^([^ ]*/provider/adapter\.test) .*|\1 |' <<<"$binaries")
 packages() { grep -E "$@" <<<"$binaries" | sed 's/\.test .*//' || true; }
 gotestsum=$(go tool -C internal/testing/tools -n gotestsum)
 events=$(mktemp -d)

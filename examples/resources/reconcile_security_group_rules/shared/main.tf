@@ -10,7 +10,6 @@ data "reconcile_security_group" "web" {
 resource "reconcile_security_group_rules" "monitoring" {
   security_group_id = data.reconcile_security_group.web.id
   name              = "monitoring"
-  exclusive         = false
 
   allow = {
     metrics = "ingress tcp 9100 from 10.2.0.0/24"
