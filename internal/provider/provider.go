@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -30,7 +29,10 @@ import (
 // Address is where Terraform finds the provider.
 const Address = "terraform.local/local/" + adapter.ProviderName
 
-const ownerVariable = "RECONCILE_OWNER"
+const (
+	ownerVariable     = "RECONCILE_OWNER"
+	maxPreviousOwners = 1000
+)
 
 type reconcileProvider struct {
 	version   string
@@ -45,7 +47,7 @@ var _ interface {
 	provider.ProviderWithFunctions
 } = (*reconcileProvider)(nil)
 
-// New returns a provider that reports the given version.
+// New returns the provider as the framework sees it, with lists for sets. Only [NewServer] is fit for Terraform.
 func New(version string) provider.Provider { return newProvider(version, os.Getenv) }
 
 func newProvider(version string, getenv func(string) string) *reconcileProvider {
@@ -78,12 +80,12 @@ func (p *reconcileProvider) Schema(_ context.Context, _ provider.SchemaRequest, 
 					"can go ahead in an emergency. The apply refuses the same things either way. Defaults to `" + adapter.StrictVariable + "`, or else `true`.",
 				Optional: true,
 			},
-			"previous_owners": schema.SetAttribute{
-				MarkdownDescription: "Owners whose objects this one may take over: other values of `owner`, " +
-					"or other tools by the names that errors give them, such as `capz:prod`.",
+			"previous_owners": schema.ListAttribute{
+				MarkdownDescription: fmt.Sprintf("Up to %d owners whose objects this one may take over: other values of `owner`, "+
+					"or other tools by the names that errors give them, such as `capz:prod`.", maxPreviousOwners),
 				ElementType: types.StringType,
 				Optional:    true,
-				Validators:  []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(stringvalidator.LengthAtLeast(1))},
+				Validators:  adapter.Set{Max: maxPreviousOwners, Each: []validator.String{stringvalidator.LengthAtLeast(1)}}.Validators(),
 			},
 		},
 		Blocks: map[string]schema.Block{},
@@ -131,7 +133,7 @@ func (p *reconcileProvider) readSwitch(argument types.Bool, variable string, fal
 
 func readOwners(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) (owners engine.Owners, known bool) {
 	var owner types.String
-	var previous types.Set
+	var previous types.List
 	diags.Append(config.GetAttribute(ctx, path.Root("owner"), &owner)...)
 	diags.Append(config.GetAttribute(ctx, path.Root("previous_owners"), &previous)...)
 	if diags.HasError() || owner.IsUnknown() || !adapter.FullyKnown(ctx, previous) {

@@ -69,7 +69,7 @@ func lifecycleSchema(ctx context.Context, writeTimeout time.Duration) schema.Sch
 				ElementType:         types.StringType, Computed: true,
 			},
 			"overwrites": schema.ListAttribute{
-				MarkdownDescription: "What the create overwrites or deletes, one line each, when it takes an object that is there already. " +
+				MarkdownDescription: "What the apply overwrites or deletes, one line each, when it takes an object that is there already. " +
 					"An apply that finds anything else stops.",
 				ElementType: types.StringType, Computed: true,
 			},
@@ -187,12 +187,6 @@ func driftOf(object *engine.Observation, decision engine.Decision) []string {
 	default:
 		return diff.Describe(slices.Concat(decision.Changes, object.Drift))
 	}
-}
-
-// leftAlone reports whether the next apply would leave the object's differences as they are. They then show in drift.
-func leftAlone(decision engine.Decision) bool {
-	return decision.Action == engine.ActionNothing && decision.Reason != "" || decision.Paused() ||
-		decision.Action == engine.ActionRefuse && decision.Ownership != engine.Held
 }
 
 // leftInPlace reports whether a destroy leaves an object that the user may expect it to delete.

@@ -25,6 +25,7 @@ var _ interface {
 	resource.ResourceWithImportState
 	resource.ResourceWithIdentity
 	resource.ResourceWithMoveState
+	resource.ResourceWithUpgradeState
 } = (*managed[struct{}, engine.Spec, struct{}])(nil)
 
 func (k *Resource[M, S, L]) newResource() resource.Resource {
@@ -37,15 +38,20 @@ func (k *Resource[M, S, L]) newResource() resource.Resource {
 
 func (r *managed[M, S, L]) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = r.kind.typeName()
-	resp.ResourceBehavior.MutableIdentity = r.kind.AssignsID
+	resp.ResourceBehavior.MutableIdentity = r.kind.AssignsID || len(r.kind.Renames) > 0
 }
 
 func (r *managed[M, S, L]) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = lifecycleSchema(ctx, r.kind.Timeout)
+	if r.kind.Members != nil {
+		resp.Schema.Blocks["timeouts"] = timeoutsBlock(ctx, minutes(r.kind.Timeout)+" more than twice the time that the backend allows for writing every member")
+	}
 	maps.Copy(resp.Schema.Attributes, r.kind.Attributes)
 	maps.Copy(resp.Schema.Blocks, r.kind.Blocks)
+	resp.Schema.Version = int64(len(r.kind.Upgrades))
 	resp.Schema.MarkdownDescription = r.kind.Description
-	if fixed := slices.Concat(r.kind.Address, r.kind.Immutable); len(fixed) > 0 {
+	fixed := slices.DeleteFunc(slices.Concat(r.kind.Address, r.kind.Immutable), func(name string) bool { return slices.Contains(r.kind.Renames, name) })
+	if len(fixed) > 0 {
 		resp.Schema.MarkdownDescription += "\n\nA change to `" + enumerate(fixed, "`, `", "` or `") + "` replaces the object."
 	}
 }
@@ -77,13 +83,21 @@ func (r *managed[M, S, L]) key(id string) string { return r.reconciler().Key(id)
 
 func (r *managed[M, S, L]) spec(ctx context.Context, c codec[M], own values) S {
 	var spec S
-	model := c.decode(ctx, own.known())
+	model := c.decode(ctx, r.kind.known(own))
 	if c.diags.HasError() {
 		return spec
 	}
 	spec, diags := r.kind.Spec(ctx, model)
 	c.diags.Append(diags...)
 	return spec
+}
+
+func (r *managed[M, S, L]) createSpec(ctx context.Context, c codec[M], plan, config *instance) S {
+	spec := r.spec(ctx, c, plan.own)
+	if r.kind.AsConfigured == nil {
+		return spec
+	}
+	return r.kind.AsConfigured(spec, c.decode(ctx, config.own))
 }
 
 // project returns the attributes as the object has them.
@@ -98,10 +112,14 @@ func (r *managed[M, S, L]) project(ctx context.Context, c codec[M], prior values
 }
 
 func (r *managed[M, S, L]) wording(spec S) wording {
-	return wording{
+	words := wording{
 		typeName: r.kind.typeName(), noun: r.kind.Driver().Noun, name: spec.String(), importID: spec.ImportID(),
 		owner: r.session.engine.Owners().Current,
 	}
+	if members := r.kind.Members; members != nil {
+		words.memberNoun, words.parent = members.Noun, members.Parent(spec)
+	}
+	return words
 }
 
 // usable reports whether the session can reach a backend and nothing has gone wrong so far.

@@ -29,13 +29,20 @@ type Resource[M any, S engine.Spec, L any] struct {
 	// spelling, so attributes never carry RequiresReplace.
 	Address   []string
 	Immutable []string
+	// Renames lists the attributes of the Address that an update can change in an object that the resource holds.
+	Renames []string
 	// AssignsID says that the server chooses the ID, so that it changes if the object is made again.
 	AssignsID bool
 	// Parent is optional.
 	Parent *Parent
+	// Members is for a collection.
+	Members *Members[S, L]
 	// Bulk lists the optional maps that may have thousands of elements. The framework does not see their values, so
-	// Validate and Plan must do the work of their validators, defaults and plan modifiers.
+	// Validate must do the work of their validators. The adapter runs their plan modifiers after Plan, which they
+	// need, and takes what those return only if that leaves nothing to change.
 	Bulk []string
+	// Upgrades lists the schema's changes, oldest first. Their number is its version.
+	Upgrades []Upgrade
 	// Timeout is the default for create, update and delete.
 	Timeout time.Duration
 
@@ -45,6 +52,9 @@ type Resource[M any, S engine.Spec, L any] struct {
 	// Spec maps a model to what is wanted. It is never given an unknown value, but any attribute
 	// outside Address may be null: after an import, and in place of one that is not known yet.
 	Spec func(ctx context.Context, model M) (S, diag.Diagnostics)
+
+	// AsConfigured, which is optional, adds to a create's spec what the plan does not say, such as that a value is a default.
+	AsConfigured func(spec S, config M) S
 
 	// Model maps an observation to state. It keeps the prior spelling of whatever means the same, keeps
 	// the arguments that the backend does not store (or gives their defaults if they are null), and
@@ -103,6 +113,8 @@ type Planning[M any] struct {
 	Imported bool
 	// Declared lists the shared parts that applies have declared.
 	Declared []string
+	// Extra is [engine.Membership.Extra].
+	Extra []string
 	// Managed says that the resource in state holds its object.
 	Managed bool
 	// Policy is what the plan's lifecycle arguments say, if PolicyKnown. Engine is nil until the provider's owner is known.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -67,25 +67,24 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 			},
 			"name": schema.StringAttribute{
 				MarkdownDescription: "Tells this set from others on the group, whoever owns them: up to 32 lower-case letters, digits, " +
-					"and inner hyphens and underscores. One set on a group may have none.",
+					"and inner hyphens and underscores. One set on a group may have none. A change writes no rule.",
 				Optional: true, Validators: []validator.String{adapter.Check(secgroup.CheckSetName)},
 			},
 			"exclusive": schema.BoolAttribute{
 				MarkdownDescription: "Whether to delete the group's rules that no set holds, Neutron's default egress rules included. " +
-					"With `false`, only rules that a set created or adopted are ever deleted. Defaults to `true`.",
-				Optional: true, Computed: true, Default: booldefault.StaticBool(true),
+					"With `false`, only rules that a set created or adopted are ever deleted. Defaults to `false` for a set with a name, and to " +
+					"`true` for one without. To delete rules of a group that is not your owner's, write `true`.",
+				Optional: true, Computed: true,
 			},
 			allowName: schema.MapAttribute{
 				MarkdownDescription: fmt.Sprintf("Rules as lines, such as `ingress tcp 80,443 from 10.0.0.0/8`, under keys that only Terraform knows. "+
 					"They may stand for up to %d rules. Give this or `rules`.", secgroup.MaxRules),
-				ElementType: types.StringType, Optional: true,
+				ElementType: types.StringType, Optional: true, PlanModifiers: []planmodifier.Map{normalizeRules{}},
 			},
-			rulesName: schema.MapNestedAttribute{
-				MarkdownDescription: fmt.Sprintf("Up to %d rules as objects, in place of `allow`. "+
-					"In any of a rule's strings, `\"\"` is the same as unset.", secgroup.MaxRules),
-				Optional: true, PlanModifiers: []planmodifier.Map{deferToNormalizeRules{}},
-				// Given the type, the framework does not build it again for every field of every rule.
-				NestedObject: schema.NestedAttributeObject{Attributes: ruleAttributes, CustomType: ruleType},
+			rulesName: schema.MapAttribute{
+				MarkdownDescription: fmt.Sprintf("Up to %d rules as maps, in place of `allow`. A rule's keys are `%s`, and any other is an error. "+
+					"An unset remote means `0.0.0.0/0` or `::/0`.", secgroup.MaxRules, strings.Join(ruleKeys, "`, `")),
+				ElementType: ruleType, Optional: true, PlanModifiers: []planmodifier.Map{normalizeRules{}},
 			},
 			"existing_rules": schema.MapAttribute{
 				MarkdownDescription: "What becomes of the rules that the set finds in the group, by line: `deleted`; `listed`, which makes the rule " +
@@ -93,9 +92,15 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 				ElementType: types.StringType, Computed: true,
 			},
 		},
-		Address:  []string{"security_group_id", "name"},
+		Address: []string{"security_group_id", "name"},
+		Renames: []string{"name"},
+		AsConfigured: func(spec secgroup.RuleSetSpec, config ruleSetModel) secgroup.RuleSetSpec {
+			spec.ExclusiveByDefault = spec.Exclusive && config.Exclusive.IsNull()
+			return spec
+		},
 		Parent:   &adapter.Parent{Attribute: "security_group_id", Noun: f.ruleSets().Groups().Type().Noun},
 		Bulk:     []string{allowName, rulesName},
+		Upgrades: []adapter.Upgrade{rulesFromObjects},
 		Timeout:  30 * time.Minute,
 		Driver:   func() engine.ObjectType[secgroup.RuleSetSpec, secgroup.RuleSet] { return f.ruleSets().Type() },
 		Spec:     func(_ context.Context, m ruleSetModel) (secgroup.RuleSetSpec, diag.Diagnostics) { return m.spec(), nil },

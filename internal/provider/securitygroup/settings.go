@@ -2,6 +2,7 @@ package securitygroup
 
 import (
 	"context"
+	"os"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
@@ -10,6 +11,11 @@ import (
 
 	"terraform-provider-reconcile/internal/openstack"
 	"terraform-provider-reconcile/internal/provider/adapter"
+)
+
+const (
+	enforcedName     = "address_groups_enforced"
+	enforcedVariable = "RECONCILE_ADDRESS_GROUPS_ENFORCED"
 )
 
 type settingsModel struct {
@@ -35,6 +41,8 @@ type settingsModel struct {
 	Cert              types.String `tfsdk:"cert"`
 	Key               types.String `tfsdk:"key"`
 	Insecure          types.Bool   `tfsdk:"insecure"`
+
+	AddressGroupsEnforced types.Bool `tfsdk:"address_groups_enforced"`
 }
 
 func (*family) Block() (string, schema.SingleNestedBlock) {
@@ -74,6 +82,11 @@ func (*family) Block() (string, schema.SingleNestedBlock) {
 			"insecure": schema.BoolAttribute{
 				MarkdownDescription: "Turns off the check of servers' certificates. Also `OS_INSECURE`.", Optional: true,
 			},
+			enforcedName: schema.BoolAttribute{
+				MarkdownDescription: "Says that the cloud's firewall enforces address groups. Many open a rule that names one to every address, " +
+					"so without this such a rule is refused unless the cloud shows that it runs Neutron 26 or later. Also `" + enforcedVariable + "`.",
+				Optional: true,
+			},
 		},
 	}
 }
@@ -106,5 +119,10 @@ func (f *family) Configure(ctx context.Context, settings types.Object, host adap
 			Insecure:                    m.Insecure.ValueBoolPointer(),
 		},
 	})
+	vouched, err := adapter.Toggle(os.Getenv, m.AddressGroupsEnforced, enforcedVariable, false)
+	if err != nil {
+		diags.AddError("Invalid "+enforcedVariable, err.Error()+".")
+	}
+	f.addressGroupSupport = &addressGroupSupport{vouched: vouched}
 	return diags
 }
