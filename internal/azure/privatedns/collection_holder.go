@@ -97,9 +97,10 @@ func (p *collectionPlan) findAdopted() {
 		return
 	}
 	// Terraform drops the private state of a create that fails, and a killed one never had any.
+	creating := p.intent == engine.IntentCreate || p.Record.Creating
 	sameKeys := p.own.keys == digestOf(p.want)
 	for key, set := range p.sets {
-		resumed := p.intent == engine.IntentCreate && sameKeys && p.wants(key)
+		resumed := creating && sameKeys && p.wants(key)
 		if p.isAsApplied(key) || resumed || p.ledger().Has(p.members.Key(set.ID), ledger.Abandoned) {
 			p.adopted[key] = ""
 		}

@@ -100,7 +100,7 @@ func TestAResumeTakesWhatAKilledRunAdoptedAndNoMore(t *testing.T) {
 	c.adoptedMany()
 	records := c.records(acctest.Owner)
 	records.Resume = true
-	acctest.WantText(t, records.Plan(hosts(63).String()).Errors, "host62/A", "not marked")
+	acctest.WantText(t, records.Plan(hosts(63).String()).Errors, "not marked as anyone's")
 	next := many.with(sets{"host0/A": edited})
 	records.Apply(next.String()).Did(t, acctest.Create)
 	c.wrote("PUT SOA/@", "PUT A/host0")

@@ -154,11 +154,12 @@ func marked(name, marker string) azuresim.RecordSet {
 
 func TestAZoneIsNotDeletedFromUnderWhatIsPausedInIt(t *testing.T) {
 	const byReference = "zone_id = " + zoneType + ".corp.id"
+	const takenAlong = "A paused object would be deleted with another"
 	literal, after := fmt.Sprintf("zone_id = %q", corpID), "depends_on = ["+zoneType+".corp]"
-	for name, test := range map[string]struct{ typeName, arguments string }{
-		"a zone file":         {recordsType, byReference + "\nzone_file = \"api 300 A 10.0.0.4\""},
-		"a record set, by ID": {recordType, literal + "\nname = \"api\"\ntype = \"A\"\nrecords = [\"10.0.0.4\"]\n" + after},
-		"a link, by ID":       {linkType, fmt.Sprintf("%s\nname = \"hub\"\nvirtual_network_id = %q\n%s", literal, hubNetwork, after)},
+	for name, test := range map[string]struct{ typeName, arguments, says string }{
+		"a zone file":         {recordsType, byReference + "\nzone_file = \"api 300 A 10.0.0.4\"", "cannot be replaced while it is paused"},
+		"a record set, by ID": {recordType, literal + "\nname = \"api\"\ntype = \"A\"\nrecords = [\"10.0.0.4\"]\n" + after, takenAlong},
+		"a link, by ID":       {linkType, fmt.Sprintf("%s\nname = \"hub\"\nvirtual_network_id = %q\n%s", literal, hubNetwork, after), takenAlong},
 	} {
 		t.Run(name, func(t *testing.T) {
 			env, w := simulated(t)
@@ -167,7 +168,7 @@ func TestAZoneIsNotDeletedFromUnderWhatIsPausedInIt(t *testing.T) {
 			w.Write("main.tf", corpBlock(""), acctest.ResourceBlock(test.typeName, "this", test.arguments, "paused = true"))
 			w.Apply()
 			env.ResetRequests()
-			acctest.WantText(t, w.Fails("apply", "-auto-approve", "-replace="+zoneType+".corp"), "A paused object would be deleted with another")
+			acctest.WantText(t, w.Fails("apply", "-auto-approve", "-replace="+zoneType+".corp"), test.says)
 			if len(env.Writes()) > 0 {
 				t.Errorf("the refused run wrote %v", env.Writes())
 			}
