@@ -34,7 +34,7 @@ type RuleSetSpec struct {
 	Name string
 	// Exclusive says that the group is to have no rule that no set holds.
 	Exclusive bool
-	// ExclusiveByDefault says that a new set is exclusive, and that nobody has written so.
+	// ExclusiveByDefault says that the set is exclusive, and that nobody has written so.
 	ExclusiveByDefault bool
 	// Rules may give one rule several names. It is nil, as against empty, while the rules are not known.
 	Rules []NamedRule

@@ -9,16 +9,20 @@ import (
 
 const reasonNotOurGroup engine.Reason = "the set would delete rules of a group that is not its owner's"
 
-// refuseDefaultDeletions amends the decision on a set that is exclusive only because it has no name.
+// refuseDefaultDeletions amends the decision on a set that would become exclusive only because it has no name.
 func refuseDefaultDeletions(s engine.Situation, d engine.Decision, live RuleSet) engine.Decision {
 	takes := d.Action == engine.ActionCreate || d.Action == engine.ActionAdopt || d.Reason == engine.ReasonExists
+	becomesExclusive := s.Intent == engine.IntentCreate && takes
+	if live.own.marked() {
+		becomesExclusive = d.Action == engine.ActionUpdate && !live.own.exclusive && !live.own.unfinished
+	}
 	group, _ := s.Owners.OwnershipOf(&engine.Observation{Markers: live.GroupMarkers})
-	if !live.want.ExclusiveByDefault || !takes || live.own.marked() || group == engine.SameOwner {
+	if !live.want.ExclusiveByDefault || !becomesExclusive || group == engine.SameOwner {
 		return d
 	}
 	var deletions []string
 	for _, change := range d.Changes {
-		if change.Part != "" {
+		if change.Part != "" && change.Field != declaredRule {
 			deletions = append(deletions, change.From)
 		}
 	}

@@ -24,7 +24,7 @@ func (r *managed[M, S, L]) Update(ctx context.Context, req resource.UpdateReques
 	c := r.kind.codec(ctx, diags)
 	plan, state := c.split(ctx, req.Plan.Raw), c.split(ctx, req.State.Raw)
 	kept := loadPrivate(ctx, req.Private, diags)
-	request := r.updateRequest(ctx, c, plan, state, &kept)
+	request := r.updateRequest(ctx, c, c.split(ctx, req.Config.Raw), plan, state, &kept)
 	timeout, invalid := plan.Timeouts.Update(ctx, r.kind.timeout(plan, state))
 	diags.Append(invalid...)
 	if !r.usable(diags) {
@@ -70,12 +70,12 @@ func (r *managed[M, S, L]) warnOfResult(diags *diag.Diagnostics, words wording, 
 	}
 }
 
-func (r *managed[M, S, L]) updateRequest(ctx context.Context, c codec[M], plan, state *instance, kept *private) engine.Request[S] {
+func (r *managed[M, S, L]) updateRequest(ctx context.Context, c codec[M], config, plan, state *instance, kept *private) engine.Request[S] {
 	wanted, configured := maps.Clone(plan.own), kept.configured(state.own)
 	for _, name := range kept.Unedited {
 		wanted[name] = configured[name]
 	}
-	request := engine.Request[S]{Spec: r.spec(ctx, c, wanted), Policy: r.session.policy(&plan.lifecycle), Record: kept.record(&state.lifecycle)}
+	request := engine.Request[S]{Spec: r.configuredSpec(ctx, c, wanted, config), Policy: r.session.policy(&plan.lifecycle), Record: kept.record(&state.lifecycle)}
 	request.Ignored, request.Copied = kept.Ignored, kept.Copied
 	request.Applied = new(r.spec(ctx, c, configured))
 	return request

@@ -16,7 +16,7 @@ func (r *managed[M, S, L]) Create(ctx context.Context, req resource.CreateReques
 	c := r.kind.codec(ctx, diags)
 	plan := c.split(ctx, req.Plan.Raw)
 	request := engine.Request[S]{
-		Spec: r.createSpec(ctx, c, plan, c.split(ctx, req.Config.Raw)), Policy: r.session.policy(&plan.lifecycle),
+		Spec: r.configuredSpec(ctx, c, plan.own, c.split(ctx, req.Config.Raw)), Policy: r.session.policy(&plan.lifecycle),
 		Record: engine.Record{NextClaim: mark.NewClaim()},
 	}
 	if r.kind.Members != nil {

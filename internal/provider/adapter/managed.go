@@ -92,8 +92,8 @@ func (r *managed[M, S, L]) spec(ctx context.Context, c codec[M], own values) S {
 	return spec
 }
 
-func (r *managed[M, S, L]) createSpec(ctx context.Context, c codec[M], plan, config *instance) S {
-	spec := r.spec(ctx, c, plan.own)
+func (r *managed[M, S, L]) configuredSpec(ctx context.Context, c codec[M], own values, config *instance) S {
+	spec := r.spec(ctx, c, own)
 	if r.kind.AsConfigured == nil {
 		return spec
 	}

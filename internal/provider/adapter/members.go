@@ -262,7 +262,7 @@ func (p *planner[M, S, L]) planMembers(ctx context.Context, edited []string) {
 	if !p.findable() || !p.allKnown() || !mayOverwrite(p.session.policy(&p.plan.lifecycle)) {
 		return
 	}
-	request := p.updateRequest(ctx, p.codec, p.plan, p.state, &p.kept)
+	request := p.updateRequest(ctx, p.codec, p.config, p.plan, p.state, &p.kept)
 	if overwrites := p.memberOverwrites(ctx, engine.IntentKeep, request); len(overwrites) > 0 {
 		p.session.overwrites.Store(p.key(request.Spec.String()), overwrites)
 		p.plan.Overwrites = lines(diff.Describe(overwrites))

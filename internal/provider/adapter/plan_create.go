@@ -24,7 +24,7 @@ func (p *planner[M, S, L]) planCreate(ctx context.Context, replaced *instance) {
 		}
 		return
 	}
-	request := engine.Request[S]{Spec: p.createSpec(ctx, p.codec, p.plan, p.config), Policy: policy, Preview: engine.Preview{Replaces: replaced != nil}}
+	request := engine.Request[S]{Spec: p.configuredSpec(ctx, p.codec, p.plan.own, p.config), Policy: policy, Preview: engine.Preview{Replaces: replaced != nil}}
 	if p.diags.HasError() {
 		return
 	}

@@ -96,7 +96,7 @@ func (p *planner[M, S, L]) warnOfUpdate(ctx context.Context, edited bool) {
 	if !p.findable() {
 		return
 	}
-	result, words, ok := p.preview(ctx, engine.IntentKeep, p.updateRequest(ctx, p.codec, p.plan, p.state, &p.kept))
+	result, words, ok := p.preview(ctx, engine.IntentKeep, p.updateRequest(ctx, p.codec, p.config, p.plan, p.state, &p.kept))
 	if !ok {
 		return
 	}

@@ -53,7 +53,7 @@ type Resource[M any, S engine.Spec, L any] struct {
 	// outside Address may be null: after an import, and in place of one that is not known yet.
 	Spec func(ctx context.Context, model M) (S, diag.Diagnostics)
 
-	// AsConfigured, which is optional, adds to a create's spec what the plan does not say, such as that a value is a default.
+	// AsConfigured, which is optional, adds to the spec of a create or an update what the plan does not say, such as that a value is a default.
 	AsConfigured func(spec S, config M) S
 
 	// Model maps an observation to state. It keeps the prior spelling of whatever means the same, keeps

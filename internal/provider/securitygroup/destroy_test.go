@@ -50,17 +50,14 @@ func TestADestroyLeavesARuleThatItsPlanDidNotShow(t *testing.T) {
 	f.wantPorts(t, 24)
 }
 
-func TestARenamedSetIsWarnedOfAndMovedWritesNothing(t *testing.T) {
+func TestARenamedResourceIsRefusedAndMovedWritesNothing(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.OpenStack)
 	id, w := acctest.NeutronOf(t, env).CreateGroup("web"), acctest.NewWorkspace(t, env)
-	w.Init(acctest.ResourceBlock(rulesType, "before", lines(id, port(22))))
+	w.Init(acctest.ResourceBlock(rulesType, "before", lines(id, port(22)), exclusive))
 	w.Apply()
-	w.Write("main.tf", acctest.ResourceBlock(rulesType, "after", lines(id, port(22))))
-	plan := w.Must("plan")
-	if wantText(t, plan, "deleted and created again", "moved block"); strings.Contains(plan, "nothing else") {
-		t.Errorf("the plan promises too little harm:\n%s", plan)
-	}
+	w.Write("main.tf", acctest.ResourceBlock(rulesType, "after", lines(id, port(22)), exclusive))
+	wantText(t, w.Fails("plan"), "add a moved block")
 	env.ResetRequests()
 	w.Write("moved.tf", fmt.Sprintf("moved {\nfrom = %s.before\nto = %[1]s.after\n}", rulesType))
 	if w.Apply(); len(env.Writes()) > 0 {
@@ -73,7 +70,7 @@ func TestAnEntryOfRulesThatIsUnknownIsNamedInThePlan(t *testing.T) {
 	env := sandboxtest.New(t, sandboxtest.OpenStack)
 	id, w := acctest.NeutronOf(t, env).CreateGroup("web"), acctest.NewWorkspace(t, env)
 	w.Init(acctest.ResourceBlock("terraform_data", "rule", `input = { direction = "egress", protocol = "any", remote_ip_prefix = "10.0.0.0/8" }`),
-		acctest.ResourceBlock(rulesType, "web", `security_group_id = "`+id+`"`, "rules = { later = terraform_data.rule.output }"))
+		acctest.ResourceBlock(rulesType, "web", `security_group_id = "`+id+`"`, exclusive, "rules = { later = terraform_data.rule.output }"))
 	wantText(t, w.Apply(), `+ "later" = (known after apply)`)
 	w.WantEmptyPlan()
 }
@@ -89,17 +86,20 @@ data "reconcile_security_group" "this" {
   name       = %q
   depends_on = [terraform_data.first]
 }
-`, revision, name) + acctest.ResourceBlock(rulesType, "this", "security_group_id = data.reconcile_security_group.this.id", fmt.Sprintf("allow = { ssh = %q }", port(22)))
+`, revision, name) + acctest.ResourceBlock(rulesType, "this", exclusive, "security_group_id = data.reconcile_security_group.this.id", fmt.Sprintf("allow = { ssh = %q }", port(22)))
 	}
 	w.Init(config("web", 1))
 	w.Apply()
 	env.ResetRequests()
 	w.Write("main.tf", config("web", 2))
-	if wantText(t, w.Apply(), "may be replaced"); len(env.Writes()) > 0 {
+	if w.Apply(); len(env.Writes()) > 0 {
 		t.Errorf("the group is the same, and the apply wrote %v", env.Writes())
 	}
 
 	w.Write("main.tf", config("api", 3))
+	if wantText(t, w.Fails("apply", "-auto-approve"), "has to be replaced"); len(env.Writes()) > 0 {
+		t.Errorf("the plan showed an update, and the apply wrote %v", env.Writes())
+	}
 	w.Apply()
 	w.WantEmptyPlan()
 	wantRules(t, neutron.Group(api), "ingress IPv4 tcp 22 22 10.0.0.0/8")
@@ -149,8 +149,12 @@ func TestAGroupIsNotDeletedFromUnderAPausedSet(t *testing.T) {
 
 	w.Write("main.tf", group("db"), group("web"), set("db"))
 	w.Apply()
-	w.Write("main.tf", group("new"), group("web"), set("new", `if_exists = "adopt"`))
-	wantText(t, w.Apply(), "An adoption may overwrite what the plan cannot show")
+	w.Write("main.tf", group("db"), group("spare"), strings.Replace(spare, "paused = true", "", 1))
+	wantText(t, w.Fails("apply", "-auto-approve"), "while a resource still needs it", "in an earlier apply")
+	w.Write("web.tf", group("web"))
+	w.Apply()
+	w.Write("web.tf")
+	wantText(t, w.Apply(), "0 added, 0 changed, 1 destroyed")
 	w.WantEmptyPlan()
 }
 
@@ -159,9 +163,9 @@ func TestAnApplyDoesNotSayThatItDeletesARuleWhichItsPlanDidNotShow(t *testing.T)
 	env := sandboxtest.New(t, sandboxtest.OpenStack)
 	neutron, w := acctest.NeutronOf(t, env), acctest.NewWorkspace(t, env)
 	id := neutron.CreateGroup("web")
-	w.Init(acctest.ResourceBlock(rulesType, "web", lines(id, port(22))))
+	w.Init(acctest.ResourceBlock(rulesType, "web", lines(id, port(22)), exclusive))
 	w.Apply()
-	w.Write("main.tf", acctest.ResourceBlock(rulesType, "web", lines(id, port(23))))
+	w.Write("main.tf", acctest.ResourceBlock(rulesType, "web", lines(id, port(23)), exclusive))
 	w.Must("plan", "-out=saved")
 	neutron.AddRules(id, acctest.TCP(5432, ""))
 	if output := w.Must("apply", "saved"); strings.Contains(output, "will be deleted") {
@@ -176,16 +180,17 @@ func TestAMoveThatFailsLeavesNoDefaultRuleUnderIgnoreChanges(t *testing.T) {
 	neutron, w := acctest.NeutronOf(t, env), acctest.NewWorkspace(t, env)
 	web, api := neutron.CreateGroup("web"), neutron.CreateGroup("api")
 	config := func(id string) string {
-		return acctest.ResourceBlock("terraform_data", "group", fmt.Sprintf("input = %q", id)) + acctest.ResourceBlock(rulesType, "this",
+		return acctest.ResourceBlock("terraform_data", "group", fmt.Sprintf("input = %q", id)) + acctest.ResourceBlock(rulesType, "this", exclusive,
 			"security_group_id = terraform_data.group.output", fmt.Sprintf("allow = { ssh = %q }", port(22)), "lifecycle {\nignore_changes = [allow]\n}")
 	}
 	w.Init(config(web))
 	w.Apply()
 	w.Write("main.tf", config(api))
+	wantText(t, w.Fails("apply", "-auto-approve"), "has to be replaced")
 	remove := env.Intercept(proxy.On(http.MethodPost, "/security-group-rules", proxy.Status(http.StatusBadRequest)))
 	wantText(t, w.Fails("apply", "-auto-approve"), "injected fault")
 	remove()
-	wantText(t, w.Apply(), `"egress any to 0.0.0.0/0" = "kept" -> "deleted"`)
+	wantText(t, w.Apply(), `"egress any to 0.0.0.0/0" = "deleted"`)
 	wantRules(t, neutron.Group(api), "ingress IPv4 tcp 22 22 10.0.0.0/8")
 	w.WantEmptyPlan()
 }

@@ -34,6 +34,7 @@ func TestASetWithNoNameDeletesRulesOfAnothersGroupOnlyWhenTold(t *testing.T) {
 
 	f.Apply(config, "exclusive = false").OK(t)
 	wantRules(t, f.neutron.Group(f.id), "egress IPv4", "egress IPv6", "ingress IPv4 tcp 443 443 10.0.0.0/8")
+	wantText(t, f.Direct.Plan(config).Errors, "a group that is not its owner's", "egress any to 0.0.0.0/0")
 	f.Destroy().OK(t)
 	f.Apply(config, exclusive).OK(t)
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 443 443 10.0.0.0/8")

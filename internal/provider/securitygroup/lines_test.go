@@ -127,9 +127,9 @@ func TestASavedPlanShowsEveryRuleThatItDeletes(t *testing.T) {
 	set := func(name string, more ...string) string {
 		return acctest.ResourceBlock(rulesType, name, append(more, lines(ids[name], port(22)))...)
 	}
-	late := strings.Replace(set("fresh"), "allow = {", "allow = {\nout = \"egress any to ${terraform_data.late.output}\"", 1)
+	late := strings.Replace(set("fresh", exclusive), "allow = {", "allow = {\nout = \"egress any to ${terraform_data.late.output}\"", 1)
 	config := func(sets ...string) []string {
-		return append(sets, set("adopted", `if_exists = "adopt"`), set("imported"), `resource "terraform_data" "late" { input = "::/0" }`)
+		return append(sets, set("adopted", exclusive, `if_exists = "adopt"`), set("imported"), `resource "terraform_data" "late" { input = "::/0" }`)
 	}
 	w.Init(config(late, set("shared", "exclusive = false"))...)
 	w.Write("import.tf", fmt.Sprintf("import {\nto = %s.imported\nid = %q\n}", rulesType, ids["imported"]))
@@ -138,7 +138,7 @@ func TestASavedPlanShowsEveryRuleThatItDeletes(t *testing.T) {
 	wantRules(t, neutron.Group(ids["fresh"]), "egress IPv6", "ingress IPv4 tcp 22 22 10.0.0.0/8")
 	w.Must("plan", "-refresh-only", "-detailed-exitcode")
 
-	w.Write("main.tf", config(late, set("shared"))...)
+	w.Write("main.tf", config(late, set("shared", exclusive))...)
 	wantText(t, show(w), `"`+port(5434)+`" = "kept" -> "deleted"`, `"egress any to ::/0" = "kept" -> "deleted"`)
 	neutron.AddRules(ids["shared"], acctest.TCP(9999, "10.0.0.0/8"))
 	w.Must("apply", "saved")
@@ -157,7 +157,7 @@ func TestAPlanHasOneLineForEachChangedLineAndTheDataSourceGivesThemBack(t *testi
 	env := sandboxtest.New(t, sandboxtest.OpenStack)
 	id, w := acctest.NeutronOf(t, env).CreateGroup("web"), acctest.NewWorkspace(t, env)
 	config := func(office string) string {
-		return acctest.ResourceBlock(rulesType, "web", fmt.Sprintf(`security_group_id = %q
+		return acctest.ResourceBlock(rulesType, "web", exclusive, fmt.Sprintf(`security_group_id = %q
 allow = {
   admin = "ingress tcp 22,6443 from 192.0.2.0/24,%s"
   peers = "ingress ipv6 any from self # the others"

@@ -42,7 +42,7 @@ func TestAnExclusiveSetThatAdoptsLeavesTheRulesOfSetsWhoseTagsWentToo(t *testing
 	t.Parallel()
 	f := newFixture(t)
 	platform, b := f.platform(), f.team("b")
-	platform.arguments = `if_exists = "adopt"`
+	platform.arguments += "\n" + `if_exists = "adopt"`
 	platform.apply(t, 22)
 	b.apply(t, 443)
 	f.replaceTags()

@@ -88,8 +88,8 @@ variable "rules" {
 }
 data "reconcile_security_group" "source" { name = "source" }
 output "ssh" { value = data.reconcile_security_group.source.rules["ingress_tcp_22_from_10_0_0_0_8"].port_range_max == 22 }`,
-		acctest.ResourceBlock(rulesType, "copied", fmt.Sprintf("security_group_id = %q\nrules = data.reconcile_security_group.source.rules", copied)),
-		acctest.ResourceBlock(rulesType, "typed", fmt.Sprintf("security_group_id = %q\nrules = { for key, rule in var.rules : key => rule }", typed)))
+		acctest.ResourceBlock(rulesType, "copied", exclusive, fmt.Sprintf("security_group_id = %q\nrules = data.reconcile_security_group.source.rules", copied)),
+		acctest.ResourceBlock(rulesType, "typed", exclusive, fmt.Sprintf("security_group_id = %q\nrules = { for key, rule in var.rules : key => rule }", typed)))
 	wantText(t, w.Apply(), "ssh = true")
 	wantRules(t, neutron.Group(copied), neutron.Group(source).RuleLines()...)
 	wantRules(t, neutron.Group(typed), "egress IPv4", "ingress IPv4 tcp 443 443 10.0.0.0/8")
@@ -110,7 +110,7 @@ func TestARespellingBesideAValueThatTurnsOutAsItWasWritesNothing(t *testing.T) {
 	config := func(revision int, remote string) []string {
 		return []string{
 			acctest.ResourceBlock("terraform_data", "port", fmt.Sprintf("input = 22\ntriggers_replace = %d", revision)),
-			acctest.ResourceBlock(rulesType, "web", ruleSet(id, `out = { direction = "egress", remote_ip_prefix = `+remote+" }",
+			acctest.ResourceBlock(rulesType, "web", exclusive, ruleSet(id, `out = { direction = "egress", remote_ip_prefix = `+remote+" }",
 				`ssh = { direction = "ingress", protocol = "tcp", port_range_min = terraform_data.port.output }`)),
 		}
 	}
@@ -132,7 +132,7 @@ func TestARuleThatNoConfigurationCouldGiveDoesNotFailAPlanThatIgnoresIt(t *testi
 	env := sandboxtest.New(t, sandboxtest.OpenStack)
 	neutron, w := acctest.NeutronOf(t, env), acctest.NewWorkspace(t, env)
 	id := neutron.CreateGroup("web")
-	w.Init(acctest.ResourceBlock(rulesType, "web", ruleSet(id, tcp("ssh", 22)), "lifecycle { ignore_changes = [rules] }"))
+	w.Init(acctest.ResourceBlock(rulesType, "web", exclusive, ruleSet(id, tcp("ssh", 22)), "lifecycle { ignore_changes = [rules] }"))
 	w.Apply()
 	neutron.AddRules(id, acctest.Rule{Direction: "ingress", Protocol: "udp", Prefix: "10.0.0.0/8"})
 	env.Intercept(proxy.After(func(_ *proxy.Request, reply *proxy.Response) {

@@ -163,19 +163,17 @@ func TestImportedRulesAreAdoptedUnderOtherNamesWithNoWrite(t *testing.T) {
 		t.Errorf("the adoption wrote %v", writes)
 	}
 
-	exclusive := ruleSet(f.id, tcp("ssh", 22))
-	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "will be deleted", "ingress tcp 8080 from 0.0.0.0/0")
+	alone := ruleSet(f.id, tcp("ssh", 22))
+	wantText(t, f.Apply(alone).Did(t, acctest.Update).Warnings, "will be deleted", "ingress tcp 8080 from 0.0.0.0/0")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8")
 
 	f.neutron.AddRules(f.id, acctest.TCP(23, ""))
-	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "ingress tcp 23 from 0.0.0.0/0")
+	wantText(t, f.Apply(alone).Did(t, acctest.Update).Warnings, "ingress tcp 23 from 0.0.0.0/0")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8")
 
 	// The attributes show this rule as removed, and it stays open.
 	f.neutron.AddRules(f.id, acctest.TCP(24, ""))
-	if warnings := f.Plan(append(shared, `name = "web"`)...).Did(t, acctest.Replace).Warnings; strings.Contains(warnings, "only leave") {
-		t.Errorf("a replacement deletes the rule, and its plan says:\n%s", warnings)
-	}
+	wantText(t, f.Plan(append(shared, named("web"))...).Did(t, acctest.Update).Warnings, "Rules only leave the state")
 	wantText(t, f.Apply(shared...).Did(t, acctest.Update).Warnings, "Rules only leave the state", "ingress_tcp_24_from_anywhere")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8", "ingress IPv4 tcp 24 24")
 }

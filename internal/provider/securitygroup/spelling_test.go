@@ -79,7 +79,7 @@ func TestAnyChangeOfSpellingOrMeaningPlansAndAppliesCleanly(t *testing.T) {
 		}
 	}
 	config := func(rules []string) string {
-		return acctest.ResourceBlock(rulesType, "web", ruleSet(id, rules...))
+		return acctest.ResourceBlock(rulesType, "web", ruleSet(id, rules...), exclusive)
 	}
 
 	w.Init(config(before))
