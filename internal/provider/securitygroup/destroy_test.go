@@ -129,8 +129,8 @@ func TestAGroupIsNotDeletedFromUnderAPausedSet(t *testing.T) {
 
 	env.ResetRequests()
 	const refusal = "A paused object would be deleted with another"
-	for _, replaced := range []string{"db", "web"} {
-		wantText(t, w.Fails("apply", "-auto-approve", "-replace="+groupType+"."+replaced), refusal)
+	for replaced, says := range map[string]string{"db": "cannot be replaced while it is paused", "web": refusal} {
+		wantText(t, w.Fails("apply", "-auto-approve", "-replace="+groupType+"."+replaced), says)
 	}
 	w.Write("main.tf", group("new"), group("web"), set("new", "paused = true"))
 	wantText(t, w.Fails("apply", "-auto-approve"), refusal, "paused = false")
