@@ -238,9 +238,9 @@ func BenchmarkEmptyPlan(b *testing.B) {
 				held[i] = fmt.Sprintf(`{"id":"%d","direction":"ingress","ethertype":"IPv4","protocol":"tcp",`+
 					`"port_range_min":%[1]d,"port_range_max":%[1]d,"remote_ip_prefix":"10.0.0.0/8"}`, i+1)
 			}
-			f.env.Intercept(func(*proxy.Request, proxy.Next) *proxy.Response {
+			f.env.Intercept(proxy.On(http.MethodGet, "/security-groups", func(*proxy.Request, proxy.Next) *proxy.Response {
 				return proxy.JSON(http.StatusOK, fmt.Sprintf(`{"security_groups":[{"id":%q,"security_group_rules":[%s]}]}`, f.id, strings.Join(held, ",")))
-			})
+			}))
 			config := []string{ruleSet(f.id, manyRules(count)...), `if_exists = "use"`}
 			f.Apply(config...).OK(b)
 			for _, protocol := range []string{"tcp", "6"} {
