@@ -171,7 +171,8 @@ func TestGeneratedConfigurationOnlyAdopts(t *testing.T) {
 		t.Errorf("%d sets are shared, want 1:\n%s", count, generated)
 	}
 	for _, write := range env.Writes() {
-		if !strings.Contains(write.Path, "/tags/reconcile_") && !strings.HasSuffix(write.Path, imports[addressesType][0]) {
+		marks := strings.Contains(write.Path, "/tags/reconcile_") || strings.HasSuffix(write.Path, imports[addressesType][0])
+		if !marks && string(write.Body) != readFromPrimary {
 			t.Errorf("the adoption wrote %s, from:\n%s", write, generated)
 		}
 	}

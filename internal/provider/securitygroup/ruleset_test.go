@@ -52,6 +52,9 @@ func fixtureIn(t testing.TB, env *sandboxtest.Env) fixture {
 
 const exclusive = "exclusive = true"
 
+// readFromPrimary is the body of an update that changes nothing.
+const readFromPrimary = `{"security_group":{}}`
+
 var saysHowItShares = regexp.MustCompile(`(?m)^(exclusive|name) =`)
 
 // Plan makes a set exclusive unless it says otherwise, since the default is refused in a group that is nobody's.
@@ -208,9 +211,7 @@ func TestFiveHundredRulesTakeFewRequests(t *testing.T) {
 	rules[0] = tcp("r0", 60000)
 	f.Apply(ruleSet(id, rules...)).Did(t, acctest.Update)
 	writes := f.env.Writes()
-	// The first and the last are empty updates, which read the group from the primary.
-	const read = `{"security_group":{}}`
-	if len(writes) != 4 || string(writes[0].Body) != read || string(writes[3].Body) != read ||
+	if len(writes) != 4 || string(writes[0].Body) != readFromPrimary || string(writes[3].Body) != readFromPrimary ||
 		strings.Count(string(writes[1].Body), "direction") != 1 || writes[2].Method != http.MethodDelete {
 		t.Errorf("changing one rule wrote %v", writes)
 	}
