@@ -170,6 +170,9 @@ func (d Groups) Create(ctx context.Context, want GroupSpec, marker mark.Marker) 
 // Update implements [engine.Driver].
 func (d Groups) Update(ctx context.Context, write engine.Write[GroupSpec, Group]) (engine.Reply[Group], error) {
 	var reply engine.Reply[Group]
+	if err := d.checkNameFree(ctx, write.Spec.Name, write.Object); err != nil {
+		return reply, err
+	}
 	object, marker := write.Object, write.Marker.String()
 	tags, revision := object.Live.wire.Tags, object.Live.wire.Revision
 	script := newTagScript(tags)
@@ -203,12 +206,16 @@ func (d Groups) Update(ctx context.Context, write engine.Write[GroupSpec, Group]
 	}
 	if edit := editFor(write.Spec, object); edit != (groupEdit{}) {
 		edited, err := d.edit(ctx, object.ID, edit, revision)
+		if openstack.HasType(err, groupInUse) {
+			err = fmt.Errorf("stateful cannot change while the group is on %s", strings.TrimSpace(d.describePorts(ctx, object.ID)))
+		}
 		if err != nil {
 			return reply, err
 		}
 		reply.Object = observeGroup(edited)
 	}
 	script.removeKey(groupMark, isNot(marker))
+	script.removeKey(deletingMark, always)
 	script.remove(removed...)
 	script.add(added...)
 	if writes := script.take(); len(writes) > 0 {
@@ -244,17 +251,6 @@ func editFor(want GroupSpec, object *engine.Object[Group]) groupEdit {
 	return edit
 }
 
-func (d Groups) edit(ctx context.Context, id string, edit groupEdit, revision *int) (wireGroup, error) {
-	var edited wireGroup
-	err := d.connection.Do(ctx, openstack.Request{
-		Method: http.MethodPut, Path: []string{groupsPath, id}, Member: groupMember, Body: edit, Into: &edited, Revision: revision,
-	})
-	if openstack.HasType(err, groupInUse) {
-		err = fmt.Errorf("stateful cannot change while the group is on %s", strings.TrimSpace(d.describePorts(ctx, id)))
-	}
-	return edited, conflictIfGone(err)
-}
-
 // Release implements [engine.Driver].
 func (d Groups) Release(ctx context.Context, object *engine.Object[Group], marker string) (engine.Reply[Group], error) {
 	wire := object.Live.wire
@@ -264,6 +260,7 @@ func (d Groups) Release(ctx context.Context, object *engine.Object[Group], marke
 		}
 	}
 	script := newTagScript(wire.Tags)
+	script.removeKey(deletingMark, always)
 	script.removeKey(groupMark, is(marker))
 	return engine.Reply[Group]{}, d.writeTags(ctx, object.ID, script.take())
 }

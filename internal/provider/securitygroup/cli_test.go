@@ -26,14 +26,14 @@ func TestValidatePointsAtTheFieldThatIsWrong(t *testing.T) {
 	w.Init(acctest.ResourceBlock(rulesType, "web", ruleSet("web",
 		`zero = { direction = "ingress", protocol = "tcp", port_range_min = 0 }`,
 		`bits = { direction = "ingress", remote_ip_prefix = "10.1.2.3/8" }`,
-		`none = { protocol = "tcp" }`, `gone = null`)))
+		`none = { protocol = "tcp" }`, `gone = null`, tcp("deny", 22, `action = "deny"`))))
 	output := w.Fails("validate")
 	// OpenTofu shows the resource's first line for any path within a map.
 	if !sandboxtest.IsOpenTofu() {
 		wantText(t, output, `4: zero = {`)
 	}
 	wantText(t, output, `rules["zero"].port_range_min: 0 is not a port`, "opens the whole of 10.0.0.0/8", "give the UUID",
-		`rules["none"].direction: every rule needs one`, `rules["gone"] is null`)
+		`rules["none"].direction: every rule needs one`, `rules["gone"] is null`, `rules["deny"].action: a rule has no such key`)
 }
 
 func TestTheExamplesMakeTheRulesThatTheyShow(t *testing.T) {
@@ -44,7 +44,6 @@ func TestTheExamplesMakeTheRulesThatTheyShow(t *testing.T) {
 	w.Write("rules.csv", example(t, "functions/parse_rules_csv/rules.csv"))
 	w.Write("function.tf", example(t, "functions/parse_rules_csv/function.tf"))
 	w.Write("main.tf", of("resource.tf"), of("objects/main.tf"), of("kubernetes/main.tf"), example(t, "resources/reconcile_address_group/resource.tf"))
-	w.Env = append(w.Env, "RECONCILE_STRICT=true")
 	w.Must("init")
 	if output := w.Apply(); strings.Contains(output, "Warning") {
 		t.Errorf("the examples draw a warning:\n%s", output)
@@ -55,8 +54,7 @@ func TestTheExamplesMakeTheRulesThatTheyShow(t *testing.T) {
 	wantRules(t, named("database"), "egress IPv6 udp 53 53 2001:db8::53/128", "ingress IPv4 tcp 5432 5432 10.1.0.0/16",
 		"ingress IPv4 tcp 9100 9100 10.2.0.7/32", "ingress IPv4 tcp 9187 9187 10.2.0.7/32")
 	wantRules(t, named("cache"), "egress IPv4 10.0.0.0/8", "ingress IPv4 tcp 6379 6379 10.1.0.0/16")
-	offices := neutron.AddressGroupsNamed("offices")[0].ID
-	wantRules(t, named("bastion"), "ingress IPv4 tcp 22 22 "+offices, "ingress IPv6 tcp 22 22 "+offices)
+	wantRules(t, named("bastion"), "ingress IPv4 tcp 22 22 192.0.2.0/24", "ingress IPv4 tcp 22 22 198.51.100.7/32", "ingress IPv6 tcp 22 22 2001:db8:1::/48")
 	wantText(t, strings.Join(named("k8s-workers").RuleLines(), ";"), "tcp 10250 10250 "+named("k8s-control-plane").ID, "tcp 30000 32767 "+named("k8s-balancer").ID)
 
 	// Another team's state shares the group.
@@ -68,7 +66,7 @@ func TestTheExamplesMakeTheRulesThatTheyShow(t *testing.T) {
 	w.Write("rules.csv", "\ufeffDatabase rules\r\n"+strings.NewReplacer("\n", "\r\n", "name,", "Name ,", ",tcp,", ", TCP ,").Replace(w.Read("rules.csv"))+",,,,,\r\n")
 	w.WantEmptyPlan()
 	w.Write("rules.csv", strings.Replace(w.Read("rules.csv"), "10.1.0.0/16", "", 1))
-	wantText(t, w.Fails("plan"), "line 3: the remote is blank")
+	wantText(t, w.Fails("plan"), `line 3, column "remote": a blank cell gives no remote`)
 
 	w.Write("rules.csv", example(t, "functions/parse_rules_csv/rules.csv"))
 	wantText(t, w.Fails("destroy", "-auto-approve"), `the rule set "monitoring" of group web is owned by "monitoring"`)
@@ -166,7 +164,6 @@ func TestGeneratedConfigurationOnlyAdopts(t *testing.T) {
 		}
 		wantText(t, w.Must("query", "-generate-config-out=generated.tf"), `the rule set "monitoring" of group web`, "the rule set of group default")
 	}
-	w.Env = append(w.Env, "RECONCILE_STRICT=true")
 	wantText(t, w.Apply(), "8 imported, 0 added, 8 changed, 0 destroyed")
 	w.WantEmptyPlan()
 	generated := w.Read("generated.tf")
@@ -174,7 +171,8 @@ func TestGeneratedConfigurationOnlyAdopts(t *testing.T) {
 		t.Errorf("%d sets are shared, want 1:\n%s", count, generated)
 	}
 	for _, write := range env.Writes() {
-		if !strings.Contains(write.Path, "/tags/reconcile_") && !strings.HasSuffix(write.Path, imports[addressesType][0]) {
+		marks := strings.Contains(write.Path, "/tags/reconcile_") || strings.HasSuffix(write.Path, imports[addressesType][0])
+		if !marks && string(write.Body) != readFromPrimary {
 			t.Errorf("the adoption wrote %s, from:\n%s", write, generated)
 		}
 	}

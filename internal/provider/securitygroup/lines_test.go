@@ -22,9 +22,9 @@ func lines(groupID string, texts ...string) string {
 
 func port(number int) string { return fmt.Sprintf("ingress tcp %d from 10.0.0.0/8", number) }
 
-func named(name string) string { return fmt.Sprintf("name = %q\nexclusive = false", name) }
+func named(name string) string { return fmt.Sprintf("name = %q", name) }
 
-const strict = "strict = true"
+const lenient = "strict = false"
 
 func TestValidateNamesTheKeyOfABadLine(t *testing.T) {
 	t.Parallel()
@@ -92,30 +92,16 @@ func TestICMPZeroZeroIsExplainedBeforeItReplacesAllOfICMP(t *testing.T) {
 	}
 }
 
-func TestStrictRefusesARuleThatAnUnsetFieldOpens(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	f.Settings = acctest.SettingsFor(f.env, acctest.Owner, strict)
-	for rule, want := range map[string]string{
-		`{ direction = "egress", protocol = "tcp", port_range_min = 53 }`:                          "every address",
-		`{ direction = "ingress", protocol = "tcp", port_range_min = 22, remote_ip_prefix = " " }`: "every address",
-		`{ direction = "egress", protocol = "udp", remote_ip_prefix = "10.0.0.0/8" }`:              "every port",
-	} {
-		wantText(t, f.Apply(ruleSet(f.id, "r = "+rule)).Errors, "Rules are open because a field is unset", "r: "+want)
-	}
-	f.Apply(ruleSet(f.id, `r = { direction = "egress", protocol = "any", remote_ip_prefix = "0.0.0.0/0" }`)).OK(t)
-}
-
 func TestAValueThatTurnsOutBadFailsTheApplyBeforeAnyWrite(t *testing.T) {
 	t.Parallel()
 	env := sandboxtest.New(t, sandboxtest.OpenStack)
 	id, w := acctest.NeutronOf(t, env).CreateGroup("web"), acctest.NewWorkspace(t, env)
-	w.Init(`provider "reconcile" { strict = true }`, `resource "terraform_data" "late" { input = "" }`,
+	w.Init(`resource "terraform_data" "late" { input = "" }`,
 		acctest.ResourceBlock(rulesType, "lines", lines(id, port(80)+" #"), named("lines")),
 		acctest.ResourceBlock(rulesType, "objects", named("objects"),
 			ruleSet(id, `ssh = { direction = "ingress", protocol = "tcp", port_range_min = 22, remote_ip_prefix = terraform_data.late.output }`)))
 	w.Write("main.tf", strings.Replace(w.Read("main.tf"), `= "`+port(80)+` #"`, `= "ingress tcp 80 from ${terraform_data.late.output}"`, 1))
-	wantText(t, w.Fails("apply", "-auto-approve"), "expected a remote", "ssh: every address")
+	wantText(t, w.Fails("apply", "-auto-approve"), "expected a remote", `rules["ssh"].remote_ip_prefix: it is blank`)
 	if writes := env.Writes(); len(writes) > 0 {
 		t.Errorf("it wrote %v", writes)
 	}
@@ -141,9 +127,9 @@ func TestASavedPlanShowsEveryRuleThatItDeletes(t *testing.T) {
 	set := func(name string, more ...string) string {
 		return acctest.ResourceBlock(rulesType, name, append(more, lines(ids[name], port(22)))...)
 	}
-	late := strings.Replace(set("fresh"), "allow = {", "allow = {\nout = \"egress any to ${terraform_data.late.output}\"", 1)
+	late := strings.Replace(set("fresh", exclusive), "allow = {", "allow = {\nout = \"egress any to ${terraform_data.late.output}\"", 1)
 	config := func(sets ...string) []string {
-		return append(sets, set("adopted", `if_exists = "adopt"`), set("imported"), `resource "terraform_data" "late" { input = "::/0" }`)
+		return append(sets, set("adopted", exclusive, `if_exists = "adopt"`), set("imported"), `resource "terraform_data" "late" { input = "::/0" }`)
 	}
 	w.Init(config(late, set("shared", "exclusive = false"))...)
 	w.Write("import.tf", fmt.Sprintf("import {\nto = %s.imported\nid = %q\n}", rulesType, ids["imported"]))
@@ -152,7 +138,7 @@ func TestASavedPlanShowsEveryRuleThatItDeletes(t *testing.T) {
 	wantRules(t, neutron.Group(ids["fresh"]), "egress IPv6", "ingress IPv4 tcp 22 22 10.0.0.0/8")
 	w.Must("plan", "-refresh-only", "-detailed-exitcode")
 
-	w.Write("main.tf", config(late, set("shared"))...)
+	w.Write("main.tf", config(late, set("shared", exclusive))...)
 	wantText(t, show(w), `"`+port(5434)+`" = "kept" -> "deleted"`, `"egress any to ::/0" = "kept" -> "deleted"`)
 	neutron.AddRules(ids["shared"], acctest.TCP(9999, "10.0.0.0/8"))
 	w.Must("apply", "saved")
@@ -171,7 +157,7 @@ func TestAPlanHasOneLineForEachChangedLineAndTheDataSourceGivesThemBack(t *testi
 	env := sandboxtest.New(t, sandboxtest.OpenStack)
 	id, w := acctest.NeutronOf(t, env).CreateGroup("web"), acctest.NewWorkspace(t, env)
 	config := func(office string) string {
-		return acctest.ResourceBlock(rulesType, "web", fmt.Sprintf(`security_group_id = %q
+		return acctest.ResourceBlock(rulesType, "web", exclusive, fmt.Sprintf(`security_group_id = %q
 allow = {
   admin = "ingress tcp 22,6443 from 192.0.2.0/24,%s"
   peers = "ingress ipv6 any from self # the others"

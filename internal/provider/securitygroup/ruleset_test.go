@@ -50,6 +50,25 @@ func fixtureIn(t testing.TB, env *sandboxtest.Env) fixture {
 	return fixture{acctest.NewDirect(t, acctest.SettingsFor(env, acctest.Owner), rulesType), env, neutron, neutron.CreateGroup("web"), t}
 }
 
+const exclusive = "exclusive = true"
+
+// readFromPrimary is the body of an update that changes nothing.
+const readFromPrimary = `{"security_group":{}}`
+
+var saysHowItShares = regexp.MustCompile(`(?m)^(exclusive|name) =`)
+
+// Plan makes a set exclusive unless it says otherwise, since the default is refused in a group that is nobody's.
+func (f fixture) Plan(lines ...string) acctest.Plan {
+	if !slices.ContainsFunc(lines, saysHowItShares.MatchString) {
+		lines = append(slices.Clone(lines), exclusive)
+	}
+	return f.Direct.Plan(lines...)
+}
+
+func (f fixture) Apply(lines ...string) acctest.Outcome {
+	return f.ApplyPlan(f.t.Context(), f.Plan(lines...))
+}
+
 func (f fixture) ruleWrites() []proxy.Entry {
 	return slices.DeleteFunc(f.env.Writes(), func(e proxy.Entry) bool { return !strings.Contains(e.Path, "security-group-rules") })
 }
@@ -71,25 +90,29 @@ func wantRules(t *testing.T, group acctest.Group, want ...string) {
 	}
 }
 
-func TestOneWarningNamesTheNewRulesThatAnUnsetFieldOpens(t *testing.T) {
+func TestAnUnsetRemoteIsEveryAddress(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t)
-	rules := []string{
-		`addresses = { direction = "ingress", protocol = "tcp", port_range_min = 22 }`,
-		`both = { direction = "ingress" }`,
-		`ports = { direction = "ingress", protocol = "udp", remote_ip_prefix = "10.0.0.0/8" }`,
-		`meant = { direction = "ingress", protocol = "any", remote_ip_prefix = "::/0" }`,
-		`out = { direction = "egress" }`,
-		`misspelt = { direction = "ingress", remote_ip_prefix = "192.0.2.0/24" }`,
-	}
-	warnings := f.Plan(ruleSet(f.id, rules...)).Warnings
-	wantText(t, warnings, "these: - addresses: every address - both: every address and every protocol - misspelt: every protocol - out: every address and every protocol - ports: every port If they")
-	if n := strings.Count(warnings, "New rules are open"); n != 1 {
-		t.Errorf("there are %d warnings", n)
-	}
-	f.Apply(ruleSet(f.id, rules...)).OK(t)
-	if warnings := f.Plan(ruleSet(f.id, append(rules, tcp("web", 80))...)).Did(t, acctest.Update).Warnings; warnings != "" {
-		t.Errorf("rules that exist are warned of again:\n%s", warnings)
+	for _, settings := range []string{lenient, ""} {
+		f := newFixture(t)
+		f.Settings = acctest.SettingsFor(f.env, acctest.Owner, settings)
+		config := func(v4, v6 string) string {
+			return ruleSet(f.id, `out = { direction = "egress" }`, `out6 = { direction = "egress", ethertype = "IPv6" }`,
+				`v4 = { direction = "ingress", protocol = "tcp", port_range_min = 22, `+v4+" }", `v6 = { direction = "ingress", protocol = "udp", `+v6+" }")
+		}
+		unset, written := config("", `ethertype = "IPv6"`), config(`remote_ip_prefix = "0.0.0.0/0"`, `remote_ip_prefix = "::/0"`)
+		if warnings := f.Apply(unset).OK(t).Warnings; warnings != "" {
+			t.Errorf("with %s it warns:\n%s", settings, warnings)
+		}
+		wantRules(t, f.neutron.Group(f.id), "egress IPv4", "egress IPv6", "ingress IPv4 tcp 22 22 0.0.0.0/0", "ingress IPv6 udp ::/0")
+		f.Plan(written).Did(t, acctest.NoOp)
+
+		f.env.ResetRequests()
+		edited := strings.Replace(written, "rules = {", "rules = {\n"+tcp("web", 80), 1)
+		f.Apply(edited).Did(t, acctest.Update)
+		if writes := f.env.Writes(); len(writes) != 1 || strings.Count(string(writes[0].Body), "direction") != 1 {
+			t.Errorf("one new rule beside a respelling wrote %v", writes)
+		}
+		f.Plan(strings.Replace(unset, "rules = {", "rules = {\n"+tcp("web", 80), 1)).Did(t, acctest.NoOp)
 	}
 }
 
@@ -143,19 +166,17 @@ func TestImportedRulesAreAdoptedUnderOtherNamesWithNoWrite(t *testing.T) {
 		t.Errorf("the adoption wrote %v", writes)
 	}
 
-	exclusive := ruleSet(f.id, tcp("ssh", 22))
-	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "will be deleted", "ingress tcp 8080 from 0.0.0.0/0")
+	alone := ruleSet(f.id, tcp("ssh", 22))
+	wantText(t, f.Apply(alone).Did(t, acctest.Update).Warnings, "will be deleted", "ingress tcp 8080 from 0.0.0.0/0")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8")
 
 	f.neutron.AddRules(f.id, acctest.TCP(23, ""))
-	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "ingress tcp 23 from 0.0.0.0/0")
+	wantText(t, f.Apply(alone).Did(t, acctest.Update).Warnings, "ingress tcp 23 from 0.0.0.0/0")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8")
 
 	// The attributes show this rule as removed, and it stays open.
 	f.neutron.AddRules(f.id, acctest.TCP(24, ""))
-	if warnings := f.Plan(append(shared, `name = "web"`)...).Did(t, acctest.Replace).Warnings; strings.Contains(warnings, "only leave") {
-		t.Errorf("a replacement deletes the rule, and its plan says:\n%s", warnings)
-	}
+	wantText(t, f.Plan(append(shared, named("web"))...).Did(t, acctest.Update).Warnings, "Rules only leave the state")
 	wantText(t, f.Apply(shared...).Did(t, acctest.Update).Warnings, "Rules only leave the state", "ingress_tcp_24_from_anywhere")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8", "ingress IPv4 tcp 24 24")
 }
@@ -190,7 +211,8 @@ func TestFiveHundredRulesTakeFewRequests(t *testing.T) {
 	rules[0] = tcp("r0", 60000)
 	f.Apply(ruleSet(id, rules...)).Did(t, acctest.Update)
 	writes := f.env.Writes()
-	if len(writes) != 2 || strings.Count(string(writes[0].Body), "direction") != 1 || writes[1].Method != http.MethodDelete {
+	if len(writes) != 4 || string(writes[0].Body) != readFromPrimary || string(writes[3].Body) != readFromPrimary ||
+		strings.Count(string(writes[1].Body), "direction") != 1 || writes[2].Method != http.MethodDelete {
 		t.Errorf("changing one rule wrote %v", writes)
 	}
 	if lines := f.neutron.Group(id).RuleLines(); len(lines) != 500 || !slices.Contains(lines, "ingress IPv4 tcp 60000 60000 10.0.0.0/8") {
@@ -217,14 +239,19 @@ func BenchmarkEmptyPlan(b *testing.B) {
 				held[i] = fmt.Sprintf(`{"id":"%d","direction":"ingress","ethertype":"IPv4","protocol":"tcp",`+
 					`"port_range_min":%[1]d,"port_range_max":%[1]d,"remote_ip_prefix":"10.0.0.0/8"}`, i+1)
 			}
-			f.env.Intercept(func(*proxy.Request, proxy.Next) *proxy.Response {
+			f.env.Intercept(proxy.On(http.MethodGet, "/security-groups", func(*proxy.Request, proxy.Next) *proxy.Response {
 				return proxy.JSON(http.StatusOK, fmt.Sprintf(`{"security_groups":[{"id":%q,"security_group_rules":[%s]}]}`, f.id, strings.Join(held, ",")))
-			})
+			}))
 			config := []string{ruleSet(f.id, manyRules(count)...), `if_exists = "use"`}
 			f.Apply(config...).OK(b)
-			b.ReportAllocs()
-			for b.Loop() {
-				f.Plan(config...).Did(b, acctest.NoOp)
+			for _, protocol := range []string{"tcp", "6"} {
+				b.Run(protocol, func(b *testing.B) {
+					spelt := strings.ReplaceAll(config[0], `"tcp"`, `"`+protocol+`"`)
+					b.ReportAllocs()
+					for b.Loop() {
+						f.Plan(spelt, config[1]).Did(b, acctest.NoOp)
+					}
+				})
 			}
 		})
 	}
