@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/apiserver"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 	"terraform-provider-reconcile/internal/testing/sandbox/standin"
@@ -30,6 +31,7 @@ func TestAResolverInOVNsNamespaceIsWarnedOf(t *testing.T) {
 	const ovn, rest = `namespace = "openshift-ovn-kubernetes"`, "name = \"www\"\ndns_name = \"www.example.com\""
 	mentions(t, resource.Plan(ovn, rest).Did(t, acctest.Create).Warnings, "OVN-Kubernetes will delete")
 	resource.Apply(fmt.Sprintf("namespace = %q", env.Kubernetes.NewNamespace(t)), rest).OK(t)
+	must(t, apiserver.Admin{Interface: env.Kubernetes.Client}.AddNamespace(t.Context(), "openshift-ovn-kubernetes"))
 	mentions(t, resource.Plan(ovn, rest).Did(t, acctest.Replace).Warnings, "OVN-Kubernetes will delete")
 }
 
