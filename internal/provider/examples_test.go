@@ -90,8 +90,6 @@ func TestEveryAttributeIsDescribed(t *testing.T) {
 func TestEveryResourceIsASubject(t *testing.T) {
 	t.Parallel()
 	resources := providerSchemas(t).ResourceSchemas
-	// Its lifecycle applies to each of many objects, so the dns package has its scenarios and sweeps.
-	delete(resources, "reconcile_private_dns_records")
 	for _, subject := range subjects {
 		delete(resources, "reconcile_"+subject.name)
 	}

@@ -18,8 +18,8 @@ const zoneFileType = "reconcile_private_dns_records"
 
 var (
 	zoneRecordsSubject = subject{name: "private_dns_records", backend: sandboxtest.Azure, object: newZoneRecords}
-	// walkSubjects adds a zone's records, which the other shared tests leave to the dns package.
-	walkSubjects = append(slices.Clone(subjects), zoneRecordsSubject)
+	// walkSubjects has a zone file of its own, beside a record set that no file lists.
+	walkSubjects = append(slices.DeleteFunc(slices.Clone(subjects), func(s subject) bool { return s.name == zoneRecordsSubject.name }), zoneRecordsSubject)
 )
 
 // zoneRecords is three record sets in a zone that is nobody's, beside one that no file lists. It has only the

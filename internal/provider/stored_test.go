@@ -25,6 +25,9 @@ const fixtureClaim = "k3v7q2m4xa"
 func TestStateOfEveryReleaseOpensWithAnEmptyPlan(t *testing.T) {
 	t.Parallel()
 	forEachSubject(t, map[string]func(*testing.T, *stage){"opens": func(t *testing.T, s *stage) {
+		if s.name == "private_dns_records" {
+			t.Skip("its ID and its zone's mark hold its claim, so the dns package opens its fixture")
+		}
 		w := acctest.NewWorkspace(t, s.env)
 		w.Init(s.resource(first))
 		if *record != "" {
