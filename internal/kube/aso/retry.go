@@ -21,6 +21,9 @@ const (
 
 // amendRetry reports false if the decision has nothing to do with trying again.
 func amendRetry(s engine.Situation, d engine.Decision, live Live) (engine.Decision, bool) {
+	if s.Intent == engine.IntentDestroy {
+		return d, false
+	}
 	var last engine.Step
 	if s.Progress != nil && s.Progress.Last != nil {
 		last = *s.Progress.Last

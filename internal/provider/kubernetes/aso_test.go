@@ -260,7 +260,7 @@ func TestPointingAnObjectAtAnotherAzureResourceProbesAgain(t *testing.T) {
 	w.want("azureName: other, location: westus, owner: {name: sandbox}")
 	failsWith(t, w.apply(), "it has failed")
 
-	w.request.Policy.Resume = true
+	w.request.Policy.Resume, w.request.Policy.OnDestroy = true, engine.OnDestroyDelete
 	w.plantInAzure(map[string]string{"theirs": "yes"})
 	w.want(soundSpec)
 	refusedFor(t, w.apply(), aso.ReasonExternalExists)
