@@ -15,6 +15,10 @@ import (
 // modifyBulk runs the plan modifiers of the maps that the framework has not seen. Terraform lets such a map plan only its
 // configuration or its whole prior value, and the second is safe only in a plan that is final, as [Planning.Final] explains.
 func (p *planner[M, S, L]) modifyBulk(ctx context.Context) {
+	if p.kind.Members != nil {
+		// Its map may be computed, which the resource's Plan has done.
+		return
+	}
 	for _, name := range p.kind.Bulk {
 		p.plan.own[name] = p.config.own[name]
 	}

@@ -190,9 +190,10 @@ func TestAnInterruptedCreateFinishesUnderIgnoreChanges(t *testing.T) {
 			}))
 			apply := w.Command("apply", "-auto-approve")
 			check(t, apply.Start())
-			<-reached.Done()
-			check(t, apply.Process.Signal(os.Interrupt))
-			_ = apply.Wait() // It has been interrupted.
+			defer context.AfterFunc(reached, func() { _ = apply.Process.Signal(os.Interrupt) })()
+			if err := apply.Wait(); reached.Err() == nil {
+				t.Fatalf("the apply ended before its second write: %v", err)
+			}
 			remove()
 			w.Must("apply", "-auto-approve", "-refresh-only")
 			acctest.WantText(t, w.Apply(), "0 added, 1 changed")
