@@ -46,6 +46,16 @@ func (w *walk) checkOutcome(m *team, r run, result runResult) {
 	// Under load a brief timeout can end a run before it reaches its cut point.
 	timedOut := r.cut == cutTimeout && slices.ContainsFunc(result.errors, func(text string) bool { return strings.Contains(text, "Timed out") })
 	blamed := slices.ContainsFunc(result.blamed, func(label string) bool { return slices.Contains(r.refuses.over, w.labels[label]) })
+	// Terraform gives no address to an error about a resource that it destroys.
+	if slices.Contains(result.blamed, "") {
+		for label := range result.priorState {
+			_, kept := m.config.labelled(m.config.current(label))
+			goes := r.destroy || !kept
+			if goes && slices.Contains(r.refuses.over, w.labels[label]) {
+				blamed = true
+			}
+		}
+	}
 	switch refusing := len(r.refuses.over) > 0; {
 	case refusing && result.succeeded:
 		w.t.Errorf("not refused: %s", r.refuses.over[0].name)

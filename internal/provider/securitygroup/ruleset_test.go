@@ -52,6 +52,9 @@ func fixtureIn(t testing.TB, env *sandboxtest.Env) fixture {
 
 const exclusive = "exclusive = true"
 
+// readFromPrimary is the body of an update that changes nothing.
+const readFromPrimary = `{"security_group":{}}`
+
 var saysHowItShares = regexp.MustCompile(`(?m)^(exclusive|name) =`)
 
 // Plan makes a set exclusive unless it says otherwise, since the default is refused in a group that is nobody's.
@@ -163,19 +166,17 @@ func TestImportedRulesAreAdoptedUnderOtherNamesWithNoWrite(t *testing.T) {
 		t.Errorf("the adoption wrote %v", writes)
 	}
 
-	exclusive := ruleSet(f.id, tcp("ssh", 22))
-	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "will be deleted", "ingress tcp 8080 from 0.0.0.0/0")
+	alone := ruleSet(f.id, tcp("ssh", 22))
+	wantText(t, f.Apply(alone).Did(t, acctest.Update).Warnings, "will be deleted", "ingress tcp 8080 from 0.0.0.0/0")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8")
 
 	f.neutron.AddRules(f.id, acctest.TCP(23, ""))
-	wantText(t, f.Apply(exclusive).Did(t, acctest.Update).Warnings, "ingress tcp 23 from 0.0.0.0/0")
+	wantText(t, f.Apply(alone).Did(t, acctest.Update).Warnings, "ingress tcp 23 from 0.0.0.0/0")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8")
 
 	// The attributes show this rule as removed, and it stays open.
 	f.neutron.AddRules(f.id, acctest.TCP(24, ""))
-	if warnings := f.Plan(append(shared, `name = "web"`)...).Did(t, acctest.Replace).Warnings; strings.Contains(warnings, "only leave") {
-		t.Errorf("a replacement deletes the rule, and its plan says:\n%s", warnings)
-	}
+	wantText(t, f.Plan(append(shared, named("web"))...).Did(t, acctest.Update).Warnings, "Rules only leave the state")
 	wantText(t, f.Apply(shared...).Did(t, acctest.Update).Warnings, "Rules only leave the state", "ingress_tcp_24_from_anywhere")
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 22 22 10.0.0.0/8", "ingress IPv4 tcp 24 24")
 }
@@ -210,9 +211,7 @@ func TestFiveHundredRulesTakeFewRequests(t *testing.T) {
 	rules[0] = tcp("r0", 60000)
 	f.Apply(ruleSet(id, rules...)).Did(t, acctest.Update)
 	writes := f.env.Writes()
-	// The first and the last are empty updates, which read the group from the primary.
-	const read = `{"security_group":{}}`
-	if len(writes) != 4 || string(writes[0].Body) != read || string(writes[3].Body) != read ||
+	if len(writes) != 4 || string(writes[0].Body) != readFromPrimary || string(writes[3].Body) != readFromPrimary ||
 		strings.Count(string(writes[1].Body), "direction") != 1 || writes[2].Method != http.MethodDelete {
 		t.Errorf("changing one rule wrote %v", writes)
 	}
@@ -240,9 +239,9 @@ func BenchmarkEmptyPlan(b *testing.B) {
 				held[i] = fmt.Sprintf(`{"id":"%d","direction":"ingress","ethertype":"IPv4","protocol":"tcp",`+
 					`"port_range_min":%[1]d,"port_range_max":%[1]d,"remote_ip_prefix":"10.0.0.0/8"}`, i+1)
 			}
-			f.env.Intercept(func(*proxy.Request, proxy.Next) *proxy.Response {
+			f.env.Intercept(proxy.On(http.MethodGet, "/security-groups", func(*proxy.Request, proxy.Next) *proxy.Response {
 				return proxy.JSON(http.StatusOK, fmt.Sprintf(`{"security_groups":[{"id":%q,"security_group_rules":[%s]}]}`, f.id, strings.Join(held, ",")))
-			})
+			}))
 			config := []string{ruleSet(f.id, manyRules(count)...), `if_exists = "use"`}
 			f.Apply(config...).OK(b)
 			for _, protocol := range []string{"tcp", "6"} {
