@@ -18,11 +18,7 @@ const zoneFileType = "reconcile_private_dns_records"
 
 var (
 	zoneRecordsSubject = subject{name: "private_dns_records", backend: sandboxtest.Azure, object: newZoneRecords}
-<<<<<<< HEAD
-	// walkSubjects has a zone file of its own, beside an unlisted record set and with one that never changes.
-=======
 	// walkSubjects has a zone file of its own, beside a record set that no file lists.
->>>>>>> life
 	walkSubjects = append(slices.DeleteFunc(slices.Clone(subjects), func(s subject) bool { return s.name == zoneRecordsSubject.name }), zoneRecordsSubject)
 )
 
