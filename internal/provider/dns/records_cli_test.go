@@ -96,7 +96,7 @@ func TestACreateThatTimesOutGoesOnOnceItIsUntainted(t *testing.T) {
 	w.Write("main.tf", recordsBlock("all", hosts(3).with(sets{"slow/A": "300 10.0.0.4"}).String()))
 	acctest.WantText(t, w.Must("plan"), "is tainted", `- "host3/A"`)
 	w.Must("untaint", recordsType+".all")
-	acctest.WantText(t, w.Apply(), "0 added, 1 changed", `- "host3/A"`)
+	acctest.WantText(t, w.Apply(), `- "host3/A"`, "0 added, 1 changed")
 	c.wrote("PUT A/slow", "DELETE A/host3")
 	w.WantEmptyPlan()
 }

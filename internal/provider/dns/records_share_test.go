@@ -50,7 +50,8 @@ func TestALineMovesToAResourceOfItsOwnWithoutADelete(t *testing.T) {
 	c.ResetRequests()
 	w.Must("apply", "-auto-approve", "-target="+recordType+".host1")
 	w.Apply()
-	c.wrote("PUT A/host1")
+	// The file no longer deletes what is unlisted, which its mark had said.
+	c.wrote("PUT A/host1", "PUT SOA/@")
 }
 
 func TestMistakesOnTheWayToAFileGetTheWayThatWorks(t *testing.T) {
@@ -91,7 +92,7 @@ func TestALineMovesBetweenFilesWithoutAGapAsThePlanAdvises(t *testing.T) {
 	w := c.workspace(recordsBlock("first", hosts(2).String()), recordsBlock("second", other.String()))
 	w.Apply()
 	w.Write("main.tf", recordsBlock("first", hosts(1).String()), recordsBlock("second", other.with(sets{"host1/A": "300 10.0.0.4"}).String(), adopt))
-	acctest.WantText(t, w.Must("plan"), "may be deleted and created again", "host1/A", "-target")
+	acctest.WantText(t, w.Must("plan"), "may be deleted and created again", "/A/host1", "-target")
 	c.ResetRequests()
 	w.Must("apply", "-auto-approve", "-target="+recordsType+".second")
 	w.Apply()

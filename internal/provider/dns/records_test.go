@@ -142,7 +142,7 @@ func TestWhatIsNotOursIsFoundInThePlanAndNeverWritten(t *testing.T) {
 	records, other := c.records(acctest.Owner), "60 10.0.0.9"
 	wanted := sets{"vm/A": other, "vault/A": other, "theirs/A": other, "shop/A": other, "portal/A": other, "mine/A": other}
 	acctest.WantText(t, records.Plan(wanted.with(sets{"busy/CNAME": "60 a.example"}).String()).Errors, "busy/CNAME cannot share its name with busy/A",
-		"portal/A in corp.internal is there already", `"external-dns:aks"`, `"team-b"`, `"private-endpoint:pe"`, `"auto-registration"`, "import {")
+		"portal/A in corp.internal is there already", "import {", `"external-dns:aks"`, `"team-b"`, `"private-endpoint:pe"`, `"auto-registration"`)
 	lenient := c.records(acctest.Owner, "strict = false").Apply(wanted.String(), adopt)
 	acctest.WantText(t, lenient.Warnings, "will be refused")
 	acctest.WantText(t, lenient.Errors, "theirs/A", "previous_owners")
