@@ -125,9 +125,11 @@ func (z *zoneFile) SetMarker(marker string) {
 		soa.Metadata["reconcile_"+name] = marker + " anchor=0"
 	}
 	z.check(z.azure.Sim.PlantRecordSets(z.zoneID(), soa))
-	owner, _, _ := strings.Cut(marker, ".")
+	if holder, wellFormed := mark.Parse(marker); wellFormed {
+		marker = mark.Marker{Owner: holder.Owner, Claim: name}.String()
+	}
 	z.edit(func(set *azuresim.RecordSet) {
-		if set.Metadata[mark.OwnerKey] = owner + "." + name; marker == "" {
+		if set.Metadata[mark.OwnerKey] = marker; marker == "" {
 			delete(set.Metadata, mark.OwnerKey)
 		}
 	})
