@@ -34,7 +34,10 @@ func TestAnApplyDoesWhatItsPlanShowedOrStops(t *testing.T) {
 		},
 		"an object that has lost only its marker is destroyed": func(t *testing.T, s *stage) {
 			resource := s.applied()
-			s.SetMarker("")
+			if s.SetMarker(""); s.sharesMarks {
+				acctest.WantText(t, resource.Destroy().Errors, "no rule was deleted", "run this again")
+				s.check(s.holds(first, resource.Attribute("claim")))
+			}
 			resource.Destroy().Did(t, acctest.Delete)
 			s.check(s.gone())
 		},

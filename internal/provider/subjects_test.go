@@ -17,6 +17,8 @@ type subject struct {
 	object  func(*testing.T, *sandboxtest.Env) acctest.Object
 	// pauseWrites is how many writes it takes to pause the object.
 	pauseWrites int
+	// sharesMarks says that others may have lost their marks with ours, so that the run which restores it deletes nothing.
+	sharesMarks bool
 }
 
 var subjects = slices.Concat(azureSubjects, openStackSubjects, kubernetesSubjects)
@@ -52,6 +54,11 @@ func (s subject) stageIn(t *testing.T, env *sandboxtest.Env) *stage {
 
 // forEachSubject runs the tests in parallel, each on a stage of its own.
 func forEachSubject(t *testing.T, tests map[string]func(*testing.T, *stage)) {
+	t.Helper()
+	forEachOf(t, subjects, tests)
+}
+
+func forEachOf(t *testing.T, subjects []subject, tests map[string]func(*testing.T, *stage)) {
 	t.Helper()
 	for _, subject := range subjects {
 		t.Run(subject.name, func(t *testing.T) {
