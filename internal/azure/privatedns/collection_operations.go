@@ -29,10 +29,10 @@ func (c collections) Refresh(ctx context.Context, request collectionRequest) (co
 		return err
 	})
 	switch {
-	case err != nil && !azure.NotFound(err):
-		return collectionResult{}, err
-	case err != nil || p.gone():
+	case azure.NotFound(err), err == nil && p.gone():
 		return absent(engine.IntentKeep, request), nil
+	case err != nil:
+		return collectionResult{}, err
 	default:
 		return p.result(true), nil
 	}

@@ -30,7 +30,7 @@ func ReadGroup(ctx context.Context, network *gophercloud.ServiceClient, id strin
 		} `json:"address_groups"`
 	}
 	for _, path := range []string{"security-groups/" + id, "address-groups"} {
-		if _, err := network.Get(ctx, network.ResourceBaseURL()+path, &reply, nil); err != nil { //nolint:bodyclose // gophercloud closes it.
+		if _, err := network.Get(ctx, network.ResourceBaseURL()+path, &reply, nil); err != nil {
 			return Group{}, err
 		}
 	}
