@@ -52,7 +52,10 @@ func TestAGroupThatWasCreatedAndNotTaggedIsResumed(t *testing.T) {
 	remove()
 	_, err = p.groups("them").Create(t.Context(), request)
 	wantError(t, err, string(engine.ReasonForeign))
+	_, err = p.groups("us").Create(t.Context(), request)
+	wantError(t, err, string(engine.ReasonExists))
 
+	request.Policy.Resume = true
 	result, err := p.groups("us").Create(t.Context(), request)
 	groups := p.GroupsNamed("web")
 	if err != nil || result.Took.Reason != engine.ReasonLeftover || len(groups) != 1 || groups[0].Description != "ours" || len(groups[0].Tags) != 1 {
@@ -75,6 +78,11 @@ func TestAGroupIsNotDestroyedWhileOthersRulesNeedIt(t *testing.T) {
 	if err != nil || len(notices) != 1 {
 		t.Errorf("the plan warns of %v (%v)", notices, err)
 	}
+	_, err = p.groups("us").Destroy(t.Context(), request)
+	wantError(t, err, "the rule set of group web would go with it")
+
+	// From here on our owner's sets are leftovers, which may go.
+	request.Policy.Resume = true
 	_, err = p.groups("us").Destroy(t.Context(), request)
 	wantError(t, err, "rule "+outside.ID+" in group database")
 	p.DeleteRules(outside)

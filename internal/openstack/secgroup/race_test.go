@@ -123,7 +123,7 @@ func TestARaceInWhichBothRunsDiedIsSettledByTheNext(t *testing.T) {
 		if refusal, ok := engine.IsRefusal(err); !ok || refusal.Decision.Reason != engine.ReasonForeign {
 			t.Fatalf("got %v", err)
 		}
-		result, err := api.create(ctx, "b", "", engine.IfExistsFail)
+		result, err := api.reconciler("b").Create(ctx, engine.Request[GroupSpec]{Spec: GroupSpec{Name: "a"}, Policy: engine.Policy{Resume: true}})
 		if err != nil || !slices.Equal(object.Markers, []string{"b." + result.Record.Claim}) {
 			t.Errorf("got %v and markers %v", err, object.Markers)
 		}

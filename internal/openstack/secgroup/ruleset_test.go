@@ -114,6 +114,8 @@ func TestOnlyAnUnfinishedSetLosesItsDefaultRulesToAnotherRun(t *testing.T) {
 	wantError(t, p.newSet(unfinished).apply(tcp(22)), "cannot delete rule")
 	remove()
 	resumed := p.newSet(unfinished)
+	wantError(t, resumed.apply(tcp(22)), "its first apply has not finished")
+	resumed.Policy.Resume = true
 	resumed.mustApply(tcp(22))
 	resumed.wantPorts(22)
 	if tags := p.Group(unfinished).Tags; !slices.Equal(tags, []string{"reconcile_rules_owner=us." + resumed.Record.Claim}) {
@@ -149,7 +151,7 @@ func TestASetThatIsNotExclusiveResumesFromAnyWrite(t *testing.T) {
 	p := newProject(t)
 	for n, cut := 1, true; cut; n++ {
 		s := p.newSet(p.CreateGroup("web"))
-		s.Spec.Exclusive = false
+		s.Spec.Exclusive, s.Policy.Resume = false, true
 		// The second run takes over from the first, and is cut at the same write.
 		for run := range 2 {
 			remove := p.Intercept(proxy.When((*proxy.Request).IsWrite, proxy.At(n, proxy.Status(http.StatusBadRequest))))
