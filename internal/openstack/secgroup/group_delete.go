@@ -94,7 +94,7 @@ func (d Groups) Advise(ctx context.Context, decision engine.Decision, want Group
 	}}, nil
 }
 
-const wayDetach = `set on_destroy = "detach" to leave the group in place`
+const wayDetach = `first apply on_destroy = "detach" to leave the group in place`
 
 // harmOfDelete says why a group that we hold must not be deleted, or returns nothing.
 func (d Groups) harmOfDelete(ctx context.Context, object *engine.Object[Group], ours ownersSets) (string, error) {

@@ -16,7 +16,7 @@ func refuseDefaultDeletions(s engine.Situation, d engine.Decision, live RuleSet)
 	if live.own.marked() {
 		becomesExclusive = d.Action == engine.ActionUpdate && !live.own.exclusive && !live.own.unfinished
 	}
-	group, _ := s.Owners.OwnershipOf(&engine.Observation{Markers: live.GroupMarkers})
+	group, owner := s.Owners.OwnershipOf(&engine.Observation{Markers: live.GroupMarkers})
 	if !live.want.ExclusiveByDefault || !becomesExclusive || group == engine.SameOwner {
 		return d
 	}
@@ -26,8 +26,13 @@ func refuseDefaultDeletions(s engine.Situation, d engine.Decision, live RuleSet)
 			deletions = append(deletions, change.From)
 		}
 	}
+	why := "which has rules that the set does not list:" + Bullets(deletions)
 	if len(deletions) == 0 {
-		return d
+		// With nothing to delete today, it would still delete whatever the group's owner adds.
+		if group != engine.Foreign {
+			return d
+		}
+		why = fmt.Sprintf("which belongs to %q. The set would delete the rules that are added to it, and at its destroy the ones that it lists.\n", owner)
 	}
 	exclusive := "write exclusive = true"
 	if d.Reason == engine.ReasonExists {
@@ -36,8 +41,8 @@ func refuseDefaultDeletions(s engine.Situation, d engine.Decision, live RuleSet)
 	d = d.With(engine.ActionRefuse, reasonNotOurGroup)
 	d.Notice = &engine.Notice{
 		Summary: "Rule set would delete rules of a group that is not its owner's",
-		Detail: fmt.Sprintf("A set with no name is exclusive, and this owner did not make or adopt group %s (%s), which has rules that the set does not list:%s"+
-			"To add rules beside them, give the set a name, which makes it exclusive = false. To delete them, %s.", live.GroupName, live.GroupID, Bullets(deletions), exclusive),
+		Detail: fmt.Sprintf("A set with no name is exclusive, and this owner did not make or adopt group %s (%s), %s"+
+			"To add rules beside them, give the set a name, which makes it exclusive = false. To delete them, %s.", live.GroupName, live.GroupID, why, exclusive),
 	}
 	return d
 }

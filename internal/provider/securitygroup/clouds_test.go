@@ -148,7 +148,9 @@ func groupOfAnotherProject(t *testing.T, f fixture) {
 	// The project's own members can delete what the administrator's set made.
 	admin.Apply(lines(id, port(22))).OK(t)
 	f.neutron.DeleteRules(f.neutron.Group(id).Rules...)
-	group.Plan(`name = "web"`, fmt.Sprintf("project_id = %q", admin.env.OpenStack.ProjectID)).Did(t, acctest.Replace)
+	elsewhere := fmt.Sprintf("project_id = %q", admin.env.OpenStack.ProjectID)
+	wantText(t, group.Plan(`name = "web"`, elsewhere).Errors, "already exists", admin.id)
+	group.Plan(`name = "api"`, elsewhere).Did(t, acctest.Replace)
 
 	addresses, config := admin.resource(addressesType), fmt.Sprintf("%s\nproject_id = %q", offices("192.0.2.7"), project)
 	addresses.Apply(config).OK(t)

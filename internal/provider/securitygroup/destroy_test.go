@@ -190,7 +190,7 @@ func TestAMoveThatFailsLeavesNoDefaultRuleUnderIgnoreChanges(t *testing.T) {
 	remove := env.Intercept(proxy.On(http.MethodPost, "/security-group-rules", proxy.Status(http.StatusBadRequest)))
 	wantText(t, w.Fails("apply", "-auto-approve"), "injected fault")
 	remove()
-	wantText(t, w.Apply(), `"egress any to 0.0.0.0/0" = "deleted"`)
+	wantText(t, w.Apply(), `"egress any to 0.0.0.0/0" = "kept" -> "deleted"`)
 	wantRules(t, neutron.Group(api), "ingress IPv4 tcp 22 22 10.0.0.0/8")
 	w.WantEmptyPlan()
 }

@@ -28,6 +28,7 @@ func TestASetWithNoNameDeletesRulesOfAnothersGroupOnlyWhenTold(t *testing.T) {
 	}
 	f.Settings = acctest.SettingsFor(f.env, acctest.Owner, lenient)
 	wantText(t, f.Direct.Apply(config).Errors, "a group that is not its owner's")
+	f.Settings = acctest.SettingsFor(f.env, acctest.Owner)
 	if writes := f.env.Writes(); len(writes) > 0 {
 		t.Fatalf("it wrote %v", writes)
 	}
@@ -38,6 +39,16 @@ func TestASetWithNoNameDeletesRulesOfAnothersGroupOnlyWhenTold(t *testing.T) {
 	f.Destroy().OK(t)
 	f.Apply(config, exclusive).OK(t)
 	wantRules(t, f.neutron.Group(f.id), "ingress IPv4 tcp 443 443 10.0.0.0/8")
+}
+
+func TestASetIsNotExclusiveByDefaultInAnotherOwnersGroup(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.neutron.Retag(f.id, nil, "reconcile_owner=network.abc")
+	config, adopt := lines(f.id, port(443), "egress any to 0.0.0.0/0,::/0"), `if_exists = "adopt"`
+	wantText(t, f.Direct.Plan(config, adopt).Errors, `belongs to "network"`, "give the set a name", exclusive)
+	f.Apply(config, adopt, exclusive).OK(t)
+	wantRules(t, f.neutron.Group(f.id), "egress IPv4", "egress IPv6", "ingress IPv4 tcp 443 443 10.0.0.0/8")
 }
 
 func TestNamingASetWritesNoRule(t *testing.T) {

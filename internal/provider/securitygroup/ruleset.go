@@ -73,7 +73,7 @@ func (f *family) ruleSet() *adapter.Resource[ruleSetModel, secgroup.RuleSetSpec,
 			"exclusive": schema.BoolAttribute{
 				MarkdownDescription: "Whether to delete the group's rules that no set holds, Neutron's default egress rules included. " +
 					"With `false`, only rules that a set created or adopted are ever deleted. Defaults to `false` for a set with a name, and to " +
-					"`true` for one without. To delete rules of a group that is not your owner's, write `true`.",
+					"`true` for one without. To take over a group that is not your owner's, write `true`.",
 				Optional: true, Computed: true,
 			},
 			allowName: schema.MapAttribute{
