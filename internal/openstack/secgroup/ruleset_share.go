@@ -66,7 +66,8 @@ func (d RuleSets) handOver(ctx context.Context, e edit, rules []LiveRule) (held,
 		if err != nil {
 			return nil, nil, err
 		}
-		if !e.live.names.read(tags).marked() {
+		// A destroy that is repeated after its last write has no marker to lose.
+		if e.live.own.marked() && !e.live.names.read(tags).marked() {
 			return nil, nil, errMarksChanged
 		}
 		script, others := newTagScript(tags), readNeighbours(tags, e.live.names.own...)
