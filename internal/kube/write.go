@@ -103,8 +103,12 @@ func (c *Client) Delete(ctx context.Context, kind Kind, object *Object) (*Object
 	defer c.noteWrite()
 	ref := kind.of(object)
 	options := &metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}}
+	root := "apis"
+	if kind.Resource.Group == "" {
+		root = "api"
+	}
 	// The dynamic client would drop the answer.
-	body, err := connection.rest.Delete().AbsPath("apis", kind.Resource.Group, kind.Resource.Version).
+	body, err := connection.rest.Delete().AbsPath(root, kind.Resource.Group, kind.Resource.Version).
 		NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(kind.Resource.Resource).Name(ref.Name).Body(options).DoRaw(ctx)
 	answer := &Object{}
 	if err == nil {

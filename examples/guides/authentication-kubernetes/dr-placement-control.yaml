@@ -27,3 +27,7 @@ rules:
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [placementdecisions]
     verbs: [list]
+  # Only to replace a control that has fields which the configuration does not.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, create, delete]

@@ -122,10 +122,20 @@ func (d driver) Create(ctx context.Context, want Spec, marker mark.Marker) (repl
 	if err := checkOverlap(ctx, read, want, want.Protection, *policy, nil); err != nil {
 		return reply{}, untilDeleted(err)
 	}
-	control, err := want.control(d.run.deleted.Load(want.ImportID()), kind, marker)
+	saved, err := loadSaved(ctx, read, want)
 	if err != nil {
 		return reply{}, err
 	}
+	old := d.run.deleted.Load(want.ImportID())
+	// A run that only saw the end of a delete does not know what had been declared.
+	if old == nil || saved != nil && saved.Object.GetUID() == old.Object.GetUID() {
+		old = saved
+	}
+	control, err := want.control(old, kind, marker)
+	if err != nil {
+		return reply{}, err
+	}
+	kube.SetFinalizer(control, fieldsFinalizer, saved != nil)
 	if control, err = d.client.Create(ctx, ramen.Controls, control); err == nil && want.OwnsPlacement {
 		err = d.ensurePlacement(ctx, want, want.Placement)
 	}
@@ -190,6 +200,9 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Control]) (
 			return reply{}, err
 		}
 	}
+	if err := d.dropSaved(ctx, live); err != nil {
+		return reply{}, err
+	}
 	wait := live.delays(next)
 	patched, err := d.client.Patch(ctx, ramen.Controls, live.Object, func(control *kube.Object) {
 		want.Apply(control, write.Declared)
@@ -218,6 +231,9 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Control]) (
 
 // Release leaves the Placement, which the application goes on needing.
 func (d driver) Release(ctx context.Context, found *object, marker string) (reply, error) {
+	if err := d.dropSaved(ctx, found.Live); err != nil {
+		return reply{}, err
+	}
 	return answer(d.client.Patch(ctx, ramen.Controls, found.Live.Object, func(control *kube.Object) {
 		kube.Disclaim(control, marker)
 		kube.ClearLastApplied(control)
@@ -238,17 +254,27 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Control]) (
 		if err := cmp.Or(checkAtRest(ctx, d.client.Now(), live), checkAsPlanned(write.Seen, live, "")); err != nil {
 			return reply{}, err
 		}
-		holdsFields := !live.OwnsPlacement() && len(old.undeclared()) > 0
+		saves := write.Remade && len(old.undeclared()) > 0
 		patched, err := d.client.Patch(ctx, ramen.Controls, live.Object, func(control *kube.Object) {
-			kube.SetFinalizer(control, fieldsFinalizer, holdsFields)
+			kube.SetFinalizer(control, fieldsFinalizer, saves || live.mayBeSaved())
 			// Without its marker, no run after a kill would take a finalizer off.
-			if held := holdsFields || live.OwnsPlacement(); held && !kube.Marked(control) {
+			if held := saves || live.OwnsPlacement(); held && !kube.Marked(control) {
 				kube.Claim(control, write.Marker)
 			}
 		})
 		if patched != live.Object {
 			// The engine calls again for the delete itself.
 			return answer(patched, err)
+		}
+		// The control is still whole, so an earlier copy can go first.
+		if err = d.dropSaved(ctx, live); err == nil && saves {
+			err = old.save(ctx, d.client.Now(), func(configMap *kube.Object) error {
+				_, err := d.client.Create(ctx, configMaps, configMap)
+				return err
+			})
+		}
+		if err != nil {
+			return reply{}, err
 		}
 	}
 	anothers := func(finalizer string) bool { return !strings.HasPrefix(finalizer, kube.Prefix) }
@@ -258,6 +284,11 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Control]) (
 	if live.OwnsPlacement() {
 		if err := d.removePlacement(ctx, live); err != nil {
 			return reply{}, fmt.Errorf("deleting its Placement: %w", err)
+		}
+	}
+	if !write.Remade {
+		if err := d.dropSaved(ctx, live); err != nil {
+			return reply{}, err
 		}
 	}
 	_, err := d.client.Patch(ctx, ramen.Controls, live.Object, removeFinalizers)

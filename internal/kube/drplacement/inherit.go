@@ -11,12 +11,7 @@ import (
 	"terraform-provider-reconcile/internal/kube"
 )
 
-// A replacement is a delete and then a create in one run, and the create keeps what the old control had beside its
-// arguments. fieldsFinalizer holds the old one until the last moment, so that a run which stops while Ramen cleans up
-// leaves those fields for the next.
-const fieldsFinalizer = kube.Prefix + "fields"
-
-// predecessor is a control that this run has deleted, with what its resource declared.
+// predecessor is a control that is replaced, with what its resource declared. The new one keeps what it had beside that.
 type predecessor struct {
 	Control
 	declared []string

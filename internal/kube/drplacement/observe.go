@@ -57,7 +57,7 @@ func (c Control) observation() *object {
 		observation.Status += ". Ramen first removes the replication from both clusters, which must answer"
 		return &object{Observation: observation, Live: c}
 	}
-	observation.Status, observation.Incomplete = c.Step(), c.deploying() || c.keepsEndedDrill()
+	observation.Status, observation.Incomplete = c.Step(), c.deploying() || c.keepsEndedDrill() || c.mayBeSaved()
 	if !c.ready() {
 		observation.Phase = engine.Pending
 	}

@@ -138,6 +138,8 @@ func (d driver) rehearse(ctx context.Context, decision engine.Decision, want Spe
 	case kube.Unreadable(err):
 		// A plan's credentials may be for reading only.
 		return nil
+	case err == nil && old != nil && !kube.Terminating(old.Object) && len(old.undeclared()) > 0:
+		return old.save(ctx, d.client.Shared(), func(configMap *kube.Object) error { return d.client.Rehearse(ctx, configMaps, configMap) })
 	default:
 		return err
 	}

@@ -26,6 +26,8 @@ type planner[M any, S engine.Spec, L any] struct {
 	configured values
 	// written is the configuration before ignore_changes, if it is known.
 	written values
+	// remade says that the plan replaces the resource, and may leave its address as it is.
+	remade bool
 }
 
 // prior is a resource that has been planned from its state. If it is to be replaced, Terraform asks again as if for a
@@ -89,6 +91,9 @@ func (r *managed[M, S, L]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		} else {
 			p.forcedReplacement(ctx, old)
 		}
+	}
+	if p.remade {
+		c.diags.Append(resp.Private.SetKey(ctx, remadeKey, []byte("true"))...)
 	}
 	resp.Plan.Raw = c.join(ctx, p.plan, req.Plan.Raw.Type())
 }
@@ -180,9 +185,16 @@ func (p *planner[M, S, L]) checkDestroy(ctx context.Context, action string) {
 }
 
 func (p *planner[M, S, L]) replace(ctx context.Context) {
-	p.declareOwn(ctx, ledger.Replace)
+	p.declareReplaced(ctx)
 	p.destroy(ctx, "replaced")
 	p.planCreate(ctx, p.state)
+}
+
+func (p *planner[M, S, L]) declareReplaced(ctx context.Context) {
+	p.declareOwn(ctx, ledger.Replace)
+	p.remade = !slices.ContainsFunc(p.kind.Address, func(name string) bool {
+		return p.plan.own[name].IsFullyKnown() && !p.plan.own[name].Equal(p.state.own[name])
+	})
 }
 
 // forcedReplacement covers -replace and replace_triggered_by, of which the first plan knew nothing.

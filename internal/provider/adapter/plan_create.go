@@ -119,7 +119,7 @@ func (p *planner[M, S, L]) replacesTainted(ctx context.Context, id string, actio
 	if action == ledger.Create && p.expectDestroy().Action == engine.ActionDelete {
 		action = ledger.Recreate
 	}
-	p.declareOwn(ctx, ledger.Replace)
+	p.declareReplaced(ctx)
 	if !p.declareOwn(ctx, action) {
 		p.checkDestroy(ctx, "replaced")
 	}

@@ -14,6 +14,9 @@ const (
 	privateKey    = "reconcile"
 	recordsKey    = "records"
 	privateFormat = 1
+	// remadeKey tells a replacement's delete that its plan makes the object again. Terraform passes it the private
+	// state of the plan's last call, which for a tainted resource has nothing else. It never reaches state.
+	remadeKey = "remade"
 )
 
 // private is what a resource keeps in private state. It is a stored format: every later release must read it.

@@ -47,6 +47,8 @@ type Plan struct {
 	prior   stored
 	// overwrites is what the plan of a create has shown, which the plan during its apply must repeat.
 	overwrites tftypes.Value
+	// private is the planned private state, which Terraform passes to a delete.
+	private []byte
 }
 
 // Overwrites returns the lines of a create's planned overwrites.
@@ -114,7 +116,7 @@ func (d *Direct) PlanDestroy() Plan {
 
 // ForcedDestroy is a plan to destroy that the provider has not been asked about.
 func (d *Direct) ForcedDestroy() Plan {
-	return Plan{Outcome: Outcome{Action: Delete}, prior: d.stored}
+	return Plan{Outcome: Outcome{Action: Delete}, prior: d.stored, private: d.private}
 }
 
 func (d *Direct) plan(ctx context.Context, s *session, config tftypes.Value) Plan {
@@ -128,13 +130,14 @@ func (d *Direct) plan(ctx context.Context, s *session, config tftypes.Value) Pla
 		return Plan{Outcome: s.Outcome, prior: prior}
 	}
 	if prior.tainted && !config.IsNull() {
-		d.ask(ctx, s, config, stored{})
+		planned := d.ask(ctx, s, config, stored{})
 		s.Action = Replace
-		return Plan{Outcome: s.Outcome, config: config, prior: prior}
+		return Plan{Outcome: s.Outcome, config: config, prior: prior, private: planned.PlannedPrivate}
 	}
 	var overwrites tftypes.Value
 	var unknown []string
-	switch planned := d.ask(ctx, s, config, prior); {
+	planned := d.ask(ctx, s, config, prior)
+	switch {
 	case config.IsNull():
 		s.Action = Delete
 	case prior.state.IsNull():
@@ -144,7 +147,7 @@ func (d *Direct) plan(ctx context.Context, s *session, config tftypes.Value) Pla
 	case !s.decode(planned.PlannedState).Equal(prior.state):
 		s.Action, unknown = Update, unknownIn(s.decode(planned.PlannedState))
 	}
-	return Plan{Outcome: s.Outcome, Unknown: unknown, config: config, prior: prior, overwrites: overwrites}
+	return Plan{Outcome: s.Outcome, Unknown: unknown, config: config, prior: prior, overwrites: overwrites, private: planned.PlannedPrivate}
 }
 
 func unknownIn(resource tftypes.Value) []string {
@@ -206,7 +209,7 @@ func (d *Direct) ApplyPlan(ctx context.Context, plan Plan) Outcome {
 	s.Action, s.Warnings = plan.Action, plan.Warnings
 	d.load(ctx, s)
 	if plan.Action == Delete || plan.Action == Replace {
-		d.change(ctx, s, s.null(), &tfprotov6.PlanResourceChangeResponse{PlannedState: s.encode(s.null()), PlannedPrivate: d.private})
+		d.change(ctx, s, s.null(), &tfprotov6.PlanResourceChangeResponse{PlannedState: s.encode(s.null()), PlannedPrivate: plan.private})
 	}
 	if plan.Action != Delete && s.Errors == "" {
 		planned := d.ask(ctx, s, plan.config, d.stored)

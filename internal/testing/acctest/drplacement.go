@@ -21,7 +21,9 @@ const NoScheduling = `cluster.open-cluster-management.io/experimental-scheduling
 type Application struct {
 	KubeObject
 	Placement KubeObject
-	Policy    DRPolicy
+	// Saved is the ConfigMap in which a replacement keeps the old control.
+	Saved  KubeObject
+	Policy DRPolicy
 }
 
 // NewDRPlacementControl returns an application under a validated policy of its own.
@@ -46,7 +48,9 @@ func (h DRHub) Application(suffix string, policy DRPolicy) Application {
 
 func applicationIn(policy DRPolicy, namespace, name string) Application {
 	placements := schema.GroupVersionResource{Group: "cluster.open-cluster-management.io", Version: "v1beta1", Resource: "placements"}
+	configMaps := schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}
 	application := Application{
+		Saved:      NewKubeObject(policy.t, policy.env, configMaps, "ConfigMap", namespace, "reconcile-replaced-"+name),
 		KubeObject: NewKubeObject(policy.t, policy.env, DRPlacementControls, "DRPlacementControl", namespace, name),
 		Placement:  NewKubeObject(policy.t, policy.env, placements, "Placement", namespace, name), Policy: policy,
 	}
@@ -125,7 +129,9 @@ const deployed = "Deployed, Completed"
 func (a Application) inspectAt(step func(Content) string) Snapshot {
 	a.t.Helper()
 	control, placed := a.Get(), a.Placement.Get() != nil
-	if control == nil {
+	if a.Saved.Get() != nil && control == nil {
+		return Snapshot{Residue: "the saved control"}
+	} else if control == nil {
 		return Snapshot{Residue: map[bool]string{true: "the Placement"}[placed]}
 	}
 	snapshot := kubeSnapshot(control)

@@ -1,0 +1,156 @@
+package kubernetes_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+)
+
+const othersFields = `{metadata: {labels: {team: db}}, spec: {retainNamespaceSCCAcrossPeers: true}}`
+
+func (s *site) selecting(app string) string {
+	return strings.Replace(s.arguments(s.east), `app = "shop"`, fmt.Sprintf("app = %q", app), 1)
+}
+
+func (s *site) hasOthersFields(when string) {
+	s.t.Helper()
+	equal(s.t, "fields "+when, s.Field("metadata", "labels", "team")+s.Field("spec", "retainNamespaceSCCAcrossPeers"), `"db"true`)
+	equal(s.t, "a saved control or its finalizer "+when, s.Saved.Get() != nil || strings.Contains(s.Inspect().Residue, "fields"), false)
+}
+
+// deny answers a real create of a resource with 403, and lets a dry run through.
+func (s *site) deny(resource string) (allow func()) {
+	creates := func(request *proxy.Request) bool { return !request.Query.Has("dryRun") }
+	return s.env.Intercept(proxy.On(http.MethodPost, resource, proxy.When(creates, proxy.Status(http.StatusForbidden))))
+}
+
+// The real CLI decides what a replacement's delete is told, and does so otherwise for each cause.
+func TestAReplacementWhoseCreateFailsLosesNoField(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	w := acctest.NewWorkspace(t, s.env)
+	configure := func(arguments string) { w.Write("shop.tf", acctest.ResourceBlock(controlType, "shop", arguments)) }
+	configure(s.selecting("shop"))
+	w.Init()
+	w.Apply()
+	s.Patch(othersFields)
+	interrupt := func(args ...string) {
+		t.Helper()
+		defer s.deny("drplacementcontrols")()
+		w.Fails(append([]string{"apply", "-auto-approve"}, args...)...)
+		equal(t, "what is left", s.Inspect(), acctest.Snapshot{Residue: "the saved control"})
+	}
+
+	configure(s.selecting("web"))
+	interrupt()
+	acctest.WantText(t, w.Apply(), "finishes a replacement", "spec.retainNamespaceSCCAcrossPeers", "the label team")
+	s.hasOthersFields("after an edit")
+	interrupt("-replace=" + controlAddress)
+	w.Apply()
+	s.hasOthersFields("after -replace")
+	w.Must("taint", controlAddress)
+	interrupt()
+	w.Apply()
+	s.hasOthersFields("after a taint")
+	w.WantEmptyPlan()
+	w.Must("destroy", "-auto-approve")
+	equal(t, "what a destroy leaves", s.Inspect(), acctest.Snapshot{})
+}
+
+func TestAReplacementThatIsKilledAfterAnyWriteLosesNoField(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	s.Patch(othersFields)
+	for cut := 1; ; cut++ {
+		next := s.selecting(fmt.Sprint("app", cut))
+		plan, before := s.resource.Plan(next), *s.resource
+		plan.Did(t, acctest.Replace)
+		ctx, kill := context.WithCancel(t.Context())
+		var writes atomic.Int64
+		remove := s.env.Intercept(func(request *proxy.Request, send proxy.Next) *proxy.Response {
+			reply := send()
+			if request.IsWrite() && !request.Query.Has("dryRun") && writes.Add(1) == int64(cut) {
+				kill()
+			}
+			return reply
+		})
+		outcome := s.resource.ApplyPlan(ctx, plan)
+		remove()
+		killed := ctx.Err() != nil
+		if kill(); !killed {
+			outcome.OK(t)
+			s.hasOthersFields("after a whole run")
+			return
+		}
+		*s.resource = before
+		s.resource.Resume = true
+		s.resource.Apply(next).OK(t)
+		s.resource.Resume = false
+		s.hasOthersFields(fmt.Sprint("after write ", cut))
+		s.resource.Plan(next).Did(t, acctest.NoOp)
+	}
+}
+
+func TestAReplacementThatCannotSaveItsFieldsEndsNoProtection(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	s.Patch(othersFields)
+	birth := s.Inspect().Birth
+	const refusal = "could lose fields in its replacement"
+
+	s.Saved.Create(`{data: {a: b}}`)
+	mentions(t, s.resource.Plan(s.selecting("web")).Errors, refusal, "this provider did not make")
+	s.Saved.Remove()
+	allow := s.deny("configmaps")
+	mentions(t, s.resource.Apply(s.selecting("web")).Errors, refusal, "the label team", "Grant get, create and delete on configmaps")
+	equal(t, "the control", s.Inspect().Birth, birth)
+	s.resource.Apply(s.selecting("shop")).Did(t, acctest.Update)
+	s.hasOthersFields("once the edit is taken back")
+
+	allow()
+	s.env.Intercept(proxy.On(http.MethodGet, "configmaps", proxy.Status(http.StatusForbidden)))
+	mentions(t, s.resource.Plan(s.selecting("web")).Errors, refusal, "first apply those that have an argument, and remove the others")
+	s.Patch(`{spec: {retainNamespaceSCCAcrossPeers: null}}`)
+	const team = `labels = { team = "db" }`
+	s.resource.Apply(s.selecting("shop"), team).OK(t)
+	s.resource.Apply(s.selecting("web"), team).Did(t, acctest.Replace)
+}
+
+func TestNoSavedControlOutlivesItsUse(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	s.Patch(othersFields)
+	s.kill(http.MethodDelete, s.selecting("web"))
+	equal(t, "saved", s.Saved.Get() != nil, true)
+	s.resource.Destroy().OK(t)
+	equal(t, "what a destroy leaves", s.Inspect(), acctest.Snapshot{})
+
+	s.protect()
+	s.Patch(`{metadata: {labels: {team: db}}}`)
+	old := s.Application
+	s.Application = s.hub.Application("web", s.Policy)
+	s.resource.Apply(s.arguments(s.east)).Did(t, acctest.Replace)
+	equal(t, "what a new namespace leaves", old.Inspect(), acctest.Snapshot{})
+}
+
+func TestASavedControlOfThisFormatIsRead(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.Saved.Create(`{metadata: {labels: {app.kubernetes.io/managed-by: %s}}, data: {control.json: "{"}}`, kube.Manager)
+	mentions(t, s.resource.Plan(s.arguments(s.east)).Errors, "cannot be read", "kubectl delete configmap reconcile-replaced-shop --namespace "+s.Namespace)
+	s.Saved.Patch(`{data: {control.json: %q}}`, `{"declared": ["labels.old"], "control": {"apiVersion": "ramendr.openshift.io/v1alpha1", `+
+		`"kind": "DRPlacementControl", "metadata": {"name": "shop", "labels": {"team": "db", "old": "a"}}, "spec": {"retainNamespaceSCCAcrossPeers": true}}}`)
+	s.protect()
+	s.hasOthersFields("of the stored format")
+	equal(t, "a label that had been declared", s.Field("metadata", "labels", "old"), "")
+}
