@@ -254,10 +254,7 @@ func (g wireGroup) beforeNewSets(own string, isNew func(marker string) bool) *wi
 		if set.name == own || !slices.ContainsFunc(set.markers, isNew) {
 			continue
 		}
-		g.Tags = slices.DeleteFunc(slices.Clone(g.Tags), func(tag string) bool {
-			name, ok := setOfTag(tag, setKeys...)
-			return ok && name == set.name
-		})
+		_, g.Tags = splitTags(g.Tags, set.name)
 		others := readNeighbours(g.Tags)
 		g.Rules = slices.DeleteFunc(slices.Clone(g.Rules), func(wire wireRule) bool {
 			key := holdKeyOf(wire.meaning().Key())

@@ -133,7 +133,7 @@ func (e edit) checkRoomToWrite(decision engine.Decision) error {
 		marker = live.own.markers[0]
 	}
 	if live.needsRename(want.Name) {
-		_, peak := live.renameSteps(want, want.Declares(), marker)
+		_, peak := live.renameSteps(want, decision.Declared, marker)
 		return live.checkRoom(peak)
 	}
 	_, err := e.tagSteps(marker, decision.Reason == engine.ReasonRestore)

@@ -83,7 +83,7 @@ func refuseInDoubt(s engine.Situation, d engine.Decision, live RuleSet) engine.D
 	d = d.With(engine.ActionRefuse, reasonRestoredTags)
 	if !live.restored {
 		// This run may be destroying the other set.
-		d.Retry, d.Notice = retry.ClassBlocked, &engine.Notice{Summary: neighbourLostList, Detail: live.describeLostLists(live.others, lines)}
+		d.Retry, d.Notice = retry.ClassBlocked, &engine.Notice{Summary: neighbourLostList, Detail: live.describeLostLists(live.tags, lines)}
 		return d
 	}
 	d.Notice = &engine.Notice{
@@ -96,11 +96,12 @@ func refuseInDoubt(s engine.Situation, d engine.Decision, live RuleSet) engine.D
 
 const neighbourLostList = "Another rule set has lost its list of rules"
 
-func (s RuleSet) describeLostLists(others neighbours, lines []string) string {
+func (s RuleSet) describeLostLists(tags, lines []string) string {
 	var sets, otherTags []string
 	var commands strings.Builder
-	for _, set := range others.withLostList() {
-		otherTags = append(otherTags, tagsOfSet(s.tags, set.name)...)
+	for _, set := range readNeighbours(tags, s.names.own...).withLostList() {
+		ofSet, _ := splitTags(tags, set.name)
+		otherTags = append(otherTags, ofSet...)
 		if sets = append(sets, set.String()); !set.counted {
 			fmt.Fprintf(&commands, "\n  openstack security group set --tag %s %s", countMark.of(set.name).tag("0"), s.GroupID)
 		}

@@ -74,7 +74,7 @@ func (d RuleSets) handOver(ctx context.Context, e edit, rules []LiveRule) (held,
 		script, others := newTagScript(tags), readNeighbours(tags, e.live.names.own...)
 		held, free = others.split(rules)
 		if len(free) > 0 && len(others.withLostList()) > 0 {
-			refusal := engine.Refuse(neighbourLostList, "%s", e.live.describeLostLists(others, lineTexts(free, e.live.Names())))
+			refusal := engine.Refuse(neighbourLostList, "%s", e.live.describeLostLists(tags, lineTexts(free, e.live.Names())))
 			if d.learnt.released.Load(e.live.id()) {
 				// Another attempt would no longer know of the rules.
 				return nil, nil, refusal

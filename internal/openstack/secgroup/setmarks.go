@@ -42,11 +42,16 @@ func setOfTag(tag string, keys ...markKey) (set string, ok bool) {
 	return set, slices.Contains(keys, markKey(key))
 }
 
-func tagsOfSet(tags []string, name string) []string {
-	return slices.DeleteFunc(slices.Sorted(slices.Values(tags)), func(tag string) bool {
-		set, ok := setOfTag(tag, setKeys...)
-		return !ok || set != name
-	})
+// splitTags returns a set's tags and the rest, each sorted.
+func splitTags(tags []string, name string) (ofSet, rest []string) {
+	for _, tag := range slices.Sorted(slices.Values(tags)) {
+		if set, ok := setOfTag(tag, setKeys...); ok && set == name {
+			ofSet = append(ofSet, tag)
+		} else {
+			rest = append(rest, tag)
+		}
+	}
+	return ofSet, rest
 }
 
 const longestSetName = 32
