@@ -11,29 +11,27 @@ import (
 )
 
 // Some clouds answer reads from a replica of the database. So whatever a set deletes or lets go of is decided from
-// the primary's answer, and an apply goes by no read that is older than its own writes.
+// an answer as recent as the primary's, and an apply goes by no read that is older than its own writes.
 
 // fromPrimary reads a group with an empty update, which changes nothing, not even the revision.
 func (n neutron) fromPrimary(ctx context.Context, id string) (wireGroup, error) {
 	return n.edit(ctx, id, groupEdit{}, nil)
 }
 
-// tagsAfterDelete returns tags that are no older than the delete of some of a set's rules. An ordinary read will do
-// if it shows that delete, and then also serves as the read-back.
-func (n neutron) tagsAfterDelete(ctx context.Context, before RuleSet, deleted []LiveRule) ([]string, error) {
-	group, err := n.recentGroup(ctx, before.GroupID, true)
-	if err != nil {
-		return nil, err
+// groupSince returns a group that is no older than the writes which have just been made, or than now if there are none.
+// An ordinary read will do if it shows them. That takes Neutron a fraction of the time, and also serves as the read-back.
+func (n neutron) groupSince(ctx context.Context, before RuleSet, written map[fact]bool) (wireGroup, error) {
+	if len(written) > 0 {
+		group, err := n.recentGroup(ctx, before.GroupID, true)
+		if err != nil {
+			return wireGroup{}, err
+		}
+		// A read from before a rule was made lacks it too.
+		if group != nil && group.isNewerThan(before.revision) && group.shows(written) {
+			return *group, nil
+		}
 	}
-	gone := map[fact]bool{}
-	for _, found := range deleted {
-		gone[fact{ruleID: found.ID}] = false
-	}
-	// A read from before the rules were made lacks them too.
-	if group != nil && group.isNewerThan(before.revision) && group.shows(gone) {
-		return group.Tags, nil
-	}
-	return n.tags(ctx, before.GroupID)
+	return n.fromPrimary(ctx, before.GroupID)
 }
 
 func (g wireGroup) isNewerThan(revision *int) bool {

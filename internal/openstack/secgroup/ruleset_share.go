@@ -107,11 +107,15 @@ func (e edit) planHandover(s *tagScript) {
 // restoreTaken puts back the deleted rules that a set took hold of meanwhile, since a delete cannot be made
 // conditional on tags. A set that does so later still finds the rule missing when it reads back.
 func (d RuleSets) restoreTaken(ctx context.Context, e edit, deleted []LiveRule) error {
-	tags, err := d.tagsAfterDelete(ctx, e.live, deleted)
+	written := map[fact]bool{}
+	for _, found := range deleted {
+		written[fact{ruleID: found.ID}] = false
+	}
+	group, err := d.groupSince(ctx, e.live, written)
 	if err != nil {
 		return err
 	}
-	others, script := readNeighbours(tags, e.live.names.own...), newTagScript(tags)
+	others, script := readNeighbours(group.Tags, e.live.names.own...), newTagScript(group.Tags)
 	taken, gone := others.split(deleted)
 	script.dropHandovers(gone)
 	// Even a holder that is about to make the rule is told, or it would give up its claim to the one that is put back.

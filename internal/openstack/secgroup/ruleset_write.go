@@ -130,10 +130,10 @@ func (e edit) holds(record bool) (during, after holds) {
 
 var errMarksChanged = retry.Conflict(errors.New("the rule set's tags have changed since they were read"))
 
-// current reads a set again from the primary. It is a conflict if the engine would no longer decide as it did.
-func (d RuleSets) current(ctx context.Context, object *engine.Object[RuleSet]) (RuleSet, error) {
+// current reads a set again, with [neutron.groupSince]. It is a conflict if the engine would no longer decide as it did.
+func (d RuleSets) current(ctx context.Context, object *engine.Object[RuleSet], written map[fact]bool) (RuleSet, error) {
 	seen := object.Live
-	group, err := d.fromPrimary(ctx, seen.GroupID)
+	group, err := d.groupSince(ctx, seen, written)
 	if err != nil {
 		return RuleSet{}, err
 	}
@@ -171,9 +171,16 @@ func (d RuleSets) update(ctx context.Context, write engine.Write[RuleSetSpec, Ru
 	claimed := slices.Contains(e.live.own.markers, marker)
 	renames := claimed && len(e.live.own.markers) == 1 && e.live.needsRename(write.Spec.Name)
 	// An old read does no harm to a claim, which is read back, nor to a create, which Neutron checks.
-	onlyCreates := !renames && len(e.unwanted)+len(e.leftToOthers)+len(steps.hold)+len(steps.release) == 0
-	if claimed && !onlyCreates {
-		live, err := d.current(ctx, write.Object)
+	keepsTags := !renames && len(steps.hold)+len(steps.release) == 0
+	if onlyCreates := keepsTags && len(e.unwanted)+len(e.leftToOthers) == 0; claimed && !onlyCreates {
+		var made map[fact]bool
+		var err error
+		if keepsTags && noRoom == nil && !e.inDoubt() && !e.live.own.unfinished {
+			if made, err = d.createAhead(ctx, e); err != nil {
+				return err
+			}
+		}
+		live, err := d.current(ctx, write.Object, made)
 		if err != nil {
 			return err
 		}
@@ -191,6 +198,22 @@ func (d RuleSets) update(ctx context.Context, write engine.Write[RuleSetSpec, Ru
 	default:
 		return d.carryOut(ctx, e, steps)
 	}
+}
+
+// createAhead creates an edit's rules unless the quota is in the way, and returns those by which a read can be dated.
+func (d RuleSets) createAhead(ctx context.Context, e edit) (map[fact]bool, error) {
+	early, err := d.deletionsForRoom(ctx, e)
+	if len(early) == 0 && err == nil {
+		early, err = d.createMissing(ctx, e)
+	}
+	if len(early) > 0 || err != nil {
+		return nil, err
+	}
+	made := map[fact]bool{}
+	for _, named := range e.missing {
+		made[fact{rule: named.Rule}] = true
+	}
+	return made, nil
 }
 
 // carryOut creates and only then deletes, so that traffic which both the old and the new rules allow is never
@@ -291,7 +314,7 @@ func (d RuleSets) Delete(ctx context.Context, write engine.Write[RuleSetSpec, Ru
 				Bullets(ports), wayOffPorts))
 		}
 	}
-	live, err := d.current(ctx, write.Object)
+	live, err := d.current(ctx, write.Object, nil)
 	if err != nil {
 		return engine.Reply[RuleSet]{}, err
 	}

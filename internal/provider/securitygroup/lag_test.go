@@ -97,6 +97,25 @@ func TestASetThatSeemsAloneLeavesANewTeamsRuleWhileReadsLag(t *testing.T) {
 	})
 }
 
+func TestAReadThatLacksTheNewRuleDoesNotDecideOnTheOldOne(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	a := f.platform()
+	a.apply(t, 22)
+	replica := proxy.LaggingReads(f.env.OpenStack.Cloud.NetworkURL, time.Hour)
+	f.env.Intercept(proxy.When((*proxy.Request).IsWrite, replica))
+	f.team("b").apply(t, 22)
+	// The replica catches up at the first write that is no create.
+	catchUp := f.env.Intercept(proxy.On(http.MethodGet, "", replica))
+	noCreate := func(r *proxy.Request) bool { return r.IsWrite() && r.Method != http.MethodPost }
+	f.env.Intercept(proxy.When(noCreate, proxy.At(1, proxy.Before(func(*proxy.Request) { catchUp() }))))
+	f.env.ResetRequests()
+	a.apply(t, 80)
+	if f.wantPorts(t, 22, 80); len(f.ruleWrites()) != 1 {
+		t.Errorf("want only the new rule written: %v", f.ruleWrites())
+	}
+}
+
 func TestADestroyDeletesARuleThatReadsDoNotShowYet(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
