@@ -5,6 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 pattern=$1
 shift
+# Terraform and the provider are short-lived, and would spend much of their time collecting garbage.
+export GOGC=${GOGC:-400}
 
 # The race detector compiles every dependency a second time. So unless RACE=all, it leaves out the test binaries
 # that link Terraform's libraries, but for the adapter's, and those of the sandbox's own that link envtest. The rest are built without envtest.

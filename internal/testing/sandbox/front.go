@@ -17,6 +17,9 @@ import (
 
 // Front puts backends behind one proxy, and says how a client reaches each through it.
 type Front struct {
+	// ReuseTokens has Keystone issue one token for all sign-ins that are alike.
+	ReuseTokens bool
+
 	proxy  *proxy.Proxy
 	dir    string
 	caFile string
@@ -61,6 +64,9 @@ func (f *Front) OpenStack(cloud *neutron.Cloud, account neutron.Account, secure 
 		route.IsAPI = isAPI
 		if route.Upstream, err = proxy.Remote(server, &http.Transport{DisableKeepAlives: true}, redirect); err != nil {
 			return "", err
+		}
+		if f.ReuseTokens && server == cloud.IdentityURL {
+			route.Upstream = reusingTokens(route.Upstream)
 		}
 		return f.proxy.Listen(route)
 	}

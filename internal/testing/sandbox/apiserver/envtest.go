@@ -20,14 +20,17 @@ import (
 	"terraform-provider-reconcile/internal/testing/sandbox/process"
 )
 
+// lessCollecting trades a few hundred megabytes for CPU time, which the tests are short of.
+const lessCollecting = "GOGC=300"
+
 // Start runs both servers in group, with their files in dir.
 func Start(ctx context.Context, group *process.Group, programs Programs, dir string) (*Server, error) {
 	s := &Server{CAFile: filepath.Join(dir, "ca.pem"), AdminToken: rand.Text()}
 	tokens := filepath.Join(dir, "tokens.csv")
 	tokensErr := os.WriteFile(tokens, []byte(s.AdminToken+",admin,admin,system:masters\n"), 0o600)
 	// Left to itself, envtest would let the servers outlive a parent that is killed.
-	etcd, etcdErr := group.NewLauncher(dir, programs.Etcd, "ETCD_UNSUPPORTED_ARCH="+runtime.GOARCH)
-	server, serverErr := group.NewLauncher(dir, programs.APIServer)
+	etcd, etcdErr := group.NewLauncher(dir, programs.Etcd, "ETCD_UNSUPPORTED_ARCH="+runtime.GOARCH, lessCollecting)
+	server, serverErr := group.NewLauncher(dir, programs.APIServer, lessCollecting)
 	ports, portsErr := process.FreePorts(ctx, 2)
 	if err := errors.Join(tokensErr, etcdErr, serverErr, portsErr); err != nil {
 		return nil, err

@@ -34,6 +34,7 @@ func New(t testing.TB, backends ...Option) *Env {
 	var err error
 	env.front, err = sandbox.NewFront(env.Proxy, current.cert, t.TempDir())
 	check(t, "starting the proxy", err)
+	env.front.ReuseTokens = true
 	for _, add := range backends {
 		add(t, env)
 	}
