@@ -96,7 +96,7 @@ func (r *run[S, L]) send(ctx context.Context, marker mark.Marker) (Reply[L], err
 	driver, write := r.Type.Driver, Write[S, L]{
 		Spec: r.request.Spec, Policy: r.request.Policy, Declared: r.record.Declared, Declares: r.request.declares(),
 		Object: r.object, Marker: marker, Changes: r.decision.Changes, Reason: r.decision.Reason, Seen: r.request.Record.Seen,
-		Remade: r.request.Remade || r.intent != IntentDestroy,
+		Remade: r.request.Preview.Remade || r.intent != IntentDestroy,
 	}
 	switch {
 	case r.decision.Action == ActionDelete:

@@ -41,9 +41,7 @@ type Request[S Spec] struct {
 	// Ignored lists the parts that Spec has only because ignore_changes copied them from the object.
 	Ignored []string
 	// Copied is for [Situation.Copied].
-	Copied bool
-	// Remade is for [Write.Remade].
-	Remade  bool
+	Copied  bool
 	Preview Preview
 	Policy  Policy
 	Record  Record

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"terraform-provider-reconcile/internal/diff"
 	"terraform-provider-reconcile/internal/engine"
@@ -81,20 +80,19 @@ func (d driver) adviseOfDestroy(ctx context.Context, decision engine.Decision, w
 	if err := checkAtRest(ctx, d.client.Shared(), found.Live); err != nil {
 		return engine.Foresee(err)
 	}
-	if decision.ReplacedBy == "" {
+	if decision.ReplacedBy == "" && !decision.Remade {
 		return nil, nil
 	}
 	notice := gapInProtection(found.Live)
 	old := &predecessor{Control: found.Live, declared: want.Declares()}
 	ledger.Note(decision.Ledger, engine.Key(ramen.ControlNoun, want.ImportID()), old)
-	undeclared := old.undeclared()
-	switch renamed := strings.HasPrefix(decision.ReplacedBy, want.Namespace+"/"); {
-	case decision.ReplacedBy == want.ImportID() && len(undeclared) > 0:
+	switch undeclared := old.undeclared(); {
+	case len(undeclared) == 0:
+	case decision.ReplacedBy == want.ImportID():
 		notice.Detail += " The new one keeps what the configuration does not have:" + ramen.Bullets(undeclared)
-	case renamed && slices.ContainsFunc(undeclared, steersRamen):
-		notice = found.Live.notice("would lose settings with its name", "A DRPlacementControl of another name would not have:%s"+
-			"Keep the name. Or first apply those that have an argument, and remove the others from the control.",
-			ramen.Bullets(slices.DeleteFunc(undeclared, func(name string) bool { return !steersRamen(name) })))
+	default:
+		notice = found.Live.notice("would lose settings with its name", "A DRPlacementControl of another name or namespace would not have:%s"+
+			"Keep both, as values that the plan knows. Or %s.", ramen.Bullets(undeclared), wayToDeclare)
 		notice.Fatal = true
 	}
 	return []engine.Notice{notice}, nil

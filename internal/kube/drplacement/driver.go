@@ -110,7 +110,16 @@ func (d driver) recent() kube.Reader {
 }
 
 func (d driver) Create(ctx context.Context, want Spec, marker mark.Marker) (reply, error) {
-	want, read := want.forCreate(), d.recent()
+	saved, err := loadSaved(ctx, d.client.Now(), want)
+	if err != nil {
+		return reply{}, err
+	}
+	created, err := d.create(ctx, want.forCreate(), marker, saved)
+	return created, explainSaved(err, want, saved)
+}
+
+func (d driver) create(ctx context.Context, want Spec, marker mark.Marker, saved *predecessor) (reply, error) {
+	read := d.recent()
 	policy, err := checkPolicy(ctx, read, want)
 	if err != nil {
 		return reply{}, err
@@ -121,10 +130,6 @@ func (d driver) Create(ctx context.Context, want Spec, marker mark.Marker) (repl
 	}
 	if err := checkOverlap(ctx, read, want, want.Protection, *policy, nil); err != nil {
 		return reply{}, untilDeleted(err)
-	}
-	saved, err := loadSaved(ctx, read, want)
-	if err != nil {
-		return reply{}, err
 	}
 	old := d.run.deleted.Load(want.ImportID())
 	// A run that only saw the end of a delete does not know what had been declared.

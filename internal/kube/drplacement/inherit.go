@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -69,9 +68,4 @@ func (p *predecessor) undeclared() (fields []string) {
 	}
 	slices.Sort(fields)
 	return fields
-}
-
-// steersRamen reports whether one of the fields of [predecessor.undeclared] is a setting of Ramen's.
-func steersRamen(field string) bool {
-	return strings.HasPrefix(field, "spec.") || strings.Contains(field, "ramendr.openshift.io/")
 }

@@ -80,6 +80,15 @@ func adviseOfSaved(ctx context.Context, read kube.Reader, want Spec) ([]engine.N
 			"To start without, run: %s", ramen.Bullets(old.undeclared()), discard(savedRef(want.Namespace, want.Name)))}, nil
 }
 
+// explainSaved adds to the error of a create what becomes of the control that it replaces, if that was saved.
+func explainSaved(err error, want Spec, old *predecessor) error {
+	if err == nil || old == nil {
+		return err
+	}
+	return fmt.Errorf("%w. The old control is gone. The next apply under this name restores:%sTo give that up, run: %s",
+		err, ramen.Bullets(old.undeclared()), discard(savedRef(want.Namespace, want.Name)))
+}
+
 // save passes the control's ConfigMap to create, which in a plan is a dry run.
 func (p *predecessor) save(ctx context.Context, read kube.Reader, create func(*kube.Object) error) error {
 	control := p.Object.DeepCopy()
@@ -101,10 +110,11 @@ func (p *predecessor) save(ctx context.Context, read kube.Reader, create func(*k
 	return err
 }
 
+const wayToDeclare = "first apply those that have an argument, and remove the others from the control"
+
 func (p *predecessor) unsaved(cause string) error {
 	return p.refuse("could lose fields in its replacement", "the configuration does not have:%s"+
-		"A replacement keeps those in the ConfigMap %s meanwhile, and %s. Or first apply those that have an argument, and remove the others from the control",
-		ramen.Bullets(p.undeclared()), p.savedRef().Name, cause)
+		"A replacement keeps those in the ConfigMap %s meanwhile, and %s. Or %s", ramen.Bullets(p.undeclared()), p.savedRef().Name, cause, wayToDeclare)
 }
 
 func (d driver) dropSaved(ctx context.Context, live Control) error {

@@ -125,7 +125,7 @@ func (r *managed[M, S, L]) Delete(ctx context.Context, req resource.DeleteReques
 	kept := loadPrivate(ctx, req.Private, diags)
 	request := r.destroyRequest(ctx, c, state, &kept)
 	remade, unread := req.Private.GetKey(ctx, remadeKey)
-	request.Remade = len(remade) > 0
+	request.Preview.Remade = len(remade) > 0
 	diags.Append(slices.Concat(unread, resp.Private.SetKey(ctx, remadeKey, nil))...)
 	timeout, invalid := state.Timeouts.Delete(ctx, r.kind.timeout(state))
 	diags.Append(invalid...)

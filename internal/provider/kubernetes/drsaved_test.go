@@ -44,7 +44,7 @@ func TestAReplacementWhoseCreateFailsLosesNoField(t *testing.T) {
 	interrupt := func(args ...string) {
 		t.Helper()
 		defer s.deny("drplacementcontrols")()
-		w.Fails(append([]string{"apply", "-auto-approve"}, args...)...)
+		acctest.WantText(t, w.Fails(append([]string{"apply", "-auto-approve"}, args...)...), "Error", "The old control is gone", "the label team", "kubectl delete")
 		equal(t, "what is left", s.Inspect(), acctest.Snapshot{Residue: "the saved control"})
 	}
 
@@ -60,6 +60,10 @@ func TestAReplacementWhoseCreateFailsLosesNoField(t *testing.T) {
 	w.Apply()
 	s.hasOthersFields("after a taint")
 	w.WantEmptyPlan()
+	late := strings.Replace(s.selecting("web"), `name = "shop"`, "name = terraform_data.name.output", 1)
+	w.Write("shop.tf", acctest.ResourceBlock("terraform_data", "name", `input = "web"`), acctest.ResourceBlock(controlType, "shop", late))
+	acctest.WantText(t, w.Fails("plan"), "would lose settings with its name", "values that the plan knows")
+	configure(s.selecting("web"))
 	w.Must("destroy", "-auto-approve")
 	equal(t, "what a destroy leaves", s.Inspect(), acctest.Snapshot{})
 }
@@ -134,13 +138,21 @@ func TestNoSavedControlOutlivesItsUse(t *testing.T) {
 	equal(t, "saved", s.Saved.Get() != nil, true)
 	s.resource.Destroy().OK(t)
 	equal(t, "what a destroy leaves", s.Inspect(), acctest.Snapshot{})
+}
 
+func TestAReplacementInAnotherNamespaceLosesNoField(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
 	s.protect()
 	s.Patch(`{metadata: {labels: {team: db}}}`)
-	old := s.Application
+	const team = `labels = { team = "db" }`
+	old, here := s.Application, s.arguments(s.east)
 	s.Application = s.hub.Application("web", s.Policy)
-	s.resource.Apply(s.arguments(s.east)).Did(t, acctest.Replace)
-	equal(t, "what a new namespace leaves", old.Inspect(), acctest.Snapshot{})
+	mentions(t, s.resource.Plan(s.arguments(s.east)).Errors, "would lose settings with its name", "the label team", "first apply those that have an argument")
+	s.resource.Apply(here, team).OK(t)
+	s.resource.Apply(s.arguments(s.east), team).Did(t, acctest.Replace)
+	equal(t, "the label", s.Field("metadata", "labels", "team"), `"db"`)
+	equal(t, "what the old namespace has left", old.Inspect(), acctest.Snapshot{})
 }
 
 func TestASavedControlOfThisFormatIsRead(t *testing.T) {
