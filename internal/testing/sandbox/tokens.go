@@ -6,9 +6,8 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"sync"
 	"time"
-
-	"terraform-provider-reconcile/internal/syncmap"
 )
 
 // tokenReuse is well within a token's hour.
@@ -22,7 +21,8 @@ type signIn struct {
 // reusingTokens answers a sign-in with Keystone's reply to the very same request. A sweep starts hundreds of runs, and
 // to issue and then validate a token for each takes longer than their requests to Neutron.
 func reusingTokens(keystone http.Handler) http.Handler {
-	var earlier syncmap.Map[string, signIn]
+	var mu sync.Mutex
+	earlier := map[string]signIn{}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost || r.URL.Path != "/v3/auth/tokens" {
 			keystone.ServeHTTP(w, r)
@@ -31,11 +31,13 @@ func reusingTokens(keystone http.Handler) http.Handler {
 		body, _ := io.ReadAll(r.Body) // The proxy has it in memory.
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		key := r.URL.RawQuery + " " + string(body)
-		last := earlier.Load(key)
+		mu.Lock()
+		defer mu.Unlock()
+		last := earlier[key]
 		if time.Since(last.at) > tokenReuse {
 			last = signIn{httptest.NewRecorder(), time.Now()}
 			if keystone.ServeHTTP(last.reply, r); last.reply.Code == http.StatusCreated {
-				earlier.Store(key, last)
+				earlier[key] = last
 			}
 		}
 		maps.Copy(w.Header(), last.reply.Header().Clone())
