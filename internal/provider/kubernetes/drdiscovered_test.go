@@ -135,7 +135,7 @@ func TestAReplacementKeepsEveryField(t *testing.T) {
 	s.Await(func(control *kube.Object) bool { return control == nil || len(control.GetFinalizers()) == 1 })
 	s.resource.Apply(declared...).OK(t)
 	equal(t, "fields and policy after a kill", fields()+s.Field("spec", "drPolicyRef", "name"), fmt.Sprintf("%s%q", before, first.Name))
-	equal(t, "a saved control", s.Saved.Get() != nil, false)
+	equal(t, "a saved control", s.Saved().Get() != nil, false)
 	s.resource.Destroy().OK(t)
 	equal(t, "what is left", s.Inspect().Residue, "the Placement")
 }

@@ -22,7 +22,7 @@ func (s *site) selecting(app string) string {
 func (s *site) hasOthersFields(when string) {
 	s.t.Helper()
 	equal(s.t, "fields "+when, s.Field("metadata", "labels", "team")+s.Field("spec", "retainNamespaceSCCAcrossPeers"), `"db"true`)
-	equal(s.t, "a saved control or its finalizer "+when, s.Saved.Get() != nil || strings.Contains(s.Inspect().Residue, "fields"), false)
+	equal(s.t, "a saved control or its finalizer "+when, s.Saved().Get() != nil || strings.Contains(s.Inspect().Residue, "fields"), false)
 }
 
 // deny answers a real create of a resource with 403, and lets a dry run through.
@@ -111,9 +111,9 @@ func TestAReplacementThatCannotSaveItsFieldsEndsNoProtection(t *testing.T) {
 	birth := s.Inspect().Birth
 	const refusal = "could lose fields in its replacement"
 
-	s.Saved.Create(`{data: {a: b}}`)
+	s.Saved().Create(`{data: {a: b}}`)
 	mentions(t, s.resource.Plan(s.selecting("web")).Errors, refusal, "this provider did not make")
-	s.Saved.Remove()
+	s.Saved().Remove()
 	allow := s.deny("configmaps")
 	mentions(t, s.resource.Apply(s.selecting("web")).Errors, refusal, "the label team", "Grant get, create and delete on configmaps")
 	equal(t, "the control", s.Inspect().Birth, birth)
@@ -135,7 +135,7 @@ func TestNoSavedControlOutlivesItsUse(t *testing.T) {
 	s.protect()
 	s.Patch(othersFields)
 	s.kill(http.MethodDelete, s.selecting("web"))
-	equal(t, "saved", s.Saved.Get() != nil, true)
+	equal(t, "saved", s.Saved().Get() != nil, true)
 	s.resource.Destroy().OK(t)
 	equal(t, "what a destroy leaves", s.Inspect(), acctest.Snapshot{})
 }
@@ -158,9 +158,9 @@ func TestAReplacementInAnotherNamespaceLosesNoField(t *testing.T) {
 func TestASavedControlOfThisFormatIsRead(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
-	s.Saved.Create(`{metadata: {labels: {app.kubernetes.io/managed-by: %s}}, data: {control.json: "{"}}`, kube.Manager)
+	s.Saved().Create(`{metadata: {labels: {app.kubernetes.io/managed-by: %s}}, data: {control.json: "{"}}`, kube.Manager)
 	mentions(t, s.resource.Plan(s.arguments(s.east)).Errors, "cannot be read", "kubectl delete configmap reconcile-replaced-shop --namespace "+s.Namespace)
-	s.Saved.Patch(`{data: {control.json: %q}}`, `{"declared": ["labels.old"], "control": {"apiVersion": "ramendr.openshift.io/v1alpha1", `+
+	s.Saved().Patch(`{data: {control.json: %q}}`, `{"declared": ["labels.old"], "control": {"apiVersion": "ramendr.openshift.io/v1alpha1", `+
 		`"kind": "DRPlacementControl", "metadata": {"name": "shop", "labels": {"team": "db", "old": "a"}}, "spec": {"retainNamespaceSCCAcrossPeers": true}}}`)
 	s.protect()
 	s.hasOthersFields("of the stored format")

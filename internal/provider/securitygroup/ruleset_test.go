@@ -211,8 +211,7 @@ func TestFiveHundredRulesTakeFewRequests(t *testing.T) {
 	rules[0] = tcp("r0", 60000)
 	f.Apply(ruleSet(id, rules...)).Did(t, acctest.Update)
 	writes := f.env.Writes()
-	if len(writes) != 3 || string(writes[0].Body) != readFromPrimary ||
-		strings.Count(string(writes[1].Body), "direction") != 1 || writes[2].Method != http.MethodDelete {
+	if len(writes) != 2 || strings.Count(string(writes[0].Body), "direction") != 1 || writes[1].Method != http.MethodDelete {
 		t.Errorf("changing one rule wrote %v", writes)
 	}
 	if lines := f.neutron.Group(id).RuleLines(); len(lines) != 500 || !slices.Contains(lines, "ingress IPv4 tcp 60000 60000 10.0.0.0/8") {

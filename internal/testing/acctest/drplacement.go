@@ -21,9 +21,7 @@ const NoScheduling = `cluster.open-cluster-management.io/experimental-scheduling
 type Application struct {
 	KubeObject
 	Placement KubeObject
-	// Saved is the ConfigMap in which a replacement keeps the old control.
-	Saved  KubeObject
-	Policy DRPolicy
+	Policy    DRPolicy
 }
 
 // NewDRPlacementControl returns an application under a validated policy of its own.
@@ -48,14 +46,18 @@ func (h DRHub) Application(suffix string, policy DRPolicy) Application {
 
 func applicationIn(policy DRPolicy, namespace, name string) Application {
 	placements := schema.GroupVersionResource{Group: "cluster.open-cluster-management.io", Version: "v1beta1", Resource: "placements"}
-	configMaps := schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}
 	application := Application{
-		Saved:      NewKubeObject(policy.t, policy.env, configMaps, "ConfigMap", namespace, "reconcile-replaced-"+name),
 		KubeObject: NewKubeObject(policy.t, policy.env, DRPlacementControls, "DRPlacementControl", namespace, name),
 		Placement:  NewKubeObject(policy.t, policy.env, placements, "Placement", namespace, name), Policy: policy,
 	}
 	policy.t.Cleanup(application.Remove)
 	return application
+}
+
+// Saved is the ConfigMap in which a replacement keeps the old control.
+func (a Application) Saved() KubeObject {
+	configMaps := schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}
+	return NewKubeObject(a.t, a.env, configMaps, "ConfigMap", a.Namespace, "reconcile-replaced-"+a.Name)
 }
 
 // Arguments implements Object.
@@ -129,7 +131,7 @@ const deployed = "Deployed, Completed"
 func (a Application) inspectAt(step func(Content) string) Snapshot {
 	a.t.Helper()
 	control, placed := a.Get(), a.Placement.Get() != nil
-	if a.Saved.Get() != nil && control == nil {
+	if control == nil && a.Saved().Get() != nil {
 		return Snapshot{Residue: "the saved control"}
 	} else if control == nil {
 		return Snapshot{Residue: map[bool]string{true: "the Placement"}[placed]}
