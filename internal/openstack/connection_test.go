@@ -129,7 +129,7 @@ func TestAWrongAddressIsNamedWithoutWaitingForTheTimeout(t *testing.T) {
 
 func TestFaultsInSigningInAndExpiredTokensAreRiddenOut(t *testing.T) {
 	t.Parallel()
-	env := sandboxtest.New(t, sandboxtest.OpenStack)
+	env := sandboxtest.New(t, sandboxtest.FreshTokens, sandboxtest.OpenStack)
 	secrets := &redact.Secrets{}
 	c := openstack.Connect(openstack.Options{Settings: member(env), Secrets: secrets, UserAgent: "reconcile-test/1"})
 	for _, fault := range []proxy.Hook{proxy.Status(http.StatusServiceUnavailable), page(http.StatusOK, "text/html", "<html>"), proxy.CutBody} {

@@ -52,7 +52,7 @@ func meet(seed uint64) proxy.Hook {
 
 func twoOwnersRace(t *testing.T, s *stage, existing bool) {
 	owners, contents := [2]string{"team-a", "team-c"}, [2]acctest.Content{first, second}
-	for seed := range uint64(soak.Rounds(2)) {
+	for seed, step := s.stride(0); seed < soak.Rounds(2); seed += step {
 		extra := ""
 		if existing {
 			s.Plant(first, "")
@@ -66,7 +66,7 @@ func twoOwnersRace(t *testing.T, s *stage, existing bool) {
 			plans[i].OK(t)
 		}
 
-		remove := s.env.Intercept(meet(seed))
+		remove := s.env.Intercept(meet(uint64(seed)))
 		var outcomes [2]acctest.Outcome
 		var both sync.WaitGroup
 		for i := range owners {

@@ -6,7 +6,7 @@ import (
 )
 
 var openStackSubjects = []subject{
-	{name: "security_group", backend: sandboxtest.OpenStack, object: acctest.NewSecurityGroup},
-	{name: "security_group_rules", backend: sandboxtest.OpenStack, object: acctest.NewSecurityGroupRules},
-	{name: "address_group", backend: sandboxtest.OpenStack, object: acctest.NewAddressGroup},
+	{name: "security_group", backend: sandboxtest.OpenStack, object: acctest.NewSecurityGroup, slow: true},
+	{name: "security_group_rules", backend: sandboxtest.OpenStack, object: acctest.NewSecurityGroupRules, slow: true},
+	{name: "address_group", backend: sandboxtest.OpenStack, object: acctest.NewAddressGroup, slow: true},
 }

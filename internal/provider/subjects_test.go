@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
+	"terraform-provider-reconcile/internal/testing/soak"
 )
 
 // subject is one resource type. A row in a backend's table puts it through every shared test.
@@ -19,6 +20,16 @@ type subject struct {
 	pauseWrites int
 	// unproven, where a create that was cut cannot always show what it made, is from the refusal that asks for an adoption.
 	unproven string
+	// slow says that the backend is, so that only a soak takes every case of a sweep.
+	slow bool
+}
+
+// stride is [soak.Stride] for the subject.
+func (s subject) stride(offset int) (first, step int) {
+	if s.slow {
+		return soak.Stride(offset, 2)
+	}
+	return 0, 1
 }
 
 var subjects = slices.Concat(azureSubjects, openStackSubjects, kubernetesSubjects)

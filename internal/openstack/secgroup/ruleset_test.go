@@ -11,6 +11,7 @@ import (
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
+	"terraform-provider-reconcile/internal/testing/soak"
 )
 
 func TestTwoNamesShareOneRuleWhichStaysWhileEitherDoes(t *testing.T) {
@@ -149,7 +150,8 @@ func TestASecondSetThatIsNotExclusiveLeavesTheFirstItsGroup(t *testing.T) {
 func TestASetThatIsNotExclusiveResumesFromAnyWrite(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	for n, cut := 1, true; cut; n++ {
+	_, step := soak.Stride(0, 2)
+	for n, cut := 1, true; cut; n += step {
 		s := p.newSet(p.CreateGroup("web"))
 		s.Spec.Exclusive, s.Policy.Resume = false, true
 		// The second run takes over from the first, and is cut at the same write.

@@ -196,7 +196,7 @@ func TestASetOnASharedGroupRecoversFromAKillAtEveryWrite(t *testing.T) {
 			b := f.team("b")
 			b.apply(t, 443)
 			tags := slices.Sorted(slices.Values(f.neutron.Group(f.id).Tags))
-			skipped, step := soak.Stride(len(name), 2)
+			skipped, step := soak.Stride(len(name), 3)
 			for n, cut := skipped+1, true; cut; n += step {
 				a := f.team("a")
 				a.arguments = c.arguments
@@ -288,7 +288,8 @@ func TestARuleThatTwoSetsFoundOutlivesADestroyThatIsKilledAtAnyWrite(t *testing.
 	t.Parallel()
 	f := newFixture(t)
 	f.neutron.AddRules(f.id, acctest.TCP(25, "10.0.0.0/8"))
-	for n, cut := 1, true; cut; n++ {
+	_, step := soak.Stride(0, 2)
+	for n, cut := 1, true; cut; n += step {
 		a, b := f.team("a"), f.team("b")
 		b.apply(t, 25)
 		a.apply(t, 22)

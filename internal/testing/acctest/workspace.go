@@ -31,7 +31,8 @@ type Workspace struct {
 // NewWorkspace returns an empty workspace whose environment reaches env's backends as [Owner].
 func NewWorkspace(t testing.TB, env *sandboxtest.Env, peers ...toolbox.Peer) *Workspace {
 	t.Helper()
-	return &Workspace{t: t, Dir: t.TempDir(), Env: append(env.Environ(),
+	// The certificates for the plugin's socket are made anew by each start of a provider, which is slow.
+	return &Workspace{t: t, Dir: t.TempDir(), Env: append(env.Environ(), "TF_DISABLE_PLUGIN_TLS=1",
 		"TF_CLI_CONFIG_FILE="+sandboxtest.CLIConfig(t, peers...), "RECONCILE_OWNER="+Owner, "TF_INPUT=0", "TF_IN_AUTOMATION=1")}
 }
 

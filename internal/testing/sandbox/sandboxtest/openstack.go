@@ -29,6 +29,9 @@ func OpenStack(t testing.TB, env *Env) {
 	env.openOpenStack(t, newProject(t))
 }
 
+// FreshTokens, before an Option for OpenStack, has Keystone issue a token for each sign-in, even for one that it has just seen.
+func FreshTokens(_ testing.TB, env *Env) { env.front.ReuseTokens = false }
+
 // OpenStackTLS is the Option for a new project, reached over TLS.
 func OpenStackTLS(t testing.TB, env *Env) {
 	t.Helper()
