@@ -166,7 +166,7 @@ func (r *round) live(p *process) {
 	request := policyRequest(p.policy)
 	for killed := true; killed && r.t.Context().Err() == nil; {
 		ctx, kill := context.WithCancel(r.t.Context())
-		config := &rest.Config{Host: r.env.Kubernetes.Server.URL, BearerToken: r.env.Kubernetes.Server.AdminToken, Transport: turnstile{r, p, kill}}
+		config := &rest.Config{Host: r.env.Kubernetes.Server.URL, BearerToken: r.env.Kubernetes.Server.AdminToken, Transport: turnstile{r, p, ctx, kill}}
 		run := engine.Reconciler[drpolicy.Spec, drpolicy.Policy]{
 			Engine: engine.New(engine.Owners{Current: p.owner}, nil),
 			Type:   drpolicy.Type(kube.New(func() (*rest.Config, error) { return config, nil }, "test", nil)),
@@ -185,12 +185,17 @@ func (r *round) live(p *process) {
 type turnstile struct {
 	*round
 	process *process
+	life    context.Context
 	kill    context.CancelFunc
 }
 
 func (s turnstile) RoundTrip(request *http.Request) (*http.Response, error) {
 	if strings.HasSuffix(request.URL.Path, "/kube-system") {
 		return s.transport.RoundTrip(request)
+	}
+	if request.URL.Query().Has("watch") {
+		// A watch ends with its process. Hundreds that went on would each be sent every later change.
+		request = request.WithContext(s.life)
 	}
 	s.process.parked <- struct{}{}
 	fate := <-s.process.fates
