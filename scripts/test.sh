@@ -32,6 +32,7 @@ gotestsum=$(go tool -C internal/testing/tools -n gotestsum)
 events=$(mktemp -d)
 trap 'rm -rf "$events"' EXIT
 status=0
+cores=$(getconf _NPROCESSORS_ONLN)
 
 run() {
 	local name=$1 packages=$2
@@ -41,10 +42,13 @@ run() {
 	# Tests spend much of their time waiting, so more run at once than there are cores. `make lint` does the vetting.
 	# shellcheck disable=SC2086 # one word for each package
 	"$gotestsum" --format "${GOTESTSUM_FORMAT:-testname}" --jsonfile "$events/$name.json" -- \
-		-count=1 -vet=off -timeout=35m -parallel="$(($(getconf _NPROCESSORS_ONLN) * 2))" -run "$pattern" "$@" $packages || status=1
+		-count=1 -vet=off -timeout=35m -parallel=$((cores * 2)) -run "$pattern" "$@" $packages || status=1
 }
 run race-detector "$(packages -v "$too_costly")" -race -tags="$race_tags"
-run acceptance "$(packages "$too_costly")"
+# Neutron serves one request at a time, so a core would idle unless a third package ran beside the two that need it most.
+longest='/internal/provider(/securitygroup|/kubernetes)?$'
+acceptance=$(packages "$too_costly")
+run acceptance "$(grep -E "$longest" <<<"$acceptance" || true; grep -vE "$longest" <<<"$acceptance" || true)" -p=$((cores + 1))
 
 results() { find "$events" -name '*.json' -exec cat {} + | grep -E "\"Action\":\"$1\",.*\"Test\":" || true; }
 passed=$(results pass | grep -c . || true)
