@@ -94,8 +94,8 @@ type Preview struct {
 	Declared []string
 	// ReplacedBy, for a destroy, is the import ID of the object that is to take this one's place, or of a collection's parent.
 	ReplacedBy string
-	// Remade, for a destroy, says that the plan replaces the object and may leave its address as it is. The apply is told too.
-	Remade bool
+	// Successor is for a destroy, whose apply is told too.
+	Successor Successor
 	// Replaces, for a create, says that the plan first destroys the resource whose place it takes.
 	Replaces bool
 	// Timeout is how long the apply may take.

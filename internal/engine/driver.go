@@ -125,8 +125,8 @@ type Write[S Spec, L any] struct {
 	Reason  Reason
 	// Seen is the object as the plan saw it.
 	Seen Seen
-	// Remade, for a delete, says that this apply may go on to make an object at the same address.
-	Remade bool
+	// Successor is for a delete.
+	Successor Successor
 }
 
 // Reply is what a write learned. When it is empty, the engine observes the object again.

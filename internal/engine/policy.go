@@ -9,6 +9,15 @@ type OnDestroy string
 // Intent is a column of the lifecycle table: what Terraform asks of a resource.
 type Intent string
 
+// Successor says what an apply makes in the place of an object that it deletes. It is empty for nothing.
+type Successor string
+
+// SameAddress is also for an address that the plan does not know.
+const (
+	SameAddress  Successor = "same address"
+	OtherAddress Successor = "other address"
+)
+
 // The values of if_exists and on_destroy, and the intents.
 const (
 	IfExistsFail  IfExists = "fail"

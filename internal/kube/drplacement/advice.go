@@ -80,7 +80,7 @@ func (d driver) adviseOfDestroy(ctx context.Context, decision engine.Decision, w
 	if err := checkAtRest(ctx, d.client.Shared(), found.Live); err != nil {
 		return engine.Foresee(err)
 	}
-	if decision.ReplacedBy == "" && !decision.Remade {
+	if decision.Successor == "" {
 		return nil, nil
 	}
 	notice := gapInProtection(found.Live)
@@ -91,9 +91,8 @@ func (d driver) adviseOfDestroy(ctx context.Context, decision engine.Decision, w
 	case decision.ReplacedBy == want.ImportID():
 		notice.Detail += " The new one keeps what the configuration does not have:" + ramen.Bullets(undeclared)
 	default:
-		notice = found.Live.notice("would lose settings with its name", "A DRPlacementControl of another name or namespace would not have:%s"+
-			"Keep both, as values that the plan knows. Or %s.", ramen.Bullets(undeclared), wayToDeclare)
-		notice.Fatal = true
+		notices, err := engine.Foresee(old.refuseOtherName())
+		return fatal(notices), err
 	}
 	return []engine.Notice{notice}, nil
 }

@@ -259,7 +259,10 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Control]) (
 		if err := cmp.Or(checkAtRest(ctx, d.client.Now(), live), checkAsPlanned(write.Seen, live, "")); err != nil {
 			return reply{}, err
 		}
-		saves := write.Remade && len(old.undeclared()) > 0
+		saves := write.Successor != "" && len(old.undeclared()) > 0
+		if saves && write.Successor == engine.OtherAddress {
+			return reply{}, old.refuseOtherName()
+		}
 		patched, err := d.client.Patch(ctx, ramen.Controls, live.Object, func(control *kube.Object) {
 			kube.SetFinalizer(control, fieldsFinalizer, saves || live.mayBeSaved())
 			// Without its marker, no run after a kill would take a finalizer off.
@@ -291,7 +294,7 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Control]) (
 			return reply{}, fmt.Errorf("deleting its Placement: %w", err)
 		}
 	}
-	if !write.Remade {
+	if write.Successor != engine.SameAddress {
 		if err := d.dropSaved(ctx, live); err != nil {
 			return reply{}, err
 		}

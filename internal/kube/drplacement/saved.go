@@ -112,6 +112,11 @@ func (p *predecessor) save(ctx context.Context, read kube.Reader, create func(*k
 
 const wayToDeclare = "first apply those that have an argument, and remove the others from the control"
 
+func (p *predecessor) refuseOtherName() error {
+	return p.refuse("would lose settings with its name", "a DRPlacementControl of another name or namespace would not have:%s"+
+		"Keep both, as values that the plan knows. Or, after `terraform untaint` if it is tainted, %s", ramen.Bullets(p.undeclared()), wayToDeclare)
+}
+
 func (p *predecessor) unsaved(cause string) error {
 	return p.refuse("could lose fields in its replacement", "the configuration does not have:%s"+
 		"A replacement keeps those in the ConfigMap %s meanwhile, and %s. Or %s", ramen.Bullets(p.undeclared()), p.savedRef().Name, cause, wayToDeclare)

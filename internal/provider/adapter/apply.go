@@ -3,7 +3,6 @@ package adapter
 import (
 	"context"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -124,9 +123,7 @@ func (r *managed[M, S, L]) Delete(ctx context.Context, req resource.DeleteReques
 	state := c.split(ctx, req.State.Raw)
 	kept := loadPrivate(ctx, req.Private, diags)
 	request := r.destroyRequest(ctx, c, state, &kept)
-	remade, unread := req.Private.GetKey(ctx, remadeKey)
-	request.Preview.Remade = len(remade) > 0
-	diags.Append(slices.Concat(unread, resp.Private.SetKey(ctx, remadeKey, nil))...)
+	request.Preview.Successor = takeSuccessor(ctx, resp.Private, diags)
 	timeout, invalid := state.Timeouts.Delete(ctx, r.kind.timeout(state))
 	diags.Append(invalid...)
 	if !r.usable(diags) {

@@ -26,8 +26,8 @@ type planner[M any, S engine.Spec, L any] struct {
 	configured values
 	// written is the configuration before ignore_changes, if it is known.
 	written values
-	// remade says that the plan replaces the resource, and may leave its address as it is.
-	remade bool
+	// successor is set if the plan replaces the resource, or may.
+	successor engine.Successor
 }
 
 // prior is a resource that has been planned from its state. If it is to be replaced, Terraform asks again as if for a
@@ -82,6 +82,8 @@ func (r *managed[M, S, L]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		}
 		c.diags.Append(r.session.lateWarnings()...)
 	case old == nil:
+		// A tainted resource with a new address looks like any other create.
+		p.successor = engine.OtherAddress
 		p.create()
 		p.planCreate(ctx, nil)
 		c.diags.Append(r.session.lateWarnings()...)
@@ -92,9 +94,7 @@ func (r *managed[M, S, L]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 			p.forcedReplacement(ctx, old)
 		}
 	}
-	if p.remade {
-		c.diags.Append(resp.Private.SetKey(ctx, remadeKey, []byte("true"))...)
-	}
+	saveSuccessor(ctx, resp.Private, p.successor, c.diags)
 	resp.Plan.Raw = c.join(ctx, p.plan, req.Plan.Raw.Type())
 }
 
@@ -192,9 +192,12 @@ func (p *planner[M, S, L]) replace(ctx context.Context) {
 
 func (p *planner[M, S, L]) declareReplaced(ctx context.Context) {
 	p.declareOwn(ctx, ledger.Replace)
-	p.remade = !slices.ContainsFunc(p.kind.Address, func(name string) bool {
-		return p.plan.own[name].IsFullyKnown() && !p.plan.own[name].Equal(p.state.own[name])
-	})
+	p.successor = engine.SameAddress
+	for _, name := range p.kind.Address {
+		if p.plan.own[name].IsFullyKnown() && !p.plan.own[name].Equal(p.state.own[name]) {
+			p.successor = engine.OtherAddress
+		}
+	}
 }
 
 // forcedReplacement covers -replace and replace_triggered_by, of which the first plan knew nothing.

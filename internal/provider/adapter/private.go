@@ -14,9 +14,9 @@ const (
 	privateKey    = "reconcile"
 	recordsKey    = "records"
 	privateFormat = 1
-	// remadeKey tells a replacement's delete that its plan makes the object again. Terraform passes it the private
-	// state of the plan's last call, which for a tainted resource has nothing else. It never reaches state.
-	remadeKey = "remade"
+	// successorKey holds an [engine.Successor]. Terraform passes a replacement's delete the private state of the plan's
+	// last call, which for a tainted resource is that of a create. It never reaches state.
+	successorKey = "successor"
 )
 
 // private is what a resource keeps in private state. It is a stored format: every later release must read it.
@@ -82,7 +82,7 @@ func loadFormerRecords(ctx context.Context, store privateStore, diags *diag.Diag
 	return private{Format: privateFormat, Members: &former.Membership, Imported: former.Imported, Unapplied: former.Imported, Pending: former.Pending}
 }
 
-func unmarshalPrivate[T private | formerRecords](data []byte, into *T, diags *diag.Diagnostics) bool {
+func unmarshalPrivate[T private | formerRecords | engine.Successor](data []byte, into *T, diags *diag.Diagnostics) bool {
 	err := json.Unmarshal(data, into)
 	if err != nil {
 		diags.AddError("Could not read private state", fmt.Sprintf("%v. Remove the resource from state and import it again.", err))
@@ -108,6 +108,22 @@ func loadPrivate(ctx context.Context, store privateStore, diags *diag.Diagnostic
 			fmt.Sprintf("It has format %d, and this release reads up to format %d. Upgrade the provider.", p.Format, privateFormat))
 	}
 	return p
+}
+
+func saveSuccessor(ctx context.Context, store privateStore, successor engine.Successor, diags *diag.Diagnostics) {
+	if successor != "" {
+		data, _ := json.Marshal(successor) // A string cannot fail.
+		diags.Append(store.SetKey(ctx, successorKey, data)...)
+	}
+}
+
+// takeSuccessor removes it, since a delete that fails would leave it in state.
+func takeSuccessor(ctx context.Context, store privateStore, diags *diag.Diagnostics) (successor engine.Successor) {
+	data, found := store.GetKey(ctx, successorKey)
+	if diags.Append(found...); len(data) > 0 && unmarshalPrivate(data, &successor, diags) {
+		diags.Append(store.SetKey(ctx, successorKey, nil)...)
+	}
+	return successor
 }
 
 func (p *private) save(ctx context.Context, store privateStore, diags *diag.Diagnostics) {

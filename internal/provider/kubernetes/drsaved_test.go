@@ -63,6 +63,11 @@ func TestAReplacementWhoseCreateFailsLosesNoField(t *testing.T) {
 	late := strings.Replace(s.selecting("web"), `name = "shop"`, "name = terraform_data.name.output", 1)
 	w.Write("shop.tf", acctest.ResourceBlock("terraform_data", "name", `input = "web"`), acctest.ResourceBlock(controlType, "shop", late))
 	acctest.WantText(t, w.Fails("plan"), "would lose settings with its name", "values that the plan knows")
+	// No plan can tell this one from a new application.
+	w.Must("taint", controlAddress)
+	configure(strings.Replace(s.selecting("web"), `name = "shop"`, `name = "web"`, 1))
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "would lose settings with its name", "the label team", "untaint")
+	s.hasOthersFields("after a taint and a new name")
 	configure(s.selecting("web"))
 	w.Must("destroy", "-auto-approve")
 	equal(t, "what a destroy leaves", s.Inspect(), acctest.Snapshot{})
