@@ -298,18 +298,20 @@ func (s *site) killedAt(method string, lines ...string) {
 	s.resource.Apply(lines...).Did(s.t, acctest.NoOp)
 }
 
-// kill leaves state as it was before the apply.
+// kill ends an apply at the first such write to the control that wins any race with Ramen. It leaves state as it was.
 func (s *site) kill(method string, lines ...string) {
 	s.t.Helper()
 	plan, before := s.resource.Plan(lines...), *s.resource
 	plan.OK(s.t)
 	ctx, kill := context.WithCancel(s.t.Context())
 	defer kill()
-	defer s.env.Intercept(proxy.On(method, "", proxy.At(1, func(_ *proxy.Request, next proxy.Next) *proxy.Response {
-		next()
+	defer s.env.Intercept(proxy.On(method, "drplacementcontrols", func(_ *proxy.Request, next proxy.Next) *proxy.Response {
+		if reply := next(); reply.Status == http.StatusConflict {
+			return reply
+		}
 		kill()
 		return nil
-	})))()
+	}))()
 	s.resource.ApplyPlan(ctx, plan)
 	equal(s.t, "killed", ctx.Err(), context.Canceled)
 	*s.resource = before
