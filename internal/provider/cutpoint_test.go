@@ -120,7 +120,7 @@ func TestAnAdoptionThatWasKilledNeverLeadsToADelete(t *testing.T) {
 
 func (j journey) sweep(t *testing.T, s *stage) {
 	tried := 0
-	_, step := s.stride(0)
+	step := s.stride()
 	for n := 1; ; n += step {
 		// State and backend are furthest apart when the server has acted and the run is killed.
 		if !j.cutAt(s, n, cut{acted: true, killed: true}) {

@@ -52,7 +52,7 @@ func meet(seed uint64) proxy.Hook {
 
 func twoOwnersRace(t *testing.T, s *stage, existing bool) {
 	owners, contents := [2]string{"team-a", "team-c"}, [2]acctest.Content{first, second}
-	for seed, step := s.stride(0); seed < soak.Rounds(2); seed += step {
+	for seed := 0; seed < soak.Rounds(2); seed += s.stride() {
 		extra := ""
 		if existing {
 			s.Plant(first, "")

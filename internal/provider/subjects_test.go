@@ -24,12 +24,13 @@ type subject struct {
 	slow bool
 }
 
-// stride is [soak.Stride] for the subject.
-func (s subject) stride(offset int) (first, step int) {
-	if s.slow {
-		return soak.Stride(offset, 2)
+// stride is the step between the cases that a sweep of the subject takes.
+func (s subject) stride() int {
+	if !s.slow {
+		return 1
 	}
-	return 0, 1
+	_, step := soak.Stride(0, 2)
+	return step
 }
 
 var subjects = slices.Concat(azureSubjects, openStackSubjects, kubernetesSubjects)
