@@ -54,7 +54,7 @@ func (c *Client) list(ctx context.Context, ref Ref) (objects []*Object, version 
 	if err != nil {
 		return nil, "", err
 	}
-	for options := (metav1.ListOptions{Limit: pageSize}); ; {
+	for options := (metav1.ListOptions{Limit: pageSize, LabelSelector: ref.Label}); ; {
 		page, err := resource.List(ctx, options)
 		if err != nil {
 			return nil, "", explain(err, ref)

@@ -24,6 +24,8 @@ type Kind struct {
 type Ref struct {
 	Kind            Kind
 	Namespace, Name string
+	// Label, if set, narrows a listing to the objects that have it.
+	Label string
 }
 
 // Named refers to one object. The namespace is empty for a cluster-scoped kind.
@@ -45,7 +47,9 @@ func (r Ref) Blank() *Object {
 	return object
 }
 
-func (r Ref) key() string { return r.Kind.Resource.String() + "/" + r.Namespace + "/" + r.Name }
+func (r Ref) key() string {
+	return r.Kind.Resource.String() + "/" + r.Namespace + "/" + r.Name + " " + r.Label
+}
 
 // CheckName reports why text cannot name an object.
 func CheckName(text string) error {

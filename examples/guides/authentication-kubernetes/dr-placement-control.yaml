@@ -9,6 +9,10 @@ rules:
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [managedclusters]
     verbs: [get]
+  # Only to replace a control that has fields which the configuration does not.
+  - apiGroups: [cluster.open-cluster-management.io]
+    resources: [placements]
+    verbs: [list]
 ---
 # One in each application's namespace.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -20,14 +24,10 @@ rules:
   - apiGroups: [ramendr.openshift.io]
     resources: [drplacementcontrols]
     verbs: [get, list, watch, create, patch, delete]
-  # With placement set, get is enough.
+  # With placement set, get is enough, except for such a replacement.
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [placements]
     verbs: [get, create, delete]
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [placementdecisions]
     verbs: [list]
-  # Only to replace a control that has fields which the configuration does not.
-  - apiGroups: [""]
-    resources: [configmaps]
-    verbs: [get, create, delete]

@@ -1,6 +1,7 @@
 package drplacement
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -131,7 +132,7 @@ func (d driver) adviseOfCreate(ctx context.Context, decision engine.Decision, wa
 	if _, err := checkPlacement(ctx, read, want); err != nil || policy == nil {
 		return nil, err
 	}
-	if err := checkStart(ctx, read, want, *policy); err != nil {
+	if err := cmp.Or(d.checkUnfinished(ctx, read, want, *policy, decision.CurrentOwner), checkStart(ctx, read, want, *policy)); err != nil {
 		return nil, err
 	}
 	err := checkOverlap(ctx, read, want, want.Protection, *policy, decision.Ledger)

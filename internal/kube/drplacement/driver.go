@@ -125,7 +125,8 @@ func (d driver) create(ctx context.Context, want Spec, marker mark.Marker, saved
 		return reply{}, err
 	}
 	kind, err := checkPlacement(ctx, read, want)
-	if err := cmp.Or(checkRenamed(ctx, read, want, marker.Owner, nil), err, checkStart(ctx, read, want, *policy)); err != nil {
+	if err := cmp.Or(checkRenamed(ctx, read, want, marker.Owner, nil), err,
+		d.checkUnfinished(ctx, read, want, *policy, marker.Owner), checkStart(ctx, read, want, *policy)); err != nil {
 		return reply{}, err
 	}
 	if err := checkOverlap(ctx, read, want, want.Protection, *policy, nil); err != nil {
@@ -255,13 +256,13 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Control]) (
 	live := write.Object.Live
 	old := &predecessor{Control: live, declared: write.Declared}
 	d.run.deleted.Store(live.ID(), old)
+	saves := write.Successor != "" && len(old.undeclared()) > 0 && (!kube.Terminating(live.Object) || live.mayBeSaved())
+	if saves && write.Successor == engine.OtherAddress {
+		return reply{}, old.refuseOtherName()
+	}
 	if !kube.Terminating(live.Object) {
 		if err := cmp.Or(checkAtRest(ctx, d.client.Now(), live), checkAsPlanned(write.Seen, live, "")); err != nil {
 			return reply{}, err
-		}
-		saves := write.Successor != "" && len(old.undeclared()) > 0
-		if saves && write.Successor == engine.OtherAddress {
-			return reply{}, old.refuseOtherName()
 		}
 		patched, err := d.client.Patch(ctx, ramen.Controls, live.Object, func(control *kube.Object) {
 			kube.SetFinalizer(control, fieldsFinalizer, saves || live.mayBeSaved())
@@ -276,8 +277,8 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Control]) (
 		}
 		// The control is still whole, so an earlier copy can go first.
 		if err = d.dropSaved(ctx, live); err == nil && saves {
-			err = old.save(ctx, d.client.Now(), func(configMap *kube.Object) error {
-				_, err := d.client.Create(ctx, configMaps, configMap)
+			err = old.save(ctx, d.client.Now(), func(placement *kube.Object) error {
+				_, err := d.client.Create(ctx, placements, placement)
 				return err
 			})
 		}

@@ -134,12 +134,16 @@ func (d driver) ensurePlacement(ctx context.Context, want Spec, name string) err
 	if found, err := d.client.Get(ctx, ref); found != nil || err != nil {
 		return cmp.Or(err, checkMadeHere(want, found))
 	}
+	_, err := d.client.Create(ctx, placements, newPlacement(ref, 1))
+	return err
+}
+
+func newPlacement(ref kube.Ref, clusters int64) *kube.Object {
 	placement := ref.Blank()
-	placement.Object["spec"] = map[string]any{"numberOfClusters": int64(1)}
+	placement.Object["spec"] = map[string]any{"numberOfClusters": clusters}
 	kube.MarkMadeHere(placement)
 	kube.SetAnnotation(placement, noSchedulingMark, "true")
-	_, err := d.client.Create(ctx, placements, placement)
-	return err
+	return placement
 }
 
 func (d driver) removePlacement(ctx context.Context, live Control) error {

@@ -92,7 +92,7 @@ func checkRenamed(ctx context.Context, read kube.Reader, want Spec, owner string
 			continue
 		}
 		applied, _ := other.AppliedMove()
-		sameVolumes := kube.CanonicalSelector(other.Spec.PVCSelector) == kube.CanonicalSelector(want.PVCSelector)
+		sameVolumes := other.selectsVolumesOf(want)
 		// Ramen finds an ApplicationSet by the name of its Placement alone.
 		alike := sameVolumes || other.Spec.Placement.Name == want.Placement
 		switch {
@@ -107,6 +107,10 @@ func checkRenamed(ctx context.Context, read kube.Reader, want Spec, owner string
 		}
 	}
 	return err
+}
+
+func (c Control) selectsVolumesOf(want Spec) bool {
+	return kube.CanonicalSelector(c.Spec.PVCSelector) == kube.CanonicalSelector(want.PVCSelector)
 }
 
 // deploysElsewhere reports whether a control's volumes are in another namespace than its own, as an ApplicationSet's
@@ -139,7 +143,7 @@ func (d driver) rehearse(ctx context.Context, decision engine.Decision, want Spe
 		// A plan's credentials may be for reading only.
 		return nil
 	case err == nil && old != nil && !kube.Terminating(old.Object) && len(old.undeclared()) > 0:
-		return old.save(ctx, d.client.Shared(), func(configMap *kube.Object) error { return d.client.Rehearse(ctx, configMaps, configMap) })
+		return old.save(ctx, d.client.Shared(), func(placement *kube.Object) error { return d.client.Rehearse(ctx, placements, placement) })
 	default:
 		return err
 	}

@@ -1,13 +1,11 @@
 package drplacement
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
@@ -15,58 +13,105 @@ import (
 )
 
 // Between a replacement's delete and its create, neither state nor any control has the fields that the configuration
-// lacks. So the old control is saved in a ConfigMap until the new one has them.
+// lacks. So the old control is saved until the new one has them, on a Placement that places nothing: no credentials
+// can make a control without reading Placements, so none can miss it.
 
-// fieldsFinalizer is on a control that may have such a ConfigMap beside it.
-const fieldsFinalizer = kube.Prefix + "fields"
+const (
+	// fieldsFinalizer is on a control that may have been saved.
+	fieldsFinalizer = kube.Prefix + "fields"
+	// savedKey is a label of such a Placement, and the annotation that holds a [saved].
+	savedKey = kube.Prefix + "replaced"
+)
 
-const savedKey = "control.json"
+var allSaved = kube.Ref{Kind: placements, Label: savedKey}
 
-var configMaps = kube.Kind{Resource: schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}, Name: "ConfigMap"}
-
-// saved is the value of savedKey. It is a stored format.
+// saved is a stored format.
 type saved struct {
 	Control  *kube.Object `json:"control"`
 	Declared []string     `json:"declared"`
 }
 
 func savedRef(namespace, name string) kube.Ref {
-	return configMaps.Named(namespace, "reconcile-replaced-"+name)
+	return placements.Named(namespace, "reconcile-replaced-"+name)
 }
 
 func (c Control) savedRef() kube.Ref { return savedRef(c.Object.GetNamespace(), c.Object.GetName()) }
 
 func (c Control) mayBeSaved() bool { return slices.Contains(c.Object.GetFinalizers(), fieldsFinalizer) }
 
-// findSaved returns the ConfigMap, or nil. Credentials that may not read one have never saved one.
-func findSaved(ctx context.Context, read kube.Reader, ref kube.Ref) (*kube.Object, error) {
-	found, err := read.Get(ctx, ref)
-	if kube.Unreadable(err) || found != nil && !kube.MadeHere(found) {
-		return nil, nil
+func holdsSaved(placement *kube.Object) bool {
+	return placement != nil && placement.GetLabels()[savedKey] != ""
+}
+
+// readSaved returns nil if what the Placement holds has been damaged.
+func readSaved(placement *kube.Object) *predecessor {
+	var old saved
+	if json.Unmarshal([]byte(placement.GetAnnotations()[savedKey]), &old) == nil && old.Control != nil {
+		if control, err := Read(old.Control, nil); err == nil {
+			return &predecessor{Control: control, declared: old.Declared}
+		}
 	}
-	return found, err
+	return nil
 }
 
 // loadSaved returns the control that a replacement has saved, or nil.
 func loadSaved(ctx context.Context, read kube.Reader, want Spec) (*predecessor, error) {
 	ref := savedRef(want.Namespace, want.Name)
-	found, err := findSaved(ctx, read, ref)
-	if found == nil {
+	found, err := read.Get(ctx, ref)
+	if !holdsSaved(found) {
 		return nil, err
 	}
-	var old saved
-	text, _, _ := unstructured.NestedString(found.Object, "data", savedKey)
-	if json.Unmarshal([]byte(text), &old) == nil && old.Control != nil {
-		if control, err := Read(old.Control, nil); err == nil {
-			return &predecessor{Control: control, declared: old.Declared}, nil
-		}
+	if old := readSaved(found); old != nil {
+		return old, nil
 	}
-	return nil, want.refuse("has saved fields that cannot be read", "the ConfigMap %s should hold the control that a replacement has deleted, "+
+	return nil, want.refuse("has saved fields that cannot be read", "Placement %s should hold the control that a replacement has deleted, "+
 		"and has been changed. Correct it or, to start without, run: %s", ref.Name, discard(ref))
 }
 
 func discard(ref kube.Ref) string {
-	return fmt.Sprintf("kubectl delete configmap %s --namespace %s", ref.Name, ref.Namespace)
+	return fmt.Sprintf("kubectl delete placement %s --namespace %s", ref.Name, ref.Namespace)
+}
+
+// checkUnfinished refuses a control that may take the place of a saved one under another name, and so not get its fields.
+func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy, owner string) error {
+	all, err := read.List(ctx, allSaved)
+	if kube.Unreadable(err) || d.run.deleted.Load(want.ImportID()) != nil {
+		// Credentials that may not look have saved nothing, and a control that replaces its namesake is no other's successor.
+		return nil
+	}
+	var unfinished *predecessor
+	for _, placement := range all {
+		switch old := readSaved(placement); {
+		case old == nil:
+		case old.ID() == want.ImportID():
+			return nil
+		case d.run.deleted.Load(old.ID()) == nil && kube.MayBeOwnedBy(owner, old.Object) && old.resembles(want, policy):
+			unfinished = old
+		}
+	}
+	if unfinished == nil {
+		return err
+	}
+	if namesake, err := read.Get(ctx, want.ref()); namesake != nil || err != nil {
+		return err
+	}
+	return want.refuse("may lack the settings of a replaced control", "the replacement of %s has not finished, and only a control of that "+
+		"namespace and name gets:%sApply that one first, with -target if the configuration has both. To give up those settings, run: %s",
+		unfinished.ID(), ramen.Bullets(unfinished.undeclared()), discard(unfinished.savedRef()))
+}
+
+// resembles reports whether a new control could be for the same application.
+func (c Control) resembles(want Spec, policy ramen.Policy) bool {
+	switch {
+	case !policy.Names(cmp.Or(c.CurrentCluster(), c.Spec.Target())):
+		return false
+	case len(c.Spec.Namespaces) > 0 && len(want.Protection.Namespaces) > 0 && !want.Protection.overlaps(c.Spec.Protection):
+		return false
+	case c.Object.GetNamespace() == want.Namespace:
+		return want.OwnsPlacement || c.OwnsPlacement() || want.Placement == c.Spec.Placement.Name
+	default:
+		return c.Object.GetName() == want.Name || want.Placement == c.Spec.Placement.Name || c.selectsVolumesOf(want)
+	}
 }
 
 // adviseOfSaved tells a new control's plan what it gets beside its arguments.
@@ -89,23 +134,27 @@ func explainSaved(err error, want Spec, old *predecessor) error {
 		err, ramen.Bullets(old.undeclared()), discard(savedRef(want.Namespace, want.Name)))
 }
 
-// save passes the control's ConfigMap to create, which in a plan is a dry run.
+// save passes the Placement that holds the control to create, which in a plan is a dry run.
 func (p *predecessor) save(ctx context.Context, read kube.Reader, create func(*kube.Object) error) error {
 	control := p.Object.DeepCopy()
 	control.SetManagedFields(nil)
 	text, _ := json.Marshal(saved{control, p.declared}) // It came from JSON.
-	configMap := p.savedRef().Blank()
-	configMap.Object["data"] = map[string]any{savedKey: string(text)}
-	kube.MarkMadeHere(configMap)
+	placement := newPlacement(p.savedRef(), 0)
+	kube.SetLabel(placement, savedKey, "true")
+	kube.SetAnnotation(placement, savedKey, string(text))
 
 	found, err := read.Get(ctx, p.savedRef())
-	if found != nil && !kube.MadeHere(found) {
-		return p.unsaved("one of that name exists, which this provider did not make. Remove it")
+	if found != nil && !holdsSaved(found) {
+		return p.unsaved("one of that name exists for another purpose. Remove it")
 	} else if err == nil {
-		err = create(configMap)
+		// The next run must be able to find it from any name.
+		_, err = read.List(ctx, allSaved)
+	}
+	if err == nil {
+		err = create(placement)
 	}
 	if kube.Unreadable(err) || kube.Inadmissible(err) {
-		return p.unsaved(fmt.Sprintf("the hub does not allow that: %v. Grant get, create and delete on configmaps", err))
+		return p.unsaved(fmt.Sprintf("the hub does not allow that: %v. Grant create and delete on placements here, and list on them across the hub", err))
 	}
 	return err
 }
@@ -113,22 +162,26 @@ func (p *predecessor) save(ctx context.Context, read kube.Reader, create func(*k
 const wayToDeclare = "first apply those that have an argument, and remove the others from the control"
 
 func (p *predecessor) refuseOtherName() error {
+	way := "Or, after `terraform untaint` if it is tainted, " + wayToDeclare
+	if kube.Terminating(p.Object) {
+		way = "Its replacement has begun, so finish that first"
+	}
 	return p.refuse("would lose settings with its name", "a DRPlacementControl of another name or namespace would not have:%s"+
-		"Keep both, as values that the plan knows. Or, after `terraform untaint` if it is tainted, %s", ramen.Bullets(p.undeclared()), wayToDeclare)
+		"Keep both, as values that the plan knows. %s", ramen.Bullets(p.undeclared()), way)
 }
 
 func (p *predecessor) unsaved(cause string) error {
 	return p.refuse("could lose fields in its replacement", "the configuration does not have:%s"+
-		"A replacement keeps those in the ConfigMap %s meanwhile, and %s. Or %s", ramen.Bullets(p.undeclared()), p.savedRef().Name, cause, wayToDeclare)
+		"A replacement keeps those on the Placement %s meanwhile, and %s. Or %s", ramen.Bullets(p.undeclared()), p.savedRef().Name, cause, wayToDeclare)
 }
 
 func (d driver) dropSaved(ctx context.Context, live Control) error {
 	if !live.mayBeSaved() {
 		return nil
 	}
-	found, err := findSaved(ctx, d.client.Now(), live.savedRef())
-	if found != nil {
-		_, err = d.client.Delete(ctx, configMaps, found)
+	found, err := d.client.Get(ctx, live.savedRef())
+	if holdsSaved(found) {
+		_, err = d.client.Delete(ctx, placements, found)
 	}
 	return err
 }

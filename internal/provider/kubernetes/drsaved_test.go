@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
-	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/apiserver"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
@@ -17,6 +18,10 @@ const othersFields = `{metadata: {labels: {team: db}}, spec: {retainNamespaceSCC
 
 func (s *site) selecting(app string) string {
 	return strings.Replace(s.arguments(s.east), `app = "shop"`, fmt.Sprintf("app = %q", app), 1)
+}
+
+func renamed(arguments string) string {
+	return strings.Replace(arguments, `name = "shop"`, `name = "web"`, 1)
 }
 
 func (s *site) hasOthersFields(when string) {
@@ -50,6 +55,9 @@ func TestAReplacementWhoseCreateFailsLosesNoField(t *testing.T) {
 
 	configure(s.selecting("web"))
 	interrupt()
+	configure(renamed(s.selecting("web")))
+	acctest.WantText(t, w.Fails("plan"), "may lack the settings of a replaced control", s.Namespace+"/shop", "the label team")
+	configure(s.selecting("web"))
 	acctest.WantText(t, w.Apply(), "finishes a replacement", "spec.retainNamespaceSCCAcrossPeers", "the label team")
 	s.hasOthersFields("after an edit")
 	interrupt("-replace=" + controlAddress)
@@ -65,7 +73,7 @@ func TestAReplacementWhoseCreateFailsLosesNoField(t *testing.T) {
 	acctest.WantText(t, w.Fails("plan"), "would lose settings with its name", "values that the plan knows")
 	// No plan can tell this one from a new application.
 	w.Must("taint", controlAddress)
-	configure(strings.Replace(s.selecting("web"), `name = "shop"`, `name = "web"`, 1))
+	configure(renamed(s.selecting("web")))
 	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "would lose settings with its name", "the label team", "untaint")
 	s.hasOthersFields("after a taint and a new name")
 	configure(s.selecting("web"))
@@ -116,22 +124,128 @@ func TestAReplacementThatCannotSaveItsFieldsEndsNoProtection(t *testing.T) {
 	birth := s.Inspect().Birth
 	const refusal = "could lose fields in its replacement"
 
-	s.Saved().Create(`{data: {a: b}}`)
-	mentions(t, s.resource.Plan(s.selecting("web")).Errors, refusal, "this provider did not make")
+	s.Saved().Create(`{spec: {}}`)
+	mentions(t, s.resource.Plan(s.selecting("web")).Errors, refusal, "exists for another purpose")
 	s.Saved().Remove()
-	allow := s.deny("configmaps")
-	mentions(t, s.resource.Apply(s.selecting("web")).Errors, refusal, "the label team", "Grant get, create and delete on configmaps")
+	allow := s.deny("/placements")
+	mentions(t, s.resource.Apply(s.selecting("web")).Errors, refusal, "the label team", "Grant create and delete on placements")
 	equal(t, "the control", s.Inspect().Birth, birth)
 	s.resource.Apply(s.selecting("shop")).Did(t, acctest.Update)
 	s.hasOthersFields("once the edit is taken back")
 
 	allow()
-	s.env.Intercept(proxy.On(http.MethodGet, "configmaps", proxy.Status(http.StatusForbidden)))
-	mentions(t, s.resource.Plan(s.selecting("web")).Errors, refusal, "first apply those that have an argument, and remove the others")
+	s.resource.Settings = s.withoutListOfPlacements()
+	mentions(t, s.resource.Plan(s.selecting("web")).Errors, refusal, "list on them across the hub", "first apply those that have an argument, and remove the others")
 	s.Patch(`{spec: {retainNamespaceSCCAcrossPeers: null}}`)
 	const team = `labels = { team = "db" }`
 	s.resource.Apply(s.selecting("shop"), team).OK(t)
 	s.resource.Apply(s.selecting("web"), team).Did(t, acctest.Replace)
+}
+
+// withoutListOfPlacements is the documented role, less what only a replacement needs.
+func (s *site) withoutListOfPlacements() acctest.Settings {
+	return settingsFor(s.env.Kubernetes.NewUser(s.t, slices.DeleteFunc(documentedRules(s.t, "dr_placement_control", s.Namespace), func(rule apiserver.Rule) bool {
+		return rule.Namespace == "" && rule.Resources[0] == "placements"
+	})...))
+}
+
+// failToReplace leaves a saved control, and nothing in state.
+func (s *site) failToReplace(arguments string) {
+	s.t.Helper()
+	defer s.deny("drplacementcontrols")()
+	mentions(s.t, s.resource.Apply(arguments).Errors, "The old control is gone")
+	equal(s.t, "in state", s.resource.InState(), false)
+}
+
+func TestAFailedReplacementIsFinishedUnderAnyRole(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.resource.Settings = settingsFor(s.env.Kubernetes.NewUser(t, documentedRules(t, "dr_placement_control", s.Namespace)...))
+	s.protect()
+	s.Patch(othersFields)
+	s.failToReplace(s.selecting("web"))
+	s.resource.Settings = s.withoutListOfPlacements()
+	s.resource.Apply(s.selecting("web")).Did(t, acctest.Create)
+	s.hasOthersFields("under a smaller role")
+}
+
+func TestAFailedReplacementIsNotForgottenUnderAnotherName(t *testing.T) {
+	t.Parallel()
+	const refusal = "may lack the settings of a replaced control"
+	s := newSite(t, "5m")
+	s.protect()
+	s.Patch(othersFields)
+	old, here := s.Application, s.selecting("web")
+	s.Application = s.hub.Application("web", s.Policy)
+	there, other := s.selecting("web"), direct(t, s.env, "dr_placement_control")
+	stale := other.Plan(there)
+	stale.OK(t)
+	s.failToReplace(here)
+
+	mentions(t, s.resource.Plan(renamed(here)).Errors, refusal, "the label team")
+	mentions(t, s.resource.Plan(there).Errors, refusal, old.Namespace+"/shop", "kubectl delete placement reconcile-replaced-shop --namespace "+old.Namespace)
+	mentions(t, other.ApplyPlan(t.Context(), stale).Errors, refusal)
+	equal(t, "what the new namespace has", s.Inspect(), acctest.Snapshot{})
+
+	// These are other applications, by their name and volumes and by their owner.
+	s.resource.Plan(renamed(s.selecting("db"))).OK(t)
+	other.Settings = acctest.SettingsFor(s.env, "them")
+	other.Plan(there).OK(t)
+
+	old.Saved().Remove()
+	s.resource.Apply(there).Did(t, acctest.Create)
+}
+
+func TestAReplacementHoldsUpNoOtherControlOfItsApply(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	w := acctest.NewWorkspace(t, s.env)
+	w.Write("shop.tf", acctest.ResourceBlock(controlType, "shop", s.selecting("shop")))
+	w.Init()
+	w.Apply()
+	s.Patch(othersFields)
+	// The new control is made after the old one's delete, and before its successor.
+	w.Write("shop.tf", acctest.ResourceBlock(controlType, "shop", s.selecting("web"), "depends_on = ["+controlType+".db]"),
+		acctest.ResourceBlock(controlType, "db", renamed(s.selecting("db"))))
+	w.Must("plan", "-out=plan")
+	deleted, announce := context.WithCancel(t.Context())
+	defer announce()
+	s.env.Intercept(proxy.On(http.MethodDelete, "drplacementcontrols", func(_ *proxy.Request, send proxy.Next) *proxy.Response {
+		defer announce()
+		return send()
+	}))
+	s.env.Intercept(proxy.On(http.MethodGet, "reconcile-replaced-web", func(_ *proxy.Request, send proxy.Next) *proxy.Response {
+		<-deleted.Done()
+		return send()
+	}))
+	acctest.WantText(t, w.Must("apply", "plan"), "2 added")
+	s.hasOthersFields("beside a new control")
+}
+
+func TestAReplacementThatHasBegunTakesNoOtherName(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	w := acctest.NewWorkspace(t, s.env)
+	configure := func(arguments string) { w.Write("shop.tf", acctest.ResourceBlock(controlType, "shop", arguments)) }
+	configure(s.selecting("shop"))
+	w.Init()
+	w.Apply()
+	s.Patch(othersFields)
+	old, here := s.Application, s.selecting("web")
+	configure(here)
+	allow := s.env.Intercept(proxy.On(http.MethodDelete, "/placements/shop", proxy.Status(http.StatusForbidden)))
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "deleting its Placement")
+	allow()
+
+	// Nothing about the new control is like the old one, so only the delete can tell.
+	s.Application = s.hub.Application("web", s.Policy)
+	w.Must("taint", controlAddress)
+	configure(renamed(s.selecting("db")))
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "would lose settings with its name", "the label team", "finish that first")
+	configure(here)
+	w.Apply()
+	s.Application = old
+	s.hasOthersFields("under the old name")
 }
 
 func TestNoSavedControlOutlivesItsUse(t *testing.T) {
@@ -163,9 +277,10 @@ func TestAReplacementInAnotherNamespaceLosesNoField(t *testing.T) {
 func TestASavedControlOfThisFormatIsRead(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
-	s.Saved().Create(`{metadata: {labels: {app.kubernetes.io/managed-by: %s}}, data: {control.json: "{"}}`, kube.Manager)
-	mentions(t, s.resource.Plan(s.arguments(s.east)).Errors, "cannot be read", "kubectl delete configmap reconcile-replaced-shop --namespace "+s.Namespace)
-	s.Saved().Patch(`{data: {control.json: %q}}`, `{"declared": ["labels.old"], "control": {"apiVersion": "ramendr.openshift.io/v1alpha1", `+
+	const key = "reconcile.terraform.local/replaced"
+	s.Saved().Create(`{metadata: {labels: {%s: "true"}, annotations: {%[1]s: "{"}}, spec: {}}`, key)
+	mentions(t, s.resource.Plan(s.arguments(s.east)).Errors, "cannot be read", "kubectl delete placement reconcile-replaced-shop --namespace "+s.Namespace)
+	s.Saved().Patch(`{metadata: {annotations: {%s: %q}}}`, key, `{"declared": ["labels.old"], "control": {"apiVersion": "ramendr.openshift.io/v1alpha1", `+
 		`"kind": "DRPlacementControl", "metadata": {"name": "shop", "labels": {"team": "db", "old": "a"}}, "spec": {"retainNamespaceSCCAcrossPeers": true}}}`)
 	s.protect()
 	s.hasOthersFields("of the stored format")

@@ -44,8 +44,9 @@ func (h DRHub) Application(suffix string, policy DRPolicy) Application {
 	return application
 }
 
+var placements = schema.GroupVersionResource{Group: "cluster.open-cluster-management.io", Version: "v1beta1", Resource: "placements"}
+
 func applicationIn(policy DRPolicy, namespace, name string) Application {
-	placements := schema.GroupVersionResource{Group: "cluster.open-cluster-management.io", Version: "v1beta1", Resource: "placements"}
 	application := Application{
 		KubeObject: NewKubeObject(policy.t, policy.env, DRPlacementControls, "DRPlacementControl", namespace, name),
 		Placement:  NewKubeObject(policy.t, policy.env, placements, "Placement", namespace, name), Policy: policy,
@@ -54,10 +55,9 @@ func applicationIn(policy DRPolicy, namespace, name string) Application {
 	return application
 }
 
-// Saved is the ConfigMap in which a replacement keeps the old control.
+// Saved is the Placement on which a replacement keeps the old control.
 func (a Application) Saved() KubeObject {
-	configMaps := schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}
-	return NewKubeObject(a.t, a.env, configMaps, "ConfigMap", a.Namespace, "reconcile-replaced-"+a.Name)
+	return NewKubeObject(a.t, a.env, placements, "Placement", a.Namespace, "reconcile-replaced-"+a.Name)
 }
 
 // Arguments implements Object.
