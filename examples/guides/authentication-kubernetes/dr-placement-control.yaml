@@ -9,7 +9,7 @@ rules:
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [managedclusters]
     verbs: [get]
-  # Only to replace a control that has fields which the configuration does not.
+  # To find the fields that a replacement has saved.
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [placements]
     verbs: [list]
@@ -24,7 +24,7 @@ rules:
   - apiGroups: [ramendr.openshift.io]
     resources: [drplacementcontrols]
     verbs: [get, list, watch, create, patch, delete]
-  # With placement set, get is enough, except for such a replacement.
+  # With placement set, get is enough until a replacement saves fields.
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [placements]
     verbs: [get, create, delete]

@@ -38,7 +38,7 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 		if sound := err == nil && notices == nil; sound && replaces && len(decision.Unknown) == 0 {
 			err = d.rehearse(ctx, decision, want.forCreate(), found)
 		} else if sound && found == nil {
-			notices, err = adviseOfSaved(ctx, d.client.Shared(), want)
+			notices, err = adviseOfSaved(ctx, d.client.Shared(), decision, want)
 		}
 	case kube.Unsettled(decision):
 	case decision.Action == engine.ActionUpdate || decision.Action == engine.ActionAdopt:

@@ -133,8 +133,10 @@ func (d driver) create(ctx context.Context, want Spec, marker mark.Marker, saved
 		return reply{}, untilDeleted(err)
 	}
 	old := d.run.deleted.Load(want.ImportID())
-	// A run that only saw the end of a delete does not know what had been declared.
-	if old == nil || saved != nil && saved.Object.GetUID() == old.Object.GetUID() {
+	if saved != nil && (old == nil || saved.Object.GetUID() == old.Object.GetUID()) {
+		if err := saved.checkCluster(ctx, read, want); err != nil {
+			return reply{}, err
+		}
 		old = saved
 	}
 	control, err := want.control(old, kind, marker)
@@ -206,15 +208,19 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Control]) (
 			return reply{}, err
 		}
 	}
-	if err := d.dropSaved(ctx, live); err != nil {
-		return reply{}, err
+	// Tidying up must not hold up a move.
+	tidies := next == live.Spec.Move
+	if tidies {
+		if err := d.dropSaved(ctx, live); err != nil {
+			return reply{}, err
+		}
 	}
 	wait := live.delays(next)
 	patched, err := d.client.Patch(ctx, ramen.Controls, live.Object, func(control *kube.Object) {
 		want.Apply(control, write.Declared)
 		protection.writeTo(control, live.Spec.Protection)
 		kube.SetFinalizer(control, Finalizer, owns)
-		kube.SetFinalizer(control, fieldsFinalizer, false)
+		kube.SetFinalizer(control, fieldsFinalizer, live.mayBeSaved() && !tidies)
 		kube.Claim(control, write.Marker)
 		if wait != "" {
 			return
@@ -275,14 +281,7 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Control]) (
 			// The engine calls again for the delete itself.
 			return answer(patched, err)
 		}
-		// The control is still whole, so an earlier copy can go first.
-		if err = d.dropSaved(ctx, live); err == nil && saves {
-			err = old.save(ctx, d.client.Now(), func(placement *kube.Object) error {
-				_, err := d.client.Create(ctx, placements, placement)
-				return err
-			})
-		}
-		if err != nil {
+		if err := d.syncSaved(ctx, *old, saves); err != nil {
 			return reply{}, err
 		}
 	}
@@ -295,10 +294,9 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Control]) (
 			return reply{}, fmt.Errorf("deleting its Placement: %w", err)
 		}
 	}
-	if write.Successor != engine.SameAddress {
-		if err := d.dropSaved(ctx, live); err != nil {
-			return reply{}, err
-		}
+	// It may have been edited while it was being deleted.
+	if err := d.syncSaved(ctx, *old, saves); err != nil {
+		return reply{}, err
 	}
 	_, err := d.client.Patch(ctx, ramen.Controls, live.Object, removeFinalizers)
 	return reply{Gone: true}, err

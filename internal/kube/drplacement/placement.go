@@ -84,8 +84,7 @@ type decision struct {
 	} `json:"status"`
 }
 
-// checkDecision keeps a running application where it is. Ramen would deploy it on the target, without its data.
-// Only a failover from a cluster that is down has no better choice.
+// checkDecision keeps a running application where it is.
 func checkDecision(ctx context.Context, read kube.Reader, want Spec) error {
 	all, err := ramen.DecodeAll[decision](read.List(ctx, decisions.In(want.Namespace)))
 	if err != nil {
@@ -110,14 +109,23 @@ func checkDecision(ctx context.Context, read kube.Reader, want Spec) error {
 			return err
 		}
 	}
-	switch outage, err := ramen.Outage(ctx, read, clusters[0]); {
+	return checkStays(ctx, read, want, clusters[0])
+}
+
+// checkStays refuses a new control that Ramen would deploy away from the application's data. Only a failover from a
+// cluster that is down has no better choice.
+func checkStays(ctx context.Context, read kube.Reader, want Spec, current string) error {
+	if current == "" || current == want.Target() {
+		return nil
+	}
+	switch outage, err := ramen.Outage(ctx, read, current); {
 	case err != nil && !kube.Unreadable(err):
 		return err
 	case outage == "":
-		return want.refuse("would start without its data", "%s", elsewhere(clusters[0], want.Target()))
+		return want.refuse("would start without its data", "%s", elsewhere(current, want.Target()))
 	case want.Action != Failover:
 		return want.refuse(clusterDown, "the application was on %s, which does not answer. If that is lost, set %s, to start it from whatever data is there",
-			clusters[0], Move{Action: Failover, FailoverCluster: want.Target()}.arguments())
+			current, Move{Action: Failover, FailoverCluster: want.Target()}.arguments())
 	default:
 		return nil
 	}

@@ -38,7 +38,7 @@ func CheckReplacement(application string, old, next Site) *engine.Notice {
 	case old.Cluster != "" && next.Cluster == "":
 		return refuse(moved, "the application runs on %s, and the cluster that the new one would deploy it on %s", old.Cluster, unknown)
 	case old.Cluster != "" && next.Cluster != old.Cluster:
-		return refuse(moved, "%s", elsewhere(old.Cluster, next.Cluster))
+		return refuse(moved, "%s. If only a taint replaces it, run `terraform untaint`, and it can move at once", elsewhere(old.Cluster, next.Cluster))
 	case old.OwnsPlacement && !next.OwnsPlacement && next.Placement == "":
 		return refuse(lost, "Placement %s is deleted with the old one, and the one that the new one names %s", old.Placement, unknown)
 	case old.OwnsPlacement && !next.OwnsPlacement:

@@ -76,7 +76,7 @@ func discard(ref kube.Ref) string {
 func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy, owner string) error {
 	all, err := read.List(ctx, allSaved)
 	if kube.Unreadable(err) || d.run.deleted.Load(want.ImportID()) != nil {
-		// Credentials that may not look have saved nothing, and a control that replaces its namesake is no other's successor.
+		// Saving takes that permission, and a control that replaces its namesake is no other's successor.
 		return nil
 	}
 	var unfinished *predecessor
@@ -114,10 +114,21 @@ func (c Control) resembles(want Spec, policy ramen.Policy) bool {
 	}
 }
 
+// checkCluster is for a new control with a Placement of its own. One that is named has its decision to go by.
+func (p *predecessor) checkCluster(ctx context.Context, read kube.Reader, want Spec) error {
+	if !want.forCreate().OwnsPlacement {
+		return nil
+	}
+	return checkStays(ctx, read, want, p.CurrentCluster())
+}
+
 // adviseOfSaved tells a new control's plan what it gets beside its arguments.
-func adviseOfSaved(ctx context.Context, read kube.Reader, want Spec) ([]engine.Notice, error) {
+func adviseOfSaved(ctx context.Context, read kube.Reader, decision engine.Decision, want Spec) ([]engine.Notice, error) {
 	old, err := loadSaved(ctx, read, want)
-	if old == nil {
+	if old != nil && !kube.Unsettled(decision) {
+		err = old.checkCluster(ctx, read, want)
+	}
+	if old == nil || err != nil {
 		return nil, err
 	}
 	return []engine.Notice{old.notice("finishes a replacement",
@@ -159,7 +170,7 @@ func (p *predecessor) save(ctx context.Context, read kube.Reader, create func(*k
 	return err
 }
 
-const wayToDeclare = "first apply those that have an argument, and remove the others from the control"
+const wayToDeclare = "first declare and apply those that have an argument, and remove the others from the control"
 
 func (p *predecessor) refuseOtherName() error {
 	way := "Or, after `terraform untaint` if it is tainted, " + wayToDeclare
@@ -167,7 +178,7 @@ func (p *predecessor) refuseOtherName() error {
 		way = "Its replacement has begun, so finish that first"
 	}
 	return p.refuse("would lose settings with its name", "a DRPlacementControl of another name or namespace would not have:%s"+
-		"Keep both, as values that the plan knows. %s", ramen.Bullets(p.undeclared()), way)
+		"Keep name and namespace, as values that the plan knows. %s", ramen.Bullets(p.undeclared()), way)
 }
 
 func (p *predecessor) unsaved(cause string) error {
@@ -175,13 +186,31 @@ func (p *predecessor) unsaved(cause string) error {
 		"A replacement keeps those on the Placement %s meanwhile, and %s. Or %s", ramen.Bullets(p.undeclared()), p.savedRef().Name, cause, wayToDeclare)
 }
 
-func (d driver) dropSaved(ctx context.Context, live Control) error {
-	if !live.mayBeSaved() {
+// syncSaved has the saved copy show the control as it is, or removes it. The control outlasts the gap between two copies.
+func (d driver) syncSaved(ctx context.Context, old predecessor, keep bool) error {
+	if !old.mayBeSaved() {
 		return nil
 	}
-	found, err := d.client.Get(ctx, live.savedRef())
+	found, err := d.client.Get(ctx, old.savedRef())
 	if holdsSaved(found) {
+		if was := readSaved(found); keep && was != nil && was.Object.GetUID() == old.Object.GetUID() {
+			// A run that only sees the end of a delete does not know what had been declared.
+			old.declared = was.declared
+			if slices.Equal(was.undeclared(), old.undeclared()) && (kube.Terminating(old.Object) || was.site() == old.site()) {
+				return nil
+			}
+		}
 		_, err = d.client.Delete(ctx, placements, found)
 	}
-	return err
+	if err != nil || !keep {
+		return err
+	}
+	return old.save(ctx, d.client.Now(), func(placement *kube.Object) error {
+		_, err := d.client.Create(ctx, placements, placement)
+		return err
+	})
+}
+
+func (d driver) dropSaved(ctx context.Context, live Control) error {
+	return d.syncSaved(ctx, predecessor{Control: live}, false)
 }

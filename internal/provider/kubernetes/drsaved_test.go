@@ -135,14 +135,14 @@ func TestAReplacementThatCannotSaveItsFieldsEndsNoProtection(t *testing.T) {
 
 	allow()
 	s.resource.Settings = s.withoutListOfPlacements()
-	mentions(t, s.resource.Plan(s.selecting("web")).Errors, refusal, "list on them across the hub", "first apply those that have an argument, and remove the others")
+	mentions(t, s.resource.Plan(s.selecting("web")).Errors, refusal, "list on them across the hub", "first declare and apply those that have an argument, and remove the others")
 	s.Patch(`{spec: {retainNamespaceSCCAcrossPeers: null}}`)
 	const team = `labels = { team = "db" }`
 	s.resource.Apply(s.selecting("shop"), team).OK(t)
 	s.resource.Apply(s.selecting("web"), team).Did(t, acctest.Replace)
 }
 
-// withoutListOfPlacements is the documented role, less what only a replacement needs.
+// withoutListOfPlacements is the documented role, less the rule that 0.1.0 did not have for them.
 func (s *site) withoutListOfPlacements() acctest.Settings {
 	return settingsFor(s.env.Kubernetes.NewUser(s.t, slices.DeleteFunc(documentedRules(s.t, "dr_placement_control", s.Namespace), func(rule apiserver.Rule) bool {
 		return rule.Namespace == "" && rule.Resources[0] == "placements"
@@ -248,6 +248,52 @@ func TestAReplacementThatHasBegunTakesNoOtherName(t *testing.T) {
 	s.hasOthersFields("under the old name")
 }
 
+func TestAFailedReplacementStaysOnItsCluster(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	s.Patch(othersFields)
+	west := s.arguments(s.west)
+	s.failToReplace(s.selecting("web"))
+	mentions(t, s.resource.Plan(west).Errors, "would start without its data", "runs on "+s.east.Name)
+	mentions(t, s.resource.Plan(s.selecting("web"), failoverTo(s.west.Name)).Errors, "would start without its data")
+	s.resource.Settings = acctest.SettingsFor(s.env, acctest.Owner, "strict = false")
+	mentions(t, s.resource.Apply(west).Errors, "would start without its data")
+	equal(t, "what is left", s.Inspect(), acctest.Snapshot{Residue: "the saved control"})
+	s.resource.Apply(s.selecting("web")).OK(t)
+	s.isAt("Deployed, Completed", s.east)
+}
+
+func TestAReplacementKeepsWhatIsEditedDuringItsDelete(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	s.Patch(`{metadata: {labels: {team: old, gone: soon}}}`)
+	s.kill(http.MethodDelete, s.selecting("web"))
+	s.Patch(othersFields)
+	s.Patch(`{metadata: {labels: {gone: null}}}`)
+	s.failToReplace(s.selecting("web"))
+	s.resource.Apply(s.selecting("web")).OK(t)
+	s.hasOthersFields("after an edit during the delete")
+	equal(t, "a label that was removed", s.Field("metadata", "labels", "gone"), "")
+}
+
+func TestASavedControlThatCannotBeDeletedHoldsUpNoFailover(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	s.Patch(othersFields)
+	allow := s.env.Intercept(proxy.On(http.MethodDelete, "drplacementcontrols", proxy.Status(http.StatusForbidden)))
+	mentions(t, s.resource.Apply(s.selecting("web")).Errors, "Could not")
+	allow()
+	allow = s.env.Intercept(proxy.On(http.MethodDelete, "reconcile-replaced", proxy.Status(http.StatusForbidden)))
+	mentions(t, s.resource.Apply(s.arguments(s.east), failoverTo(s.west.Name)).Errors, "Could not")
+	equal(t, "the order", s.Field("spec", "action"), `"Failover"`)
+	allow()
+	s.resource.Apply(s.arguments(s.east), failoverTo(s.west.Name)).OK(t)
+	s.hasOthersFields("after the failover")
+}
+
 func TestNoSavedControlOutlivesItsUse(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
@@ -267,7 +313,7 @@ func TestAReplacementInAnotherNamespaceLosesNoField(t *testing.T) {
 	const team = `labels = { team = "db" }`
 	old, here := s.Application, s.arguments(s.east)
 	s.Application = s.hub.Application("web", s.Policy)
-	mentions(t, s.resource.Plan(s.arguments(s.east)).Errors, "would lose settings with its name", "the label team", "first apply those that have an argument")
+	mentions(t, s.resource.Plan(s.arguments(s.east)).Errors, "would lose settings with its name", "the label team", "first declare and apply those that have an argument")
 	s.resource.Apply(here, team).OK(t)
 	s.resource.Apply(s.arguments(s.east), team).Did(t, acctest.Replace)
 	equal(t, "the label", s.Field("metadata", "labels", "team"), `"db"`)
