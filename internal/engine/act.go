@@ -96,7 +96,7 @@ func (r *run[S, L]) send(ctx context.Context, marker mark.Marker) (Reply[L], err
 	driver, write := r.Type.Driver, Write[S, L]{
 		Spec: r.request.Spec, Policy: r.request.Policy, Declared: r.record.Declared, Declares: r.request.declares(),
 		Object: r.object, Marker: marker, Changes: r.decision.Changes, Reason: r.decision.Reason, Seen: r.request.Record.Seen,
-		Successor: r.request.Preview.Successor,
+		Successor: r.request.Successor,
 	}
 	if r.intent != IntentDestroy {
 		write.Successor = SameAddress

@@ -94,7 +94,7 @@ type Preview struct {
 	Declared []string
 	// ReplacedBy, for a destroy, is the import ID of the object that is to take this one's place, or of a collection's parent.
 	ReplacedBy string
-	// Successor is for a destroy, whose apply is told too.
+	// Successor is [Request.Successor].
 	Successor Successor
 	// Replaces, for a create, says that the plan first destroys the resource whose place it takes.
 	Replaces bool

@@ -41,10 +41,12 @@ type Request[S Spec] struct {
 	// Ignored lists the parts that Spec has only because ignore_changes copied them from the object.
 	Ignored []string
 	// Copied is for [Situation.Copied].
-	Copied  bool
-	Preview Preview
-	Policy  Policy
-	Record  Record
+	Copied bool
+	// Successor is for a destroy.
+	Successor Successor
+	Preview   Preview
+	Policy    Policy
+	Record    Record
 }
 
 func (r Request[S]) declares() []string {
@@ -185,7 +187,7 @@ func (r Reconciler[S, L]) Look(ctx context.Context, intent Intent, request Reque
 // attempt, since a plan can do without it.
 func (r Reconciler[S, L]) Preview(ctx context.Context, intent Intent, request Request[S]) (_ Result[L], advice []Notice, _ error) {
 	request.Preview.Intent, request.Preview.Resume, request.Preview.Ledger = intent, request.Policy.Resume, &r.Engine.ledger
-	request.Preview.CurrentOwner, request.Preview.Declared = r.Engine.owners.Current, request.Record.Declared
+	request.Preview.CurrentOwner, request.Preview.Declared, request.Preview.Successor = r.Engine.owners.Current, request.Record.Declared, request.Successor
 	run := r.start(intent, request)
 	err := run.look(ctx)
 	if advisor, ok := r.Type.Driver.(Advisor[S, L]); ok && err == nil {

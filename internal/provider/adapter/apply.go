@@ -123,7 +123,7 @@ func (r *managed[M, S, L]) Delete(ctx context.Context, req resource.DeleteReques
 	state := c.split(ctx, req.State.Raw)
 	kept := loadPrivate(ctx, req.Private, diags)
 	request := r.destroyRequest(ctx, c, state, &kept)
-	request.Preview.Successor = takeSuccessor(ctx, resp.Private, diags)
+	request.Successor = takeSuccessor(ctx, resp.Private, diags)
 	timeout, invalid := state.Timeouts.Delete(ctx, r.kind.timeout(state))
 	diags.Append(invalid...)
 	if !r.usable(diags) {

@@ -165,7 +165,7 @@ func (p *planner[M, S, L]) warnOfDestroy(ctx context.Context, expected engine.De
 		return
 	}
 	request := p.destroyRequest(ctx, p.codec, p.state, &p.kept)
-	request.Preview.Successor = p.successor
+	request.Successor = p.successor
 	if !p.plan.IfExists.IsNull() && p.findable() && !p.diags.HasError() {
 		request.Preview.ReplacedBy = p.spec(ctx, p.codec, p.plan.own).ImportID()
 		if p.kind.Members != nil {
