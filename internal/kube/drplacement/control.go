@@ -133,7 +133,8 @@ func (c Control) arrived() bool {
 	if c.Spec.Action == Failover {
 		steps = append(steps, "Cleaning Up", "WaitOnUserToCleanUp", "CleanupReadiness", "EnsuringVolSyncSetup", "SettingUpVolSyncDest")
 	}
-	return c.Status.Phase == phase && slices.Contains(steps, c.Status.Progression) && c.CurrentCluster() == c.Spec.Target() && !c.reverting()
+	inPhase := c.Status.Phase == phase || c.keepsEndedDrill()
+	return inPhase && slices.Contains(steps, c.Status.Progression) && c.CurrentCluster() == c.Spec.Target() && !c.reverting()
 }
 
 // Done reports whether Ramen has done what the control orders.

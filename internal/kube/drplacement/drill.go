@@ -29,7 +29,9 @@ func (c Control) duringDrill() Move {
 }
 
 // reverting reports whether Ramen has yet to clean up after a drill that was not promoted.
-func (c Control) reverting() bool {
+func (c Control) reverting() bool { return c.notesRevert() && !c.keepsEndedDrill() }
+
+func (c Control) notesRevert() bool {
 	promotes := c.Spec.Action == Failover && c.Spec.FailoverCluster != c.CurrentCluster()
 	return c.Object.GetAnnotations()[drillAnnotation] != "" && !c.Spec.DryRun && !promotes
 }
@@ -53,10 +55,10 @@ func (c Control) EndsDrillOn() string {
 	return c.Policy.Peer(c.CurrentCluster())
 }
 
-// keepsEndedDrill reports whether a revert has found nothing to clean up, as after a drill that never began. Ramen then
-// never drops its note of the drill, and ignores every later relocation.
+// keepsEndedDrill reports whether a revert has found nothing to clean up, as after a drill that never began or a status
+// that Ramen failed to write. Ramen then never drops its note of the drill, keeps its phase, and ignores every later relocation.
 func (c Control) keepsEndedDrill() bool {
-	return c.reverting() && c.Status.Progression == "Completed" && c.Holds("PeerReady")
+	return c.notesRevert() && c.Status.Progression == "Completed" && c.Holds("PeerReady")
 }
 
 // endDrill brings Ramen's notes in line with the move that ends a drill. Ramen reverts only to the action and cluster

@@ -25,8 +25,10 @@ func (driver) Amend(s engine.Situation, d engine.Decision, found *object) engine
 		d.Notice, d.Retry = &notice, retry.ClassLagging
 		return d
 	}
+	// Only Ramen's first answer to a revert shows whether it will finish by itself.
+	unanswered := live.reverting() && live.condition("Available") == nil
 	// The rest of a group may be waiting for this apply's slot. Like a failover, the end of a drill does not wait for a cluster that is down.
-	returns := live.NoWait || live.Done() || live.awaitsGroup() || live.DrillOutage != ""
+	returns := live.NoWait && !unanswered || live.Done() || live.awaitsGroup() || live.DrillOutage != ""
 	switch {
 	case live.Rejected() && applying:
 		return refuse(reasonRejected, live.rejection())

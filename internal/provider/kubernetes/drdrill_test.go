@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/drfleet"
+	"terraform-provider-reconcile/internal/kube/drplacement"
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/standin"
 )
@@ -199,10 +200,27 @@ func TestADrillThatNeverBeganHoldsUpNoRelocation(t *testing.T) {
 	s := newSite(t, "5m")
 	s.protect()
 	s.joinGroup(s.Beside("other"))
-	mentions(t, s.resource.Apply(s.arguments(s.east), drillOn(s.west)).Did(t, acctest.Update).Warnings, "waits for the rest of its volume group")
+	order := func() {
+		t.Helper()
+		mentions(t, s.resource.Apply(s.arguments(s.east), drillOn(s.west)).Did(t, acctest.Update).Warnings, "waits for the rest of its volume group")
+	}
+	order()
 	s.resource.Apply(s.arguments(s.east)).Did(t, acctest.Update)
 	s.isAt("Deployed, Completed", s.east)
 	s.isOutOfDrill()
+	order()
+	s.resource.Apply(s.arguments(s.east), "wait = false").Did(t, acctest.Update)
+	s.isOutOfDrill()
+
+	// Ramen keeps its note for good, so no advice to wait would help.
+	order()
+	s.Patch(`{spec: {action: null, failoverCluster: null, dryRun: null}}`)
+	s.Await(func(found *kube.Object) bool {
+		control, err := drplacement.Read(found, nil)
+		return err == nil && control.Done()
+	})
+	equal(t, "Ramen's note", s.Field("metadata", "annotations", drillNote), `"true"`)
+	s.resource.Destroy().OK(t)
 }
 
 func TestANewAddressDuringADrillByHandHasAWayOut(t *testing.T) {
