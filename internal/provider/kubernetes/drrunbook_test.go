@@ -98,9 +98,12 @@ func (r runbook) runOn(phase string, cluster acctest.DRCluster, applications ...
 	r.t.Helper()
 	for _, application := range applications {
 		step := application.Step()
-		// The real hub goes through a finished relocation again and again, and says this for a moment if it loses a race for its own work.
-		if again := "Relocating, WaitForReadiness on " + cluster.Name; step == again && r.env.Kubernetes.Server.RealRamen {
-			application.Await(func(*kube.Object) bool { step = application.Step(); return step != again })
+		// The real hub goes through a finished relocation again and again, and says one of these for a moment if it loses a race for its own work.
+		again := func() bool {
+			return step == "Relocating, WaitForReadiness on "+cluster.Name || step == "Relocated, Cleaning Up on "+cluster.Name
+		}
+		if again() && r.env.Kubernetes.Server.RealRamen {
+			application.Await(func(*kube.Object) bool { step = application.Step(); return !again() })
 		}
 		if !strings.HasPrefix(step, phase) || !strings.HasSuffix(step, " on "+cluster.Name) {
 			r.t.Fatalf("%s is %s, want %s on %s", application.Name, step, phase, cluster.Name)
@@ -208,11 +211,7 @@ func TestTheRunbookFencesAMetroSiteAndReplacesIt(t *testing.T) {
 	r.Write("successor.tf", r.example("successor/successor.tf"))
 	r.Write("homes.tf", r.example("successor/homes.tf"))
 	r.Apply()
-	r.runOn("Relocated", r.dublin, r.shop, r.billing, r.mail)
-	for _, application := range []acctest.Application{r.shop, r.billing, r.mail} {
-		// The real hub can go back to cleaning up for a moment.
-		application.Await(func(*kube.Object) bool { return strings.HasPrefix(application.Step(), "Relocated, Completed") })
-	}
+	r.runOn("Relocated, Completed", r.dublin, r.shop, r.billing, r.mail)
 	equal(t, "policy", r.shop.Field("spec", "drPolicyRef", "name"), fmt.Sprintf("%q", successor.Name))
 	r.shop.Await(acctest.Holds("Protected"))
 }
