@@ -204,6 +204,10 @@ func TestADrillThatNeverBeganHoldsUpNoRelocation(t *testing.T) {
 		t.Helper()
 		mentions(t, s.resource.Apply(s.arguments(s.east), drillOn(s.west)).Did(t, acctest.Update).Warnings, "waits for the rest of its volume group")
 	}
+	done := func(found *kube.Object) bool {
+		control, err := drplacement.Read(found, nil)
+		return err == nil && control.Done()
+	}
 	order()
 	s.resource.Apply(s.arguments(s.east)).Did(t, acctest.Update)
 	s.isAt("Deployed, Completed", s.east)
@@ -211,14 +215,12 @@ func TestADrillThatNeverBeganHoldsUpNoRelocation(t *testing.T) {
 	order()
 	s.resource.Apply(s.arguments(s.east), "wait = false").Did(t, acctest.Update)
 	s.isOutOfDrill()
+	s.Await(done)
 
 	// Ramen keeps its note for good, so no advice to wait would help.
 	order()
 	s.Patch(`{spec: {action: null, failoverCluster: null, dryRun: null}}`)
-	s.Await(func(found *kube.Object) bool {
-		control, err := drplacement.Read(found, nil)
-		return err == nil && control.Done()
-	})
+	s.Await(done)
 	equal(t, "Ramen's note", s.Field("metadata", "annotations", drillNote), `"true"`)
 	s.resource.Destroy().OK(t)
 }
