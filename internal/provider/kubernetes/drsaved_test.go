@@ -30,6 +30,18 @@ func (s *site) hasOthersFields(when string) {
 	equal(s.t, "a saved control or its finalizer "+when, s.Saved().Get() != nil || strings.Contains(s.Inspect().Residue, "fields"), false)
 }
 
+// workspaceWithOthersFields has applied a control that someone has then added to. configure rewrites its arguments.
+func (s *site) workspaceWithOthersFields() (w *acctest.Workspace, configure func(arguments string)) {
+	s.t.Helper()
+	w = acctest.NewWorkspace(s.t, s.env)
+	configure = func(arguments string) { w.Write("shop.tf", acctest.ResourceBlock(controlType, "shop", arguments)) }
+	configure(s.selecting("shop"))
+	w.Init()
+	w.Apply()
+	s.Patch(othersFields)
+	return w, configure
+}
+
 // deny answers a real create of a resource with 403, and lets a dry run through.
 func (s *site) deny(resource string) (allow func()) {
 	creates := func(request *proxy.Request) bool { return !request.Query.Has("dryRun") }
@@ -40,12 +52,7 @@ func (s *site) deny(resource string) (allow func()) {
 func TestAReplacementWhoseCreateFailsLosesNoField(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
-	w := acctest.NewWorkspace(t, s.env)
-	configure := func(arguments string) { w.Write("shop.tf", acctest.ResourceBlock(controlType, "shop", arguments)) }
-	configure(s.selecting("shop"))
-	w.Init()
-	w.Apply()
-	s.Patch(othersFields)
+	w, configure := s.workspaceWithOthersFields()
 	interrupt := func(args ...string) {
 		t.Helper()
 		defer s.deny("drplacementcontrols")()
@@ -199,11 +206,7 @@ func TestAFailedReplacementIsNotForgottenUnderAnotherName(t *testing.T) {
 func TestAReplacementHoldsUpNoOtherControlOfItsApply(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
-	w := acctest.NewWorkspace(t, s.env)
-	w.Write("shop.tf", acctest.ResourceBlock(controlType, "shop", s.selecting("shop")))
-	w.Init()
-	w.Apply()
-	s.Patch(othersFields)
+	w, _ := s.workspaceWithOthersFields()
 	// The new control is made after the old one's delete, and before its successor.
 	w.Write("shop.tf", acctest.ResourceBlock(controlType, "shop", s.selecting("web"), "depends_on = ["+controlType+".db]"),
 		acctest.ResourceBlock(controlType, "db", renamed(s.selecting("db"))))
@@ -225,12 +228,7 @@ func TestAReplacementHoldsUpNoOtherControlOfItsApply(t *testing.T) {
 func TestAReplacementThatHasBegunTakesNoOtherName(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
-	w := acctest.NewWorkspace(t, s.env)
-	configure := func(arguments string) { w.Write("shop.tf", acctest.ResourceBlock(controlType, "shop", arguments)) }
-	configure(s.selecting("shop"))
-	w.Init()
-	w.Apply()
-	s.Patch(othersFields)
+	w, configure := s.workspaceWithOthersFields()
 	old, here := s.Application, s.selecting("web")
 	configure(here)
 	allow := s.env.Intercept(proxy.On(http.MethodDelete, "/placements/shop", proxy.Status(http.StatusForbidden)))
