@@ -38,7 +38,7 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 		if sound := err == nil && notices == nil; sound && replaces && len(decision.Unknown) == 0 {
 			err = d.rehearse(ctx, decision, want.forCreate(), found)
 		} else if sound && found == nil {
-			notices, err = adviseOfSaved(ctx, d.client.Shared(), decision, want)
+			notices, err = adviseOfSaved(ctx, d.client.Shared(), want)
 		}
 	case kube.Unsettled(decision):
 	case decision.Action == engine.ActionUpdate || decision.Action == engine.ActionAdopt:
@@ -84,7 +84,7 @@ func (d driver) adviseOfDestroy(ctx context.Context, decision engine.Decision, w
 	if decision.Successor == "" {
 		return nil, nil
 	}
-	notice := gapInProtection(found.Live)
+	notice := gapInProtection(found.Live, decision.Successor)
 	old := &predecessor{Control: found.Live, declared: want.Declares()}
 	ledger.Note(decision.Ledger, engine.Key(ramen.ControlNoun, want.ImportID()), old)
 	switch undeclared := old.undeclared(); {
@@ -129,13 +129,14 @@ func (d driver) adviseOfCreate(ctx context.Context, decision engine.Decision, wa
 		notices, err := engine.Foresee(err)
 		return fatal(notices), err
 	}
-	if _, err := checkPlacement(ctx, read, want); err != nil || policy == nil {
+	_, err := checkPlacement(ctx, read, want)
+	if policy == nil {
 		return nil, err
 	}
-	if err := cmp.Or(d.checkUnfinished(ctx, read, want, *policy, decision.CurrentOwner), checkStart(ctx, read, want, *policy)); err != nil {
+	if err := cmp.Or(d.checkUnfinished(ctx, read, want, *policy, decision.CurrentOwner), err, checkStart(ctx, read, want, *policy)); err != nil {
 		return nil, err
 	}
-	err := checkOverlap(ctx, read, want, want.Protection, *policy, decision.Ledger)
+	err = checkOverlap(ctx, read, want, want.Protection, *policy, decision.Ledger)
 	if decision.Ledger.Has(engine.Key(ramen.ControlNoun, want.ImportID()), ledger.Delete) {
 		// It replaces a control of its own name, which must not be deleted on a chance.
 		return nil, err
@@ -159,15 +160,18 @@ func (d driver) adviseOfProtection(ctx context.Context, decision engine.Decision
 	return unlessOtherGoes(checkProtection(ctx, d.client.Shared(), want, live, next))
 }
 
-func gapInProtection(live Control) engine.Notice {
+func gapInProtection(live Control, successor engine.Successor) engine.Notice {
 	notice := engine.Notice{
 		Summary: "Application " + live.ID() + " will be unprotected until it has been replicated again",
 		Detail: "Its DRPlacementControl has to be replaced. Ramen stops replicating its volumes and erases their metadata in S3, " +
 			"so it cannot fail over. The new one starts replication from nothing.",
 	}
-	if live.OwnsPlacement() {
-		notice.Detail += fmt.Sprintf(" Its Placement %s is deleted too, and whatever deploys through that may remove the application from its cluster.",
-			live.Spec.Placement.Name)
+	switch placement := live.Spec.Placement.Name; {
+	case !live.OwnsPlacement():
+	case successor == engine.SameAddress:
+		notice.Detail += fmt.Sprintf(" Its Placement %s stays, unless the new one names another.", placement)
+	default:
+		notice.Detail += fmt.Sprintf(" Its Placement %s is deleted too, and whatever deploys through that may remove the application from its cluster.", placement)
 	}
 	return notice
 }

@@ -29,6 +29,8 @@ type (
 // Run is what one run of the provider remembers across its controls. Its zero value is empty.
 type Run struct {
 	deleted syncmap.Map[string, *predecessor]
+	// nothingSaved has the Placements that lead to no saved control, so that a fleet's creates ask once between them.
+	nothingSaved syncmap.Map[kube.Ref, bool]
 	// waits counts the planned moves that hold one of Terraform's slots until they are done.
 	waits atomic.Int64
 }
@@ -125,18 +127,21 @@ func (d driver) create(ctx context.Context, want Spec, marker mark.Marker, saved
 		return reply{}, err
 	}
 	kind, err := checkPlacement(ctx, read, want)
-	if err := cmp.Or(checkRenamed(ctx, read, want, marker.Owner, nil), err,
-		d.checkUnfinished(ctx, read, want, *policy, marker.Owner), checkStart(ctx, read, want, *policy)); err != nil {
+	if err := cmp.Or(checkRenamed(ctx, read, want, marker.Owner, nil),
+		d.checkUnfinished(ctx, read, want, *policy, marker.Owner), err, checkStart(ctx, read, want, *policy)); err != nil {
 		return reply{}, err
 	}
 	if err := checkOverlap(ctx, read, want, want.Protection, *policy, nil); err != nil {
 		return reply{}, untilDeleted(err)
 	}
 	old := d.run.deleted.Load(want.ImportID())
-	if saved != nil && (old == nil || saved.Object.GetUID() == old.Object.GetUID()) {
-		if err := saved.checkCluster(ctx, read, want); err != nil {
+	if old != nil && old.OwnsPlacement() && old.Spec.Placement.Name != want.Placement {
+		// Its delete could not tell that this one has no use for it.
+		if err := d.removePlacement(ctx, old.Control); err != nil {
 			return reply{}, err
 		}
+	}
+	if saved != nil && (old == nil || saved.Object.GetUID() == old.Object.GetUID()) {
 		old = saved
 	}
 	control, err := want.control(old, kind, marker)
@@ -289,9 +294,10 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Control]) (
 	if !kube.Terminating(live.Object) || slices.ContainsFunc(live.Object.GetFinalizers(), anothers) {
 		return answer(d.client.Delete(ctx, ramen.Controls, live.Object))
 	}
-	if live.OwnsPlacement() {
+	// The application goes on running by its Placement's decision, which also ties the next control to that cluster.
+	if live.OwnsPlacement() && write.Successor != engine.SameAddress {
 		if err := d.removePlacement(ctx, live); err != nil {
-			return reply{}, fmt.Errorf("deleting its Placement: %w", err)
+			return reply{}, err
 		}
 	}
 	// It may have been edited while it was being deleted.

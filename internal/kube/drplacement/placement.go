@@ -14,7 +14,7 @@ import (
 )
 
 // Finalizer keeps a control until the Placement that it owns has been deleted. The control is made first and goes
-// last, so that no Placement is ever left that nothing leads to.
+// last, so that no destroy leaves a Placement that nothing leads to.
 const Finalizer = kube.Prefix + "placement"
 
 const (
@@ -46,7 +46,7 @@ func checkPlacement(ctx context.Context, read kube.Reader, want Spec) (kube.Kind
 	case want.OwnsPlacement && placement == nil:
 		return placements, nil
 	case want.OwnsPlacement:
-		// It has outlived a control that someone removed by force.
+		// It has outlived a control that is being replaced, or that someone removed by force.
 		return placements, cmp.Or(checkMadeHere(want, placement), checkDecision(ctx, read, want))
 	case placement == nil:
 		if rule, err := read.Get(ctx, rules.Named(want.Namespace, want.Placement)); rule != nil || err != nil && !kube.Unreadable(err) {
@@ -84,9 +84,13 @@ type decision struct {
 	} `json:"status"`
 }
 
+func listDecisions(ctx context.Context, read kube.Reader, namespace string) ([]decision, error) {
+	return ramen.DecodeAll[decision](read.List(ctx, decisions.In(namespace)))
+}
+
 // checkDecision keeps a running application where it is.
 func checkDecision(ctx context.Context, read kube.Reader, want Spec) error {
-	all, err := ramen.DecodeAll[decision](read.List(ctx, decisions.In(want.Namespace)))
+	all, err := listDecisions(ctx, read, want.Namespace)
 	if err != nil {
 		return err
 	}
@@ -115,9 +119,6 @@ func checkDecision(ctx context.Context, read kube.Reader, want Spec) error {
 // checkStays refuses a new control that Ramen would deploy away from the application's data. Only a failover from a
 // cluster that is down has no better choice.
 func checkStays(ctx context.Context, read kube.Reader, want Spec, current string) error {
-	if current == "" || current == want.Target() {
-		return nil
-	}
 	switch outage, err := ramen.Outage(ctx, read, current); {
 	case err != nil && !kube.Unreadable(err):
 		return err
@@ -159,7 +160,10 @@ func (d driver) removePlacement(ctx context.Context, live Control) error {
 	if found != nil && kube.MadeHere(found) {
 		_, err = d.client.Delete(ctx, placements, found)
 	}
-	return err
+	if err != nil {
+		return fmt.Errorf("deleting its Placement: %w", err)
+	}
+	return nil
 }
 
 func (c Control) placementRef() kube.Ref {

@@ -12,8 +12,8 @@ import (
 	"terraform-provider-reconcile/internal/mark"
 )
 
-// Terraform destroys a control before it creates the one that replaces it, and the old one takes along its Placement
-// and all that says where the application ran. So only the plan can refuse a replacement in time.
+// Terraform destroys a control before it creates the one that replaces it, so only the plan can refuse a replacement
+// in time. Under a new name, the old one also takes along its Placement, and all that says where the application ran.
 
 // Site is where a control has its application. In a plan, what is not known yet is empty.
 type Site struct {
@@ -23,7 +23,8 @@ type Site struct {
 }
 
 // CheckReplacement returns the error for a new control that may not leave an application as the old one has it.
-func CheckReplacement(application string, old, next Site) *engine.Notice {
+// namesake says that one resource has both under one name, so that the old one's delete leaves its Placement.
+func CheckReplacement(application string, old, next Site, namesake bool) *engine.Notice {
 	const unknown = "is not known until apply. First apply what that value comes from, with -target"
 	refuse := func(predicate, format string, args ...any) *engine.Notice {
 		return &engine.Notice{
@@ -40,8 +41,8 @@ func CheckReplacement(application string, old, next Site) *engine.Notice {
 	case old.Cluster != "" && next.Cluster != old.Cluster:
 		return refuse(moved, "%s. If only a taint replaces it, run `terraform untaint`, and it can move at once", elsewhere(old.Cluster, next.Cluster))
 	case old.OwnsPlacement && !next.OwnsPlacement && next.Placement == "":
-		return refuse(lost, "Placement %s is deleted with the old one, and the one that the new one names %s", old.Placement, unknown)
-	case old.OwnsPlacement && !next.OwnsPlacement:
+		return refuse(lost, "Placement %s may be deleted with the old one, and the one that the new one names %s", old.Placement, unknown)
+	case old.OwnsPlacement && !next.OwnsPlacement && !namesake:
 		return refuse(lost, "Placement %s was made for the old one, and is deleted with it. Take placement out of the configuration, "+
 			"so that the new one gets a Placement of its own", old.Placement)
 	case !old.OwnsPlacement && next.OwnsPlacement && next.Placement != old.Placement:
@@ -64,7 +65,7 @@ func checkSuccessor(decision engine.Decision, want Spec, live Control, creates b
 		refusal.Fatal = true
 		return &refusal
 	}
-	refusal := CheckReplacement(want.ImportID(), live.site(), want.site(decision.Unknown))
+	refusal := CheckReplacement(want.ImportID(), live.site(), want.site(decision.Unknown), decision.Replaces)
 	if refusal == nil || creates {
 		return refusal
 	}
@@ -87,26 +88,31 @@ func checkRenamed(ctx context.Context, read kube.Reader, want Spec, owner string
 	})
 	for _, other := range others {
 		current := other.CurrentCluster()
-		otherNamespaces := len(other.Spec.Namespaces) > 0 && !want.Protection.overlaps(other.Spec.Protection)
-		if current == "" || current == want.Target() || otherNamespaces {
+		if current == "" || current == want.Target() || other.protectsOtherNamespaces(want) {
 			continue
 		}
 		applied, _ := other.AppliedMove()
-		sameVolumes := other.selectsVolumesOf(want)
-		// Ramen finds an ApplicationSet by the name of its Placement alone.
-		alike := sameVolumes || other.Spec.Placement.Name == want.Placement
 		switch {
-		case other.Object.GetNamespace() != want.Namespace && !alike:
+		case other.Object.GetNamespace() != want.Namespace && !other.sharesWorkloadWith(want):
 		case other.movedByHand() && applied.Target() == want.Target():
 			return want.refuse(moved, "%s was moved outside Terraform, and this may be the same application. If it is: %s. If it is not, first apply %s to %[1]s",
 				other.ID(), elsewhere(current, want.Target()), other.Spec.arguments())
-		case sameVolumes && plan != nil && plan.Declare(siteKey(other), ledger.Need) != ledger.None:
+		case other.selectsVolumesOf(want) && plan != nil && plan.Declare(siteKey(other), ledger.Need) != ledger.None:
 			return want.refuse(moved, "this plan deletes %s, which selects the same volumes. If it is the same application: %s. "+
 				"If it is not, delete that in an earlier apply",
 				other.ID(), elsewhere(current, want.Target()))
 		}
 	}
 	return err
+}
+
+func (c Control) protectsOtherNamespaces(want Spec) bool {
+	return len(c.Spec.Namespaces) > 0 && !want.Protection.overlaps(c.Spec.Protection)
+}
+
+// sharesWorkloadWith is for a control of another namespace. Ramen finds an ApplicationSet by the name of its Placement alone.
+func (c Control) sharesWorkloadWith(want Spec) bool {
+	return c.Spec.Placement.Name == want.Placement || c.selectsVolumesOf(want)
 }
 
 func (c Control) selectsVolumesOf(want Spec) bool {

@@ -1,7 +1,6 @@
 package drplacement
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -72,63 +71,10 @@ func discard(ref kube.Ref) string {
 	return fmt.Sprintf("kubectl delete placement %s --namespace %s", ref.Name, ref.Namespace)
 }
 
-// checkUnfinished refuses a control that may take the place of a saved one under another name, and so not get its fields.
-func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy, owner string) error {
-	all, err := read.List(ctx, allSaved)
-	if kube.Unreadable(err) || d.run.deleted.Load(want.ImportID()) != nil {
-		// Saving takes that permission, and a control that replaces its namesake is no other's successor.
-		return nil
-	}
-	var unfinished *predecessor
-	for _, placement := range all {
-		switch old := readSaved(placement); {
-		case old == nil:
-		case old.ID() == want.ImportID():
-			return nil
-		case d.run.deleted.Load(old.ID()) == nil && kube.MayBeOwnedBy(owner, old.Object) && old.resembles(want, policy):
-			unfinished = old
-		}
-	}
-	if unfinished == nil {
-		return err
-	}
-	if namesake, err := read.Get(ctx, want.ref()); namesake != nil || err != nil {
-		return err
-	}
-	return want.refuse("may lack the settings of a replaced control", "the replacement of %s has not finished, and only a control of that "+
-		"namespace and name gets:%sApply that one first, with -target if the configuration has both. To give up those settings, run: %s",
-		unfinished.ID(), ramen.Bullets(unfinished.undeclared()), discard(unfinished.savedRef()))
-}
-
-// resembles reports whether a new control could be for the same application.
-func (c Control) resembles(want Spec, policy ramen.Policy) bool {
-	switch {
-	case !policy.Names(cmp.Or(c.CurrentCluster(), c.Spec.Target())):
-		return false
-	case len(c.Spec.Namespaces) > 0 && len(want.Protection.Namespaces) > 0 && !want.Protection.overlaps(c.Spec.Protection):
-		return false
-	case c.Object.GetNamespace() == want.Namespace:
-		return want.OwnsPlacement || c.OwnsPlacement() || want.Placement == c.Spec.Placement.Name
-	default:
-		return c.Object.GetName() == want.Name || want.Placement == c.Spec.Placement.Name || c.selectsVolumesOf(want)
-	}
-}
-
-// checkCluster is for a new control with a Placement of its own. One that is named has its decision to go by.
-func (p *predecessor) checkCluster(ctx context.Context, read kube.Reader, want Spec) error {
-	if !want.forCreate().OwnsPlacement {
-		return nil
-	}
-	return checkStays(ctx, read, want, p.CurrentCluster())
-}
-
 // adviseOfSaved tells a new control's plan what it gets beside its arguments.
-func adviseOfSaved(ctx context.Context, read kube.Reader, decision engine.Decision, want Spec) ([]engine.Notice, error) {
+func adviseOfSaved(ctx context.Context, read kube.Reader, want Spec) ([]engine.Notice, error) {
 	old, err := loadSaved(ctx, read, want)
-	if old != nil && !kube.Unsettled(decision) {
-		err = old.checkCluster(ctx, read, want)
-	}
-	if old == nil || err != nil {
+	if old == nil {
 		return nil, err
 	}
 	return []engine.Notice{old.notice("finishes a replacement",
@@ -196,7 +142,7 @@ func (d driver) syncSaved(ctx context.Context, old predecessor, keep bool) error
 		if was := readSaved(found); keep && was != nil && was.Object.GetUID() == old.Object.GetUID() {
 			// A run that only sees the end of a delete does not know what had been declared.
 			old.declared = was.declared
-			if slices.Equal(was.undeclared(), old.undeclared()) && (kube.Terminating(old.Object) || was.site() == old.site()) {
+			if slices.Equal(was.undeclared(), old.undeclared()) {
 				return nil
 			}
 		}

@@ -207,7 +207,8 @@ func planControl(ctx context.Context, planning adapter.Planning[controlModel]) (
 	// The driver checks too, for -replace and a taint, but cannot tell what a control of another name replaces.
 	refusal := drplacement.CheckReplacement(state.Namespace.ValueString()+"/"+state.Name.ValueString(),
 		drplacement.Site{Placement: state.Placement.ValueString(), OwnsPlacement: state.OwnsPlacement.ValueBool(), Cluster: from},
-		drplacement.Site{Placement: plan.Placement.ValueString(), OwnsPlacement: config.Placement.IsNull(), Cluster: target})
+		drplacement.Site{Placement: plan.Placement.ValueString(), OwnsPlacement: config.Placement.IsNull(), Cluster: target},
+		plan.Namespace.Equal(state.Namespace) && plan.Name.Equal(state.Name))
 	if refusal != nil {
 		return plan, diag.Diagnostics{diag.NewErrorDiagnostic(refusal.Summary, refusal.Detail)}
 	}

@@ -249,7 +249,7 @@ func TestAChangeThatEndsProtectionIsAnnouncedAndKeepsTheApplicationInPlace(t *te
 	s.Policy = s.hub.Policy("hourly", s.east, s.west).Validated("1h")
 	mentions(t, s.resource.Plan(s.arguments(s.east)).Errors, "cannot be replaced and moved at once", "without its data")
 	mentions(t, s.resource.Apply(s.arguments(s.east), failoverTo(s.west.Name)).Did(t, acctest.Replace).Warnings,
-		"will be unprotected until", "Its Placement shop is deleted too")
+		"will be unprotected until", "Its Placement shop stays")
 	mentions(t, s.Step(), "FailedOver", s.west.Name)
 	equal(t, "made anew", s.Inspect().Birth != birth, true)
 }

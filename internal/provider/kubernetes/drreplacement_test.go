@@ -65,10 +65,10 @@ func TestAReplacementThatWouldHaveNoPlacementEndsNoProtection(t *testing.T) {
 	w.Apply()
 	birth := s.Inspect().Birth
 
-	configure(reselected, own)
+	configure(renamed(arguments), own)
 	acctest.WantText(t, w.Fails("apply", "-auto-approve"), lost, "Take placement out")
-	configure(strings.Replace(arguments, `name = "shop"`, `name = "web"`, 1), own)
-	acctest.WantText(t, w.Fails("apply", "-auto-approve"), lost)
+	configure(renamed(arguments))
+	acctest.WantText(t, w.Must("plan"), "Its Placement shop is deleted too")
 	configure(arguments, `placement = "shpo"`)
 	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "Placement shpo does not exist", "-target")
 	w.Write("shop.tf", acctest.ResourceBlock("terraform_data", "name", `input = "shop"`),
@@ -76,16 +76,39 @@ func TestAReplacementThatWouldHaveNoPlacementEndsNoProtection(t *testing.T) {
 	acctest.WantText(t, w.Fails("apply", "-auto-approve"), lost, "not known until apply")
 	configure(arguments, own)
 	w.WantEmptyPlan()
-	acctest.WantText(t, w.Fails("apply", "-auto-approve", "-replace="+controlAddress), lost)
 	w.Must("taint", controlAddress)
-	acctest.WantText(t, w.Fails("apply", "-auto-approve"), lost)
+	acctest.WantText(t, w.Fails("apply", "-auto-approve", "-refresh=false"), "plan with a refresh")
 	configure(strings.Replace(arguments, s.Policy.Name, "misspelt", 1))
 	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "DR policy misspelt does not exist")
 	equal(t, "the control", s.Inspect().Birth, birth)
 
-	configure(reselected)
-	w.Apply()
-	s.isAt("Deployed, Completed", s.east)
+	// Whatever deploys through the Placement would remove the application with it.
+	placement := s.Placement.Get().GetUID()
+	replace := func(cause string, args ...string) {
+		t.Helper()
+		birth = s.Inspect().Birth
+		w.Must(append([]string{"apply", "-auto-approve"}, args...)...)
+		s.isAt("Deployed, Completed", s.east)
+		equal(t, "a new control after "+cause, s.Inspect().Birth != birth, true)
+		equal(t, "the Placement after "+cause, s.Placement.Get().GetUID(), placement)
+	}
+	configure(arguments)
+	replace("a taint")
+	replace("-replace", "-replace="+controlAddress)
+	configure(reselected, own)
+	replace("an edit")
+}
+
+func TestAReplacementThatNamesAnotherPlacementDeletesItsOwn(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	other := s.Placement
+	other.Name = "other"
+	other.Create(`{metadata: {annotations: {%s}}, spec: {}}`, acctest.NoScheduling)
+	s.resource.Apply(s.arguments(s.east), `placement = "other"`).Did(t, acctest.Replace)
+	equal(t, "its Placement", s.Field("spec", "placementRef", "name"), `"other"`)
+	equal(t, "the old Placement is gone", s.Placement.Get() == nil, true)
 }
 
 func TestAReplacementStaysWithThePlacementThatItWasGiven(t *testing.T) {

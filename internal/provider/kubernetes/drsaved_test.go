@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/apiserver"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
@@ -172,6 +173,7 @@ func TestAFailedReplacementIsFinishedUnderAnyRole(t *testing.T) {
 	s.Patch(othersFields)
 	s.failToReplace(s.selecting("web"))
 	s.resource.Settings = s.withoutListOfPlacements()
+	mentions(t, s.resource.Plan(renamed(s.selecting("web"))).Errors, "may lack the settings of a replaced control", "the label team")
 	s.resource.Apply(s.selecting("web")).Did(t, acctest.Create)
 	s.hasOthersFields("under a smaller role")
 }
@@ -231,8 +233,9 @@ func TestAReplacementThatHasBegunTakesNoOtherName(t *testing.T) {
 	w, configure := s.workspaceWithOthersFields()
 	old, here := s.Application, s.selecting("web")
 	configure(here)
-	allow := s.env.Intercept(proxy.On(http.MethodDelete, "/placements/shop", proxy.Status(http.StatusForbidden)))
-	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "deleting its Placement")
+	deleting := func(*proxy.Request) bool { return kube.Terminating(s.Get()) }
+	allow := s.env.Intercept(proxy.On(http.MethodPatch, "drplacementcontrols", proxy.When(deleting, proxy.Status(http.StatusForbidden))))
+	w.Fails("apply", "-auto-approve")
 	allow()
 
 	// Nothing about the new control is like the old one, so only the delete can tell.
@@ -248,18 +251,27 @@ func TestAReplacementThatHasBegunTakesNoOtherName(t *testing.T) {
 
 func TestAFailedReplacementStaysOnItsCluster(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "5m")
-	s.protect()
-	s.Patch(othersFields)
-	west := s.arguments(s.west)
-	s.failToReplace(s.selecting("web"))
-	mentions(t, s.resource.Plan(west).Errors, "would start without its data", "runs on "+s.east.Name)
-	mentions(t, s.resource.Plan(s.selecting("web"), failoverTo(s.west.Name)).Errors, "would start without its data")
-	s.resource.Settings = acctest.SettingsFor(s.env, acctest.Owner, "strict = false")
-	mentions(t, s.resource.Apply(west).Errors, "would start without its data")
-	equal(t, "what is left", s.Inspect(), acctest.Snapshot{Residue: "the saved control"})
-	s.resource.Apply(s.selecting("web")).OK(t)
-	s.isAt("Deployed, Completed", s.east)
+	for left, fields := range map[string]string{"the saved control": othersFields, "the Placement": "{}"} {
+		t.Run(left, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t, "5m")
+			s.protect()
+			s.Patch("%s", fields)
+			west := s.arguments(s.west)
+			allow := s.deny("drplacementcontrols")
+			mentions(t, s.resource.Apply(s.selecting("web")).Errors, "Could not")
+			allow()
+			mentions(t, s.resource.Plan(west).Errors, "would start without its data", "runs on "+s.east.Name)
+			mentions(t, s.resource.Plan(s.selecting("web"), failoverTo(s.west.Name)).Errors, "would start without its data")
+			s.resource.Settings = acctest.SettingsFor(s.env, acctest.Owner, "strict = false")
+			mentions(t, s.resource.Apply(west).Errors, "would start without its data")
+			equal(t, "what is left", s.Inspect(), acctest.Snapshot{Residue: left})
+			s.resource.Apply(s.selecting("web")).OK(t)
+			s.isAt("Deployed, Completed", s.east)
+			s.resource.Destroy().OK(t)
+			equal(t, "what a destroy leaves", s.Inspect(), acctest.Snapshot{})
+		})
+	}
 }
 
 func TestAReplacementKeepsWhatIsEditedDuringItsDelete(t *testing.T) {
