@@ -42,13 +42,15 @@ run() {
 	# Tests spend much of their time waiting, so more run at once than there are cores. `make lint` does the vetting.
 	# shellcheck disable=SC2086 # one word for each package
 	"$gotestsum" --format "${GOTESTSUM_FORMAT:-testname}" --jsonfile "$events/$name.json" -- \
-		-count=1 -vet=off -timeout=35m -parallel=$((cores * 2)) -run "$pattern" "$@" $packages || status=1
+		-count=1 -vet=off -timeout=35m -parallel=$((cores * 3)) -run "$pattern" "$@" $packages
 }
-run race-detector "$(packages -v "$too_costly")" -race -tags="$race_tags"
-# Neutron serves one request at a time, so a core would idle unless a third package ran beside the two that need it most.
-longest='/internal/provider(/securitygroup|/kubernetes)?$'
+run race-detector "$(packages -v "$too_costly")" -race -tags="$race_tags" &
+racing=$!
+# Neutron serves one request at a time, so the packages that wait for it go first, and those that can fill every core last.
 acceptance=$(packages "$too_costly")
-run acceptance "$(grep -E "$longest" <<<"$acceptance" || true; grep -vE "$longest" <<<"$acceptance" || true)" -p=$((cores + 1))
+on_neutron='/internal/provider$|/sec(urity)?group$'
+run acceptance "$(grep -E "$on_neutron" <<<"$acceptance" | sort -r || true; grep -vE "$on_neutron" <<<"$acceptance" || true)" || status=1
+wait $racing || status=1
 
 results() { find "$events" -name '*.json' -exec cat {} + | grep -E "\"Action\":\"$1\",.*\"Test\":" || true; }
 passed=$(results pass | grep -c . || true)

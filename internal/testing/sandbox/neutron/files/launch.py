@@ -4,6 +4,7 @@ Importing these servers takes longer than anything that they do, so each is impo
 """
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import sqlite3
@@ -26,7 +27,7 @@ def keep_connections():
 
     class Pool(pool.QueuePool):
         def __init__(self, *args, **kwargs):
-            super().__init__(*args, **kwargs)
+            super().__init__(*args, **{**kwargs, "max_overflow": -1})  # only the garbage collector returns some of Keystone's
             os.register_at_fork(before=self.dispose)  # an SQLite connection must not cross a fork
 
     pysqlite.dialect.get_pool_class = classmethod(lambda _dialect, _url: Pool)
@@ -50,6 +51,7 @@ def keystone(port):
     with contextlib.closing(sqlite3.connect("keystone.db")) as database:
         database.execute("PRAGMA journal_mode = WAL")
 
+    keep_connections()
     sys.argv[1:] = config
     serve(wsgi.initialize_public_application(), port)
 
@@ -62,12 +64,18 @@ def prepare_neutron():
     # Another process would purge quota reservations every two minutes, and SQLite fails a request that it overtakes.
     driver_nolock.DbQuotaNoLockDriver.get_workers = staticmethod(list)
 
+    # MySQL indexes every foreign key unasked. Without that, each read of a group scans every project's rules.
+    schema = head.get_metadata()
+    for table in schema.tables.values():
+        for column in {key.parent for key in table.foreign_keys}:
+            sqlalchemy.Index(f"by_{table.name}_{column.name}", column)
+
     # Neutron's migrations do not run on SQLite.
     engine = sqlalchemy.create_engine("sqlite:///neutron.db")
     with engine.begin() as connection:
         connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         connection.exec_driver_sql("PRAGMA synchronous = OFF")
-        head.get_metadata().create_all(connection)
+        schema.create_all(connection)
     engine.dispose()
 
     keep_connections()
@@ -80,6 +88,10 @@ def neutron21(_port):
     # Neutron gives descriptions only to the models that are loaded before its server is.
     import neutron.db.models.securitygroup
     from neutron.cmd.eventlet import server
+    from neutron.plugins.ml2 import ovo_rpc
+
+    # It would read each changed object again for its agents. Later releases do not when there are no RPC workers.
+    ovo_rpc.OVOServerRpcInterface = object
 
     prepare_neutron()
     sys.exit(server.main())
@@ -93,4 +105,5 @@ def neutron26(port):
     serve(server.main_api_uwsgi(), port)
 
 
+gc.set_threshold(50_000)  # with the default of 700, collecting is a tenth of a request
 {"keystone": keystone, "neutron21": neutron21, "neutron26": neutron26}[sys.argv[1]](sys.argv[2])
