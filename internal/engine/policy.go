@@ -12,10 +12,12 @@ type Intent string
 // Successor says what an apply makes in the place of an object that it deletes. It is empty for nothing.
 type Successor string
 
-// SameAddress is also for an address that the plan does not know.
+// SameAddress is also for an address that the plan does not know. Unrelated is for a successor that was planned
+// with no word of what it replaces, so that no check has compared the two.
 const (
 	SameAddress  Successor = "same address"
 	OtherAddress Successor = "other address"
+	Unrelated    Successor = "unrelated"
 )
 
 // The values of if_exists and on_destroy, and the intents.

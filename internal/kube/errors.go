@@ -73,7 +73,7 @@ func explain(err error, ref Ref) error {
 		return retry.Conflict(err)
 	case apierrors.IsResourceExpired(err):
 		return retry.Transient(err)
-	case apierrors.IsForbidden(err) && !Inadmissible(err):
+	case apierrors.IsForbidden(err) && !Inadmissible(err) && !strings.Contains(err.Error(), "exceeded quota"):
 		return fmt.Errorf("%w. The Kubernetes authentication guide lists the permissions that each resource needs", err)
 	default:
 		return err

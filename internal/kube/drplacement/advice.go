@@ -133,7 +133,8 @@ func (d driver) adviseOfCreate(ctx context.Context, decision engine.Decision, wa
 	if policy == nil {
 		return nil, err
 	}
-	if err := cmp.Or(d.checkUnfinished(ctx, read, want, *policy, decision.CurrentOwner), err, checkStart(ctx, read, want, *policy)); err != nil {
+	if err := cmp.Or(d.checkUnfinished(ctx, read, want, *policy, decision.CurrentOwner), err,
+		d.checkAbandoned(ctx, read, want, *policy), checkStart(ctx, read, want, *policy)); err != nil {
 		return nil, err
 	}
 	err = checkOverlap(ctx, read, want, want.Protection, *policy, decision.Ledger)
@@ -166,12 +167,13 @@ func gapInProtection(live Control, successor engine.Successor) engine.Notice {
 		Detail: "Its DRPlacementControl has to be replaced. Ramen stops replicating its volumes and erases their metadata in S3, " +
 			"so it cannot fail over. The new one starts replication from nothing.",
 	}
+	const goes = "is deleted too, and whatever deploys through it may remove the application from its cluster."
 	switch placement := live.Spec.Placement.Name; {
 	case !live.OwnsPlacement():
 	case successor == engine.SameAddress:
-		notice.Detail += fmt.Sprintf(" Its Placement %s stays, unless the new one names another.", placement)
+		notice.Detail += fmt.Sprintf(" Its Placement %s stays, unless the new one names another. Then that %s", placement, goes)
 	default:
-		notice.Detail += fmt.Sprintf(" Its Placement %s is deleted too, and whatever deploys through that may remove the application from its cluster.", placement)
+		notice.Detail += fmt.Sprintf(" Its Placement %s %s", placement, goes)
 	}
 	return notice
 }

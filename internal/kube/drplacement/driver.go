@@ -29,8 +29,8 @@ type (
 // Run is what one run of the provider remembers across its controls. Its zero value is empty.
 type Run struct {
 	deleted syncmap.Map[string, *predecessor]
-	// nothingSaved has the Placements that lead to no saved control, so that a fleet's creates ask once between them.
-	nothingSaved syncmap.Map[kube.Ref, bool]
+	// unnoted has the Placements on which Ramen has noted no control, so that a fleet's creates ask once between them.
+	unnoted syncmap.Map[kube.Ref, bool]
 	// waits counts the planned moves that hold one of Terraform's slots until they are done.
 	waits atomic.Int64
 }
@@ -117,7 +117,7 @@ func (d driver) Create(ctx context.Context, want Spec, marker mark.Marker) (repl
 		return reply{}, err
 	}
 	created, err := d.create(ctx, want.forCreate(), marker, saved)
-	return created, explainSaved(err, want, saved)
+	return created, explainGap(err, want, d.run.deleted.Load(want.ImportID()), saved)
 }
 
 func (d driver) create(ctx context.Context, want Spec, marker mark.Marker, saved *predecessor) (reply, error) {
@@ -128,19 +128,14 @@ func (d driver) create(ctx context.Context, want Spec, marker mark.Marker, saved
 	}
 	kind, err := checkPlacement(ctx, read, want)
 	if err := cmp.Or(checkRenamed(ctx, read, want, marker.Owner, nil),
-		d.checkUnfinished(ctx, read, want, *policy, marker.Owner), err, checkStart(ctx, read, want, *policy)); err != nil {
+		d.checkUnfinished(ctx, read, want, *policy, marker.Owner), err, d.checkAbandoned(ctx, read, want, *policy), checkStart(ctx, read, want, *policy)); err != nil {
 		return reply{}, err
 	}
 	if err := checkOverlap(ctx, read, want, want.Protection, *policy, nil); err != nil {
 		return reply{}, untilDeleted(err)
 	}
 	old := d.run.deleted.Load(want.ImportID())
-	if old != nil && old.OwnsPlacement() && old.Spec.Placement.Name != want.Placement {
-		// Its delete could not tell that this one has no use for it.
-		if err := d.removePlacement(ctx, old.Control); err != nil {
-			return reply{}, err
-		}
-	}
+	dropsPlacement := old != nil && old.OwnsPlacement() && old.Spec.Placement.Name != want.Placement
 	if saved != nil && (old == nil || saved.Object.GetUID() == old.Object.GetUID()) {
 		old = saved
 	}
@@ -151,6 +146,10 @@ func (d driver) create(ctx context.Context, want Spec, marker mark.Marker, saved
 	kube.SetFinalizer(control, fieldsFinalizer, saved != nil)
 	if control, err = d.client.Create(ctx, ramen.Controls, control); err == nil && want.OwnsPlacement {
 		err = d.ensurePlacement(ctx, want, want.Placement)
+	}
+	if err == nil && dropsPlacement {
+		// The old control's delete could not tell that this one has no use for it.
+		err = d.removePlacement(ctx, old.Control)
 	}
 	return d.answerFor(ctx, want)(control, err)
 }
@@ -268,8 +267,12 @@ func (d driver) Delete(ctx context.Context, write engine.Write[Spec, Control]) (
 	old := &predecessor{Control: live, declared: write.Declared}
 	d.run.deleted.Store(live.ID(), old)
 	saves := write.Successor != "" && len(old.undeclared()) > 0 && (!kube.Terminating(live.Object) || live.mayBeSaved())
-	if saves && write.Successor == engine.OtherAddress {
+	switch {
+	case saves && write.Successor != engine.SameAddress:
 		return reply{}, old.refuseOtherName()
+	case write.Successor == engine.Unrelated && live.CurrentCluster() != "":
+		return reply{}, live.refuse("cannot be renamed while it is tainted", "it runs on %s, and the plan could not check that a DRPlacementControl of "+
+			"another name or namespace leaves it there. Run `terraform untaint`, and plan again with a refresh", live.CurrentCluster())
 	}
 	if !kube.Terminating(live.Object) {
 		if err := cmp.Or(checkAtRest(ctx, d.client.Now(), live), checkAsPlanned(write.Seen, live, "")); err != nil {

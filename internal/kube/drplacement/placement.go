@@ -84,26 +84,26 @@ type decision struct {
 	} `json:"status"`
 }
 
-func listDecisions(ctx context.Context, read kube.Reader, namespace string) ([]decision, error) {
-	return ramen.DecodeAll[decision](read.List(ctx, decisions.In(namespace)))
+// listDecisions returns the clusters that each Placement of a namespace has chosen.
+func listDecisions(ctx context.Context, read kube.Reader, namespace string) (map[string][]string, error) {
+	all, err := ramen.DecodeAll[decision](read.List(ctx, decisions.In(namespace)))
+	chosen := map[string][]string{}
+	for _, found := range all {
+		for _, decided := range found.Status.Decisions {
+			if placement := found.Metadata.Labels[placementLabel]; placement != "" && decided.Reason != retainedForFailover {
+				chosen[placement] = append(chosen[placement], decided.Cluster)
+			}
+		}
+	}
+	return chosen, err
 }
 
 // checkDecision keeps a running application where it is.
 func checkDecision(ctx context.Context, read kube.Reader, want Spec) error {
-	all, err := listDecisions(ctx, read, want.Namespace)
-	if err != nil {
+	chosen, err := listDecisions(ctx, read, want.Namespace)
+	clusters := chosen[want.Placement]
+	if err != nil || len(clusters) == 0 || slices.Contains(clusters, want.Target()) {
 		return err
-	}
-	var clusters []string
-	for _, found := range all {
-		for _, decided := range found.Status.Decisions {
-			if found.Metadata.Labels[placementLabel] == want.Placement && decided.Reason != retainedForFailover {
-				clusters = append(clusters, decided.Cluster)
-			}
-		}
-	}
-	if len(clusters) == 0 || slices.Contains(clusters, want.Target()) {
-		return nil
 	}
 	// In a drill the decision names the copy's cluster, and only the control tells where the application is.
 	if found, err := read.Get(ctx, want.ref()); err != nil {
@@ -123,7 +123,7 @@ func checkStays(ctx context.Context, read kube.Reader, want Spec, current string
 	case err != nil && !kube.Unreadable(err):
 		return err
 	case outage == "":
-		return want.refuse("would start without its data", "%s", elsewhere(current, want.Target()))
+		return want.refuse(withoutData, "%s", elsewhere(current, want.Target()))
 	case want.Action != Failover:
 		return want.refuse(clusterDown, "the application was on %s, which does not answer. If that is lost, set %s, to start it from whatever data is there",
 			current, Move{Action: Failover, FailoverCluster: want.Target()}.arguments())

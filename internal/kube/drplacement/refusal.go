@@ -18,6 +18,7 @@ const (
 	drillWithMove = "cannot start a drill and move at once"
 	unusable      = "cannot use its Placement"
 	moved         = "cannot be replaced and moved at once"
+	withoutData   = "would start without its data"
 	lost          = "would lose its Placement"
 )
 

@@ -82,15 +82,6 @@ func adviseOfSaved(ctx context.Context, read kube.Reader, want Spec) ([]engine.N
 			"To start without, run: %s", ramen.Bullets(old.undeclared()), discard(savedRef(want.Namespace, want.Name)))}, nil
 }
 
-// explainSaved adds to the error of a create what becomes of the control that it replaces, if that was saved.
-func explainSaved(err error, want Spec, old *predecessor) error {
-	if err == nil || old == nil {
-		return err
-	}
-	return fmt.Errorf("%w. The old control is gone. The next apply under this name restores:%sTo give that up, run: %s",
-		err, ramen.Bullets(old.undeclared()), discard(savedRef(want.Namespace, want.Name)))
-}
-
 // save passes the Placement that holds the control to create, which in a plan is a dry run.
 func (p *predecessor) save(ctx context.Context, read kube.Reader, create func(*kube.Object) error) error {
 	control := p.Object.DeepCopy()

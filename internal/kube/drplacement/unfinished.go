@@ -3,11 +3,32 @@ package drplacement
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/ramen"
 )
+
+// explainGap adds to the error of a create what is left of the control that it replaces: as this run has deleted it, or as it was saved.
+func explainGap(err error, want Spec, deleted, saved *predecessor) error {
+	old := cmp.Or(deleted, saved)
+	if err == nil || old == nil {
+		return err
+	}
+	left := "The old control is gone, so nothing protects the application"
+	if old.OwnsPlacement() {
+		left += fmt.Sprintf(". If you give it up, remove its Placement with `%s`", discard(old.placementRef()))
+	}
+	if saved != nil {
+		left += fmt.Sprintf(". The next apply under this name restores:%sTo give that up, run: %s",
+			ramen.Bullets(saved.undeclared()), discard(savedRef(want.Namespace, want.Name)))
+	}
+	return fmt.Errorf("%w. %s", err, left)
+}
 
 // checkUnfinished refuses a control that may take the place of a saved one under another name, and so not get its fields.
 func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy, owner string) error {
@@ -17,7 +38,7 @@ func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec
 	}
 	all, err := read.List(ctx, allSaved)
 	if kube.Unreadable(err) {
-		all, err = d.savedByDecisions(ctx, read, want)
+		all, err = d.savedForAbandoned(ctx, read, want)
 	}
 	var unfinished *predecessor
 	for _, placement := range all {
@@ -40,43 +61,89 @@ func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec
 		unfinished.ID(), ramen.Bullets(unfinished.undeclared()), discard(unfinished.savedRef()))
 }
 
-// savedByDecisions finds a namespace's saved controls for a role that may not list Placements. Each has left a Placement
-// that has a decision and no control, and on which Ramen has noted the name.
-func (d driver) savedByDecisions(ctx context.Context, read kube.Reader, want Spec) (all []*kube.Object, _ error) {
-	decided, err := listDecisions(ctx, read, want.Namespace)
+// savedForAbandoned finds a namespace's saved controls for a role that may not list Placements.
+func (d driver) savedForAbandoned(ctx context.Context, read kube.Reader, want Spec) (all []*kube.Object, _ error) {
+	chosen, err := listDecisions(ctx, read, want.Namespace)
 	if err != nil {
-		return nil, err
+		return nil, unlessUnreadable(err)
 	}
-	controls, err := otherControls(ctx, read, want, func(other *kube.Object) bool { return other.GetNamespace() == want.Namespace })
-	if err != nil {
-		return nil, err
+	abandoned, err := d.abandoned(ctx, read, want, chosen)
+	for _, placement := range abandoned {
+		holder, err := read.Get(ctx, savedRef(want.Namespace, placement.GetAnnotations()[controlAnnotation]))
+		if err != nil {
+			return nil, err
+		} else if holdsSaved(holder) {
+			all = append(all, holder)
+		}
 	}
-	for _, found := range decided {
-		ref := placements.Named(want.Namespace, found.Metadata.Labels[placementLabel])
-		used := slices.ContainsFunc(controls, func(other Control) bool { return other.Spec.Placement.Name == ref.Name })
-		if used || ref.Name == "" || d.run.nothingSaved.Load(ref) {
+	return all, err
+}
+
+// checkAbandoned is for a control whose Placement has chosen no cluster. It refuses to start away from an application
+// whose own control is gone, since nothing says that this is not the same one under another name.
+func (d driver) checkAbandoned(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy) error {
+	chosen, err := listDecisions(ctx, read, want.Namespace)
+	if err != nil || len(chosen[want.Placement]) > 0 {
+		return unlessUnreadable(err)
+	}
+	maps.DeleteFunc(chosen, func(_ string, clusters []string) bool {
+		return slices.Contains(clusters, want.Target()) || !policy.Names(clusters[0])
+	})
+	abandoned, err := d.abandoned(ctx, read, want, chosen)
+	for _, placement := range abandoned {
+		name, control := placement.GetName(), placement.GetAnnotations()[controlAnnotation]
+		ref := ramen.Controls.Named(want.Namespace, control)
+		if !kube.MadeHere(placement) || d.run.deleted.Load(want.Namespace+"/"+control) != nil {
 			continue
 		}
-		holder, err := savedFor(ctx, read, ref)
-		switch {
+		// The listing may be a watch's, and lack a control that has just been made.
+		if found, err := read.Get(ctx, ref); err != nil {
+			return err
+		} else if found == nil {
+			return want.refuse(withoutData, "Placement %s keeps an application on %s, and has lost its DRPlacementControl %s. If this is that application, "+
+				"protect it under that name and with that Placement. If it is another, run: kubectl annotate placement %[1]s --namespace %[4]s %s-",
+				name, chosen[name][0], control, want.Namespace, controlAnnotation)
+		}
+	}
+	return err
+}
+
+// abandoned returns those of the Placements in chosen that have lost the control which Ramen has noted on them.
+func (d driver) abandoned(ctx context.Context, read kube.Reader, want Spec, chosen map[string][]string) (all []*kube.Object, _ error) {
+	if len(chosen) == 0 {
+		return nil, nil
+	}
+	controls, err := read.List(ctx, ramen.Controls.In(want.Namespace))
+	if err != nil {
+		return nil, unlessUnreadable(err)
+	}
+	used := map[string]bool{}
+	for _, control := range controls {
+		name, _, _ := unstructured.NestedString(control.Object, "spec", "placementRef", "name")
+		used[name] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(chosen)) {
+		ref := placements.Named(want.Namespace, name)
+		if used[name] || d.run.unnoted.Load(ref) {
+			continue
+		}
+		switch placement, err := read.Get(ctx, ref); {
 		case err != nil:
 			return nil, err
-		case holdsSaved(holder):
-			all = append(all, holder)
+		case placement == nil || kube.Terminating(placement) || placement.GetAnnotations()[controlAnnotation] == "":
+			d.run.unnoted.Store(ref, true)
 		default:
-			d.run.nothingSaved.Store(ref, true)
+			all = append(all, placement)
 		}
 	}
 	return all, nil
 }
 
-// savedFor returns what has the name under which a Placement's last control would be saved.
-func savedFor(ctx context.Context, read kube.Reader, ref kube.Ref) (*kube.Object, error) {
-	placement, err := read.Get(ctx, ref)
-	if placement == nil || placement.GetAnnotations()[controlAnnotation] == "" {
-		return nil, err
+func unlessUnreadable(err error) error {
+	if kube.Unreadable(err) {
+		return nil
 	}
-	return read.Get(ctx, savedRef(ref.Namespace, placement.GetAnnotations()[controlAnnotation]))
+	return err
 }
 
 // resembles reports whether a new control could be for the same application.

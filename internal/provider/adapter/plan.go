@@ -83,7 +83,7 @@ func (r *managed[M, S, L]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		c.diags.Append(r.session.lateWarnings()...)
 	case old == nil:
 		// A tainted resource with a new address looks like any other create.
-		p.successor = engine.OtherAddress
+		p.successor = engine.Unrelated
 		p.create()
 		p.planCreate(ctx, nil)
 		c.diags.Append(r.session.lateWarnings()...)

@@ -64,6 +64,8 @@ func TestANewNameDoesNotUndoAFailover(t *testing.T) {
 	equal(t, "the new control", web.Inspect(), acctest.Snapshot{})
 
 	configure("shop", "web", s.west)
+	mentions(t, w.Fails("apply", "-auto-approve"), whileTainted)
+	w.Must("untaint", controlAddress)
 	w.Apply()
 	equal(t, "Ramen's step", web.Step(), "Deployed, Completed on "+s.west.Name)
 }
@@ -95,6 +97,8 @@ func TestANewNamespaceDoesNotUndoAFailoverOfAnApplicationSet(t *testing.T) {
 	s.isAt("FailedOver, Completed", s.west)
 
 	configure("shop", s.west)
+	mentions(t, w.Fails("apply", "-auto-approve"), whileTainted)
+	w.Must("untaint", controlAddress)
 	w.Apply()
 	equal(t, "Ramen's step", next.Step(), "Deployed, Completed on "+s.west.Name)
 }

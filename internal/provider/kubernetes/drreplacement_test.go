@@ -15,6 +15,7 @@ import (
 const (
 	controlType    = "reconcile_dr_placement_control"
 	controlAddress = controlType + ".shop"
+	whileTainted   = "cannot be renamed while it is tainted"
 )
 
 func TestAReplacementIsRefusedWhileItMayMoveTheApplication(t *testing.T) {
@@ -78,6 +79,8 @@ func TestAReplacementThatWouldHaveNoPlacementEndsNoProtection(t *testing.T) {
 	w.WantEmptyPlan()
 	w.Must("taint", controlAddress)
 	acctest.WantText(t, w.Fails("apply", "-auto-approve", "-refresh=false"), "plan with a refresh")
+	configure(renamed(s.arguments(s.west)))
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), whileTainted, "runs on "+s.east.Name, "terraform untaint")
 	configure(strings.Replace(arguments, s.Policy.Name, "misspelt", 1))
 	acctest.WantText(t, w.Fails("apply", "-auto-approve"), "DR policy misspelt does not exist")
 	equal(t, "the control", s.Inspect().Birth, birth)
@@ -109,6 +112,27 @@ func TestAReplacementThatNamesAnotherPlacementDeletesItsOwn(t *testing.T) {
 	s.resource.Apply(s.arguments(s.east), `placement = "other"`).Did(t, acctest.Replace)
 	equal(t, "its Placement", s.Field("spec", "placementRef", "name"), `"other"`)
 	equal(t, "the old Placement is gone", s.Placement.Get() == nil, true)
+}
+
+func TestAPlacementThatHasLostItsControlKeepsOthersOffItsPeer(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	other := s.Placement
+	other.Name = "other"
+	other.Create(`{metadata: {annotations: {%s}}, spec: {}}`, acctest.NoScheduling)
+	const named = `placement = "other"`
+	allow := s.deny("drplacementcontrols")
+	mentions(t, s.resource.Apply(s.arguments(s.east), named).Errors, "nothing protects the application", "kubectl delete placement shop --namespace "+s.Namespace)
+	allow()
+
+	west := s.arguments(s.west)
+	for _, lines := range [][]string{{renamed(west)}, {west, named}} {
+		refused(t, s.env, s.resource, applying(lines...), "would start without its data", "Placement shop keeps an application on "+s.east.Name, "drpc-name-")
+	}
+	s.resource.Plan(renamed(s.arguments(s.east))).OK(t)
+	s.Placement.Patch(`{metadata: {annotations: {drplacementcontrol.ramendr.openshift.io/drpc-name: null}}}`)
+	s.resource.Apply(renamed(west)).Did(t, acctest.Create)
 }
 
 func TestAReplacementStaysWithThePlacementThatItWasGiven(t *testing.T) {
