@@ -134,7 +134,7 @@ func TestMissingAndEditedWorksAndALostFinalizerAreDrift(t *testing.T) {
 
 func TestACutAcquireIsFinishedThoughTheWorksExist(t *testing.T) {
 	t.Parallel()
-	env := sandboxtest.New(t, sandboxtest.Kubernetes)
+	env := sandboxtest.New(t, sandboxtest.KubernetesWithoutRamen)
 	first := newPolicy(t, env)
 	first.Plant(acctest.First, "them.claim")
 	second := acctest.DRPolicyOn(t, env, first.Clusters[0], first.Clusters[1])
