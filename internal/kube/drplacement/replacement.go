@@ -32,13 +32,18 @@ func CheckReplacement(application string, old, next Site, namesake bool) *engine
 			Detail: "A new DRPlacementControl would take the place of the one that is there, but " + fmt.Sprintf(format, args...) + ".",
 		}
 	}
+	namesAnother := !next.OwnsPlacement && next.Placement != "" && next.Placement != old.Placement
+	moves := old.Cluster != "" && next.Cluster != old.Cluster
 	switch {
-	case !next.OwnsPlacement && next.Placement != "" && next.Placement != old.Placement:
-		// That is another application.
+	case namesAnother && (!old.OwnsPlacement || !moves):
+		// That is another application, or this one where it is.
 		return nil
-	case old.Cluster != "" && next.Cluster == "":
+	case moves && next.Cluster == "":
 		return refuse(moved, "the application runs on %s, and the cluster that the new one would deploy it on %s", old.Cluster, unknown)
-	case old.Cluster != "" && next.Cluster != old.Cluster:
+	case moves && namesAnother:
+		return refuse(moved, "Placement %s is deleted with the old one, and %s. If Placement %s is another application's, give that a resource of its own",
+			old.Placement, elsewhere(old.Cluster, next.Cluster), next.Placement)
+	case moves:
 		return refuse(moved, "%s. If only a taint replaces it, run `terraform untaint`, and it can move at once", elsewhere(old.Cluster, next.Cluster))
 	case old.OwnsPlacement && !next.OwnsPlacement && next.Placement == "":
 		return refuse(lost, "Placement %s may be deleted with the old one, and the one that the new one names %s", old.Placement, unknown)

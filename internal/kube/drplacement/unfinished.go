@@ -101,7 +101,8 @@ func (d driver) checkAbandoned(ctx context.Context, read kube.Reader, want Spec,
 			return err
 		} else if found == nil {
 			return want.refuse(withoutData, "Placement %s keeps an application on %s, and has lost its DRPlacementControl %s. If this is that application, "+
-				"protect it under that name and with that Placement. If it is another, run: kubectl annotate placement %[1]s --namespace %[4]s %s-",
+				"give it that name, and leave placement unset. If it is another, first apply that control, with -target. "+
+				"To leave that application unprotected, run: kubectl annotate placement %[1]s --namespace %[4]s %s-",
 				name, chosen[name][0], control, want.Namespace, controlAnnotation)
 		}
 	}

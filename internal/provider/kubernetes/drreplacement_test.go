@@ -102,14 +102,22 @@ func TestAReplacementThatWouldHaveNoPlacementEndsNoProtection(t *testing.T) {
 	replace("an edit")
 }
 
+// otherPlacement makes one that has chosen no cluster, and returns the argument that names it.
+func (s *site) otherPlacement() string {
+	s.t.Helper()
+	other := s.Placement
+	other.Name = "other"
+	other.Create(`{metadata: {annotations: {%s}}, spec: {}}`, acctest.NoScheduling)
+	return `placement = "other"`
+}
+
 func TestAReplacementThatNamesAnotherPlacementDeletesItsOwn(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
 	s.protect()
-	other := s.Placement
-	other.Name = "other"
-	other.Create(`{metadata: {annotations: {%s}}, spec: {}}`, acctest.NoScheduling)
-	s.resource.Apply(s.arguments(s.east), `placement = "other"`).Did(t, acctest.Replace)
+	named := s.otherPlacement()
+	mentions(t, s.resource.Plan(s.arguments(s.west), named).Errors, "cannot be replaced and moved at once", "Placement shop is deleted", "a resource of its own")
+	s.resource.Apply(s.arguments(s.east), named).Did(t, acctest.Replace)
 	equal(t, "its Placement", s.Field("spec", "placementRef", "name"), `"other"`)
 	equal(t, "the old Placement is gone", s.Placement.Get() == nil, true)
 }
@@ -118,10 +126,7 @@ func TestAPlacementThatHasLostItsControlKeepsOthersOffItsPeer(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
 	s.protect()
-	other := s.Placement
-	other.Name = "other"
-	other.Create(`{metadata: {annotations: {%s}}, spec: {}}`, acctest.NoScheduling)
-	const named = `placement = "other"`
+	named := s.otherPlacement()
 	allow := s.deny("drplacementcontrols")
 	mentions(t, s.resource.Apply(s.arguments(s.east), named).Errors, "nothing protects the application", "kubectl delete placement shop --namespace "+s.Namespace)
 	allow()
