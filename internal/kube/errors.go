@@ -46,6 +46,14 @@ func Unreadable(err error) bool {
 	return missing || apierrors.IsForbidden(err)
 }
 
+// UnlessUnreadable drops such an error, for a read that the caller can do without.
+func UnlessUnreadable(err error) error {
+	if Unreadable(err) {
+		return nil
+	}
+	return err
+}
+
 // Inadmissible reports whether the server objects to an object's content, by its schema or in admission.
 func Inadmissible(err error) bool {
 	// An admission webhook or policy may answer 403 as a missing permission does, and says that it denied the request.

@@ -49,7 +49,7 @@ func (d driver) children(ctx context.Context, read kube.Reader, kind kube.Kind, 
 		all, err := read.List(ctx, candidate.In(parent.address.Namespace))
 		if apierrors.IsForbidden(err) {
 			forbidden = append(forbidden, candidate)
-		} else if err != nil && !kube.Unreadable(err) {
+		} else if kube.UnlessUnreadable(err) != nil {
 			return nil, err
 		}
 		for _, other := range all {

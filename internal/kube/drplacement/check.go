@@ -54,7 +54,7 @@ func checkStart(ctx context.Context, read kube.Reader, want Spec, policy ramen.P
 	for _, cluster := range needed {
 		if outage, err := ramen.Outage(ctx, read, cluster); outage != "" {
 			return want.refuse(clusterDown, "%s does not answer: %s. Plan again once it does", cluster, outage)
-		} else if err != nil && !kube.Unreadable(err) {
+		} else if kube.UnlessUnreadable(err) != nil {
 			return err
 		}
 	}

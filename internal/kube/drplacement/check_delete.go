@@ -52,7 +52,7 @@ func checkGivesUpVolumes(ctx context.Context, read kube.Reader, live Control, na
 	}
 	outage, err := ramen.Outage(ctx, read, name)
 	switch givenUp = cluster.DeletionTimestamp != nil; {
-	case err != nil && !kube.Unreadable(err):
+	case kube.UnlessUnreadable(err) != nil:
 		return false, err
 	case !givenUp && live.Policy.Metro() && cluster.NeedsPeer():
 		return false, live.refuse("needs a cluster that is fenced",

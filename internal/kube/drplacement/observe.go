@@ -32,18 +32,18 @@ func (d driver) observeFor(ctx context.Context, want Spec, found *kube.Object, s
 		return control.observation(), nil
 	}
 	// To use or to look up a control takes no permission but to get it.
-	if control.Policy, err = ramen.GetPolicy(ctx, d.client.Shared(), control.Spec.Policy.Name); err != nil && !kube.Unreadable(err) {
+	if control.Policy, err = ramen.GetPolicy(ctx, d.client.Shared(), control.Spec.Policy.Name); kube.UnlessUnreadable(err) != nil {
 		return nil, err
 	}
 	read := d.client.Now()
 	if shared {
 		read = d.client.Shared()
 	}
-	if control.Outage, err = ramen.Outage(ctx, read, control.CurrentCluster()); err != nil && !kube.Unreadable(err) {
+	if control.Outage, err = ramen.Outage(ctx, read, control.CurrentCluster()); kube.UnlessUnreadable(err) != nil {
 		return nil, err
 	}
 	if cluster := control.EndsDrillOn(); cluster != "" {
-		if control.DrillOutage, err = ramen.Outage(ctx, read, cluster); err != nil && !kube.Unreadable(err) {
+		if control.DrillOutage, err = ramen.Outage(ctx, read, cluster); kube.UnlessUnreadable(err) != nil {
 			return nil, err
 		}
 	}
