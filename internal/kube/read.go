@@ -54,7 +54,7 @@ func (c *Client) list(ctx context.Context, ref Ref) (objects []*Object, version 
 	if err != nil {
 		return nil, "", err
 	}
-	for options := (metav1.ListOptions{Limit: pageSize, LabelSelector: ref.Label}); ; {
+	for options := (metav1.ListOptions{Limit: pageSize}); ; {
 		page, err := resource.List(ctx, options)
 		if err != nil {
 			return nil, "", explain(err, ref)
@@ -91,6 +91,18 @@ func (c *Client) Now() Reader { return Reader{Get: c.Get, List: c.List} }
 
 // Shared reads it once for all the resources of a plan.
 func (c *Client) Shared() Reader { return Reader{Get: c.SharedGet, List: c.SharedList} }
+
+// Earlier reads each thing once in a run, whatever is written meanwhile. It is for what earlier runs have left.
+func (c *Client) Earlier() Reader {
+	return Reader{
+		Get: func(ctx context.Context, ref Ref) (*Object, error) {
+			return remember(ctx, &c.fixed, ref.key(), func() (*Object, error) { return c.SharedGet(ctx, ref) })
+		},
+		List: func(ctx context.Context, ref Ref) ([]*Object, error) {
+			return remember(ctx, &c.fixed, ref.key(), func() ([]*Object, error) { return c.SharedList(ctx, ref) })
+		},
+	}
+}
 
 // Resuming is Now for a check of many listings, which a flaky server would seldom let through in one attempt. Until
 // the next write, a repeat of the same task goes on from the listing that failed.

@@ -24,8 +24,6 @@ type Kind struct {
 type Ref struct {
 	Kind            Kind
 	Namespace, Name string
-	// Label, if set, narrows a listing to the objects that have it.
-	Label string
 }
 
 // Named refers to one object. The namespace is empty for a cluster-scoped kind.
@@ -48,7 +46,7 @@ func (r Ref) Blank() *Object {
 }
 
 func (r Ref) key() string {
-	return r.Kind.Resource.String() + "/" + r.Namespace + "/" + r.Name + " " + r.Label
+	return r.Kind.Resource.String() + "/" + r.Namespace + "/" + r.Name
 }
 
 // CheckName reports why text cannot name an object.

@@ -9,7 +9,7 @@ rules:
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [managedclusters]
     verbs: [get]
-  # To find the fields that a replacement has saved.
+  # To find what a failed replacement has left.
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [placements]
     verbs: [list]

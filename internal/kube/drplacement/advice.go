@@ -35,8 +35,8 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 		if found != nil && err == nil {
 			err = checkDiscovered(found.Live, want.Protection)
 		}
-		if sound := err == nil && notices == nil; sound && replaces && len(decision.Unknown) == 0 {
-			err = d.rehearse(ctx, decision, want.forCreate(), found)
+		if sound := err == nil && notices == nil; sound && replaces {
+			notices, err = d.adviseOfReplacement(ctx, decision, want, found)
 		} else if sound && found == nil {
 			notices, err = adviseOfSaved(ctx, d.client.Shared(), want)
 		}
@@ -68,6 +68,24 @@ func fatal(notices []engine.Notice) []engine.Notice {
 	return notices
 }
 
+// adviseOfReplacement is for its create. found may be nil.
+func (d driver) adviseOfReplacement(ctx context.Context, decision engine.Decision, want Spec, found *object) (notices []engine.Notice, err error) {
+	var old *predecessor
+	if notes := ledger.Notes[*predecessor](decision.Ledger, engine.Key(ramen.ControlNoun, want.ImportID())); len(notes) > 0 {
+		old = notes[0]
+	} else if found != nil {
+		// After a taint the destroy is not planned, and so has said nothing. Nor is it with -replace, where Terraform drops this warning.
+		old = &predecessor{Control: found.Live, declared: want.Declares()}
+		if old.CurrentCluster() != "" && !kube.Terminating(old.Object) {
+			notices = append(notices, old.gapInProtection(engine.SameAddress))
+		}
+	}
+	if len(decision.Unknown) == 0 {
+		err = d.rehearse(ctx, decision.CurrentOwner, want.forCreate(), old)
+	}
+	return notices, err
+}
+
 func (d driver) adviseOfDestroy(ctx context.Context, decision engine.Decision, want Spec, found *object) ([]engine.Notice, error) {
 	deletes := decision.Action == engine.ActionDelete && decision.Reason == ""
 	if deletes {
@@ -84,18 +102,13 @@ func (d driver) adviseOfDestroy(ctx context.Context, decision engine.Decision, w
 	if decision.Successor == "" {
 		return nil, nil
 	}
-	notice := gapInProtection(found.Live, decision.Successor)
 	old := &predecessor{Control: found.Live, declared: want.Declares()}
 	ledger.Note(decision.Ledger, engine.Key(ramen.ControlNoun, want.ImportID()), old)
-	switch undeclared := old.undeclared(); {
-	case len(undeclared) == 0:
-	case decision.ReplacedBy == want.ImportID():
-		notice.Detail += " The new one keeps what the configuration does not have:" + ramen.Bullets(undeclared)
-	default:
+	if len(old.undeclared()) > 0 && decision.ReplacedBy != want.ImportID() {
 		notices, err := engine.Foresee(old.refuseOtherName())
 		return fatal(notices), err
 	}
-	return []engine.Notice{notice}, nil
+	return []engine.Notice{old.gapInProtection(decision.Successor)}, nil
 }
 
 // missing is no refusal for a new application, since another provider may be about to make what it names.
@@ -161,19 +174,22 @@ func (d driver) adviseOfProtection(ctx context.Context, decision engine.Decision
 	return unlessOtherGoes(checkProtection(ctx, d.client.Shared(), want, live, next))
 }
 
-func gapInProtection(live Control, successor engine.Successor) engine.Notice {
+func (p *predecessor) gapInProtection(successor engine.Successor) engine.Notice {
 	notice := engine.Notice{
-		Summary: "Application " + live.ID() + " will be unprotected until it has been replicated again",
+		Summary: "Application " + p.ID() + " will be unprotected until it has been replicated again",
 		Detail: "Its DRPlacementControl has to be replaced. Ramen stops replicating its volumes and erases their metadata in S3, " +
 			"so it cannot fail over. The new one starts replication from nothing.",
 	}
 	const goes = "is deleted too, and whatever deploys through it may remove the application from its cluster."
-	switch placement := live.Spec.Placement.Name; {
-	case !live.OwnsPlacement():
+	switch placement := p.Spec.Placement.Name; {
+	case !p.OwnsPlacement():
 	case successor == engine.SameAddress:
 		notice.Detail += fmt.Sprintf(" Its Placement %s stays, unless the new one names another. Then that %s", placement, goes)
 	default:
 		notice.Detail += fmt.Sprintf(" Its Placement %s %s", placement, goes)
+	}
+	if undeclared := p.undeclared(); len(undeclared) > 0 {
+		notice.Detail += " The new one keeps what the configuration does not have:" + ramen.Bullets(undeclared)
 	}
 	return notice
 }

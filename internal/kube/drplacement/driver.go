@@ -29,8 +29,6 @@ type (
 // Run is what one run of the provider remembers across its controls. Its zero value is empty.
 type Run struct {
 	deleted syncmap.Map[string, *predecessor]
-	// unnoted has the Placements on which Ramen has noted no control, so that a fleet's creates ask once between them.
-	unnoted syncmap.Map[kube.Ref, bool]
 	// waits counts the planned moves that hold one of Terraform's slots until they are done.
 	waits atomic.Int64
 }
@@ -112,46 +110,50 @@ func (d driver) recent() kube.Reader {
 }
 
 func (d driver) Create(ctx context.Context, want Spec, marker mark.Marker) (reply, error) {
+	want = want.forCreate()
 	saved, err := loadSaved(ctx, d.client.Now(), want)
 	if err != nil {
 		return reply{}, err
 	}
-	created, err := d.create(ctx, want.forCreate(), marker, saved)
-	return created, explainGap(err, want, d.run.deleted.Load(want.ImportID()), saved)
+	control, err := d.createControl(ctx, want, marker, saved)
+	deleted := d.run.deleted.Load(want.ImportID())
+	if err != nil {
+		return reply{}, explainGap(err, want, deleted, saved)
+	}
+	if want.OwnsPlacement {
+		err = d.ensurePlacement(ctx, want, want.Placement)
+	}
+	if err == nil && deleted != nil && deleted.OwnsPlacement() && deleted.Spec.Placement.Name != want.Placement {
+		// The old control's delete could not tell that this one has no use for it.
+		err = d.removePlacement(ctx, deleted.Control)
+	}
+	return d.answerFor(ctx, want)(control, err)
 }
 
-func (d driver) create(ctx context.Context, want Spec, marker mark.Marker, saved *predecessor) (reply, error) {
+func (d driver) createControl(ctx context.Context, want Spec, marker mark.Marker, saved *predecessor) (*kube.Object, error) {
 	read := d.recent()
 	policy, err := checkPolicy(ctx, read, want)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	kind, err := checkPlacement(ctx, read, want)
 	if err := cmp.Or(checkRenamed(ctx, read, want, marker.Owner, nil),
 		d.checkUnfinished(ctx, read, want, *policy, marker.Owner), err, d.checkAbandoned(ctx, read, want, *policy), checkStart(ctx, read, want, *policy)); err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	if err := checkOverlap(ctx, read, want, want.Protection, *policy, nil); err != nil {
-		return reply{}, untilDeleted(err)
+		return nil, untilDeleted(err)
 	}
 	old := d.run.deleted.Load(want.ImportID())
-	dropsPlacement := old != nil && old.OwnsPlacement() && old.Spec.Placement.Name != want.Placement
 	if saved != nil && (old == nil || saved.Object.GetUID() == old.Object.GetUID()) {
 		old = saved
 	}
 	control, err := want.control(old, kind, marker)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	kube.SetFinalizer(control, fieldsFinalizer, saved != nil)
-	if control, err = d.client.Create(ctx, ramen.Controls, control); err == nil && want.OwnsPlacement {
-		err = d.ensurePlacement(ctx, want, want.Placement)
-	}
-	if err == nil && dropsPlacement {
-		// The old control's delete could not tell that this one has no use for it.
-		err = d.removePlacement(ctx, old.Control)
-	}
-	return d.answerFor(ctx, want)(control, err)
+	return d.client.Create(ctx, ramen.Controls, control)
 }
 
 // control returns the object that a create sends. old is nil unless that replaces one.

@@ -22,6 +22,7 @@ const (
 	noSchedulingMark    = ocmGroup + "/experimental-scheduling-disable"
 	placementLabel      = ocmGroup + "/placement"
 	controlAnnotation   = AnnotationPrefix + "drpc-name"
+	ramenFinalizer      = "drpc.ramendr.openshift.io/finalizer"
 	retainedForFailover = "RetainedForFailover"
 )
 
@@ -49,7 +50,7 @@ func checkPlacement(ctx context.Context, read kube.Reader, want Spec) (kube.Kind
 		// It has outlived a control that is being replaced, or that someone removed by force.
 		return placements, cmp.Or(checkMadeHere(want, placement), checkDecision(ctx, read, want))
 	case placement == nil:
-		if rule, err := read.Get(ctx, rules.Named(want.Namespace, want.Placement)); rule != nil || err != nil && !kube.Unreadable(err) {
+		if rule, err := read.Get(ctx, rules.Named(want.Namespace, want.Placement)); rule != nil || kube.UnlessUnreadable(err) != nil {
 			return rules, err
 		}
 		return placements, want.absent("Placement "+want.Placement, "create it first, or leave placement unset to have one made")
@@ -120,7 +121,7 @@ func checkDecision(ctx context.Context, read kube.Reader, want Spec) error {
 // cluster that is down has no better choice.
 func checkStays(ctx context.Context, read kube.Reader, want Spec, current string) error {
 	switch outage, err := ramen.Outage(ctx, read, current); {
-	case err != nil && !kube.Unreadable(err):
+	case kube.UnlessUnreadable(err) != nil:
 		return err
 	case outage == "":
 		return want.refuse(withoutData, "%s", elsewhere(current, want.Target()))

@@ -131,18 +131,10 @@ func deploysElsewhere(control *kube.Object) bool {
 	return volumes != "" && volumes != control.GetNamespace()
 }
 
-// rehearse asks the hub whether it would take a replacement's control, with all that it keeps of the old one. found may be nil.
-func (d driver) rehearse(ctx context.Context, decision engine.Decision, want Spec, found *object) error {
-	var old *predecessor
-	if found != nil {
-		// A tainted resource's destroy is not planned, and so has left no note.
-		old = &predecessor{Control: found.Live, declared: want.Declares()}
-	}
-	if notes := ledger.Notes[*predecessor](decision.Ledger, engine.Key(ramen.ControlNoun, want.ImportID())); len(notes) > 0 {
-		old = notes[0]
-	}
+// rehearse asks the hub whether it would take a replacement's control, with all that it keeps of the old one. old may be nil.
+func (d driver) rehearse(ctx context.Context, owner string, want Spec, old *predecessor) error {
 	// What the Placement's kind is does not matter to the hub's admission.
-	control, err := want.control(old, placements, mark.Marker{Owner: decision.CurrentOwner, Claim: mark.NewClaim()})
+	control, err := want.control(old, placements, mark.Marker{Owner: owner, Claim: mark.NewClaim()})
 	if err == nil {
 		err = d.client.Rehearse(ctx, ramen.Controls, control)
 	}
@@ -154,7 +146,7 @@ func (d driver) rehearse(ctx context.Context, decision engine.Decision, want Spe
 		// A plan's credentials may be for reading only.
 		return nil
 	case err == nil && old != nil && !kube.Terminating(old.Object) && len(old.undeclared()) > 0:
-		return old.save(ctx, d.client.Shared(), func(placement *kube.Object) error { return d.client.Rehearse(ctx, placements, placement) })
+		return d.save(ctx, d.client.Shared(), *old, func(placement *kube.Object) error { return d.client.Rehearse(ctx, placements, placement) })
 	default:
 		return err
 	}

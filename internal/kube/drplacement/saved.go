@@ -1,6 +1,7 @@
 package drplacement
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -22,8 +23,6 @@ const (
 	savedKey = kube.Prefix + "replaced"
 )
 
-var allSaved = kube.Ref{Kind: placements, Label: savedKey}
-
 // saved is a stored format.
 type saved struct {
 	Control  *kube.Object `json:"control"`
@@ -42,10 +41,10 @@ func holdsSaved(placement *kube.Object) bool {
 	return placement != nil && placement.GetLabels()[savedKey] != ""
 }
 
-// readSaved returns nil if what the Placement holds has been damaged.
+// readSaved returns nil if the Placement holds no control, or a damaged one.
 func readSaved(placement *kube.Object) *predecessor {
 	var old saved
-	if json.Unmarshal([]byte(placement.GetAnnotations()[savedKey]), &old) == nil && old.Control != nil {
+	if holdsSaved(placement) && json.Unmarshal([]byte(placement.GetAnnotations()[savedKey]), &old) == nil && old.Control != nil {
 		if control, err := Read(old.Control, nil); err == nil {
 			return &predecessor{Control: control, declared: old.Declared}
 		}
@@ -71,6 +70,23 @@ func discard(ref kube.Ref) string {
 	return fmt.Sprintf("kubectl delete placement %s --namespace %s", ref.Name, ref.Namespace)
 }
 
+// explainGap adds to the error of a create what is left of the control that it replaces: as this run has deleted it, or as it was saved.
+func explainGap(err error, want Spec, deleted, saved *predecessor) error {
+	old := cmp.Or(deleted, saved)
+	if old == nil {
+		return err
+	}
+	left := "The old control is gone, so nothing protects the application"
+	if old.OwnsPlacement() {
+		left += fmt.Sprintf(". If you give it up, remove its Placement with `%s`", discard(old.placementRef()))
+	}
+	if saved != nil {
+		left += fmt.Sprintf(". The next apply under this name restores:%sTo give that up, run: %s",
+			ramen.Bullets(saved.undeclared()), discard(savedRef(want.Namespace, want.Name)))
+	}
+	return fmt.Errorf("%w. %s", err, left)
+}
+
 // adviseOfSaved tells a new control's plan what it gets beside its arguments.
 func adviseOfSaved(ctx context.Context, read kube.Reader, want Spec) ([]engine.Notice, error) {
 	old, err := loadSaved(ctx, read, want)
@@ -83,7 +99,7 @@ func adviseOfSaved(ctx context.Context, read kube.Reader, want Spec) ([]engine.N
 }
 
 // save passes the Placement that holds the control to create, which in a plan is a dry run.
-func (p *predecessor) save(ctx context.Context, read kube.Reader, create func(*kube.Object) error) error {
+func (d driver) save(ctx context.Context, read kube.Reader, p predecessor, create func(*kube.Object) error) error {
 	control := p.Object.DeepCopy()
 	control.SetManagedFields(nil)
 	text, _ := json.Marshal(saved{control, p.declared}) // It came from JSON.
@@ -96,7 +112,7 @@ func (p *predecessor) save(ctx context.Context, read kube.Reader, create func(*k
 		return p.unsaved("one of that name exists for another purpose. Remove it")
 	} else if err == nil {
 		// The next run must be able to find it from any name.
-		_, err = read.List(ctx, allSaved)
+		_, err = d.client.Earlier().List(ctx, placements.In(""))
 	}
 	if err == nil {
 		err = create(placement)
@@ -142,7 +158,7 @@ func (d driver) syncSaved(ctx context.Context, old predecessor, keep bool) error
 	if err != nil || !keep {
 		return err
 	}
-	return old.save(ctx, d.client.Now(), func(placement *kube.Object) error {
+	return d.save(ctx, d.client.Now(), old, func(placement *kube.Object) error {
 		_, err := d.client.Create(ctx, placements, placement)
 		return err
 	})

@@ -96,6 +96,7 @@ func TestAReplacementThatWouldHaveNoPlacementEndsNoProtection(t *testing.T) {
 		equal(t, "the Placement after "+cause, s.Placement.Get().GetUID(), placement)
 	}
 	configure(arguments)
+	acctest.WantText(t, w.Must("plan"), "will be unprotected until", "Its Placement shop stays")
 	replace("a taint")
 	replace("-replace", "-replace="+controlAddress)
 	configure(reselected, own)
@@ -120,24 +121,6 @@ func TestAReplacementThatNamesAnotherPlacementDeletesItsOwn(t *testing.T) {
 	s.resource.Apply(s.arguments(s.east), named).Did(t, acctest.Replace)
 	equal(t, "its Placement", s.Field("spec", "placementRef", "name"), `"other"`)
 	equal(t, "the old Placement is gone", s.Placement.Get() == nil, true)
-}
-
-func TestAPlacementThatHasLostItsControlKeepsOthersOffItsPeer(t *testing.T) {
-	t.Parallel()
-	s := newSite(t, "5m")
-	s.protect()
-	named := s.otherPlacement()
-	allow := s.deny("drplacementcontrols")
-	mentions(t, s.resource.Apply(s.arguments(s.east), named).Errors, "nothing protects the application", "kubectl delete placement shop --namespace "+s.Namespace)
-	allow()
-
-	west := s.arguments(s.west)
-	for _, lines := range [][]string{{renamed(west)}, {west, named}} {
-		refused(t, s.env, s.resource, applying(lines...), "would start without its data", "Placement shop keeps an application on "+s.east.Name, "drpc-name-")
-	}
-	s.resource.Plan(renamed(s.arguments(s.east))).OK(t)
-	s.Placement.Patch(`{metadata: {annotations: {drplacementcontrol.ramendr.openshift.io/drpc-name: null}}}`)
-	s.resource.Apply(renamed(west)).Did(t, acctest.Create)
 }
 
 func TestAReplacementStaysWithThePlacementThatItWasGiven(t *testing.T) {

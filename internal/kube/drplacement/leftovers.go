@@ -1,0 +1,145 @@
+package drplacement
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"terraform-provider-reconcile/internal/kube"
+	"terraform-provider-reconcile/internal/kube/ramen"
+)
+
+// A replacement whose create fails leaves nothing in state, so the next run sees only a new control, perhaps under
+// another name. What it is held against is on the hub: the saved control, and the Placement that the old one had.
+
+// leftovers returns the Placements among which earlier runs may have left those: all of the hub's if it may list them.
+// Otherwise it finds a namespace's by their decisions.
+func (d driver) leftovers(ctx context.Context, namespace string) ([]*kube.Object, error) {
+	read := d.client.Earlier()
+	all, err := read.List(ctx, placements.In(""))
+	if !kube.Unreadable(err) {
+		return all, err
+	}
+	chosen, err := listDecisions(ctx, read, namespace)
+	for _, name := range slices.Sorted(maps.Keys(chosen)) {
+		placement, err := read.Get(ctx, placements.Named(namespace, name))
+		if err != nil {
+			return nil, err
+		} else if placement == nil || formerControl(placement) == "" {
+			continue
+		}
+		holder, err := read.Get(ctx, savedRef(namespace, formerControl(placement)))
+		if err != nil {
+			return nil, err
+		} else if all = append(all, placement); holder != nil {
+			all = append(all, holder)
+		}
+	}
+	return all, kube.UnlessUnreadable(err)
+}
+
+// formerControl names the control that Ramen has noted on a Placement, once it has let go of that.
+func formerControl(placement *kube.Object) string {
+	if kube.Terminating(placement) || slices.Contains(placement.GetFinalizers(), ramenFinalizer) {
+		return ""
+	}
+	return placement.GetAnnotations()[controlAnnotation]
+}
+
+// checkUnfinished refuses a control that may take the place of a saved one under another name, and so not get its fields.
+func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy, owner string) error {
+	if d.run.deleted.Load(want.ImportID()) != nil {
+		// A control that replaces its namesake is no other's successor.
+		return nil
+	}
+	all, err := d.leftovers(ctx, want.Namespace)
+	var unfinished *predecessor
+	for _, placement := range all {
+		switch old := readSaved(placement); {
+		case old == nil:
+		case old.ID() == want.ImportID():
+			return nil
+		case d.run.deleted.Load(old.ID()) == nil && kube.MayBeOwnedBy(owner, old.Object) && old.resembles(want, policy):
+			unfinished = old
+		}
+	}
+	if unfinished == nil {
+		return err
+	}
+	if namesake, err := read.Get(ctx, want.ref()); namesake != nil || err != nil {
+		return err
+	}
+	return want.refuse("may lack the settings of a replaced control", "the replacement of %s has not finished, and only a control of that "+
+		"namespace and name gets:%sApply that one first, with -target if the configuration has both. To give up those settings, run: %s",
+		unfinished.ID(), ramen.Bullets(unfinished.undeclared()), discard(unfinished.savedRef()))
+}
+
+// resembles reports whether a new control could be for the same application.
+func (c Control) resembles(want Spec, policy ramen.Policy) bool {
+	namespace := c.Object.GetNamespace()
+	switch {
+	case !want.reaches(namespace, cmp.Or(c.CurrentCluster(), c.Spec.Target()), policy):
+		return false
+	case len(want.Protection.Namespaces) > 0 && c.protectsOtherNamespaces(want):
+		return false
+	case namespace == want.Namespace:
+		return want.OwnsPlacement || c.OwnsPlacement() || want.Placement == c.Spec.Placement.Name
+	default:
+		return c.Object.GetName() == want.Name || c.sharesWorkloadWith(want)
+	}
+}
+
+// reaches reports whether a new control could affect an application that has its Placement in a namespace and runs on
+// a cluster. Ramen acts only on the policy's clusters, but a workload may follow any Placement of its namespace.
+func (s Spec) reaches(namespace, cluster string, policy ramen.Policy) bool {
+	discovered := len(s.Protection.Namespaces) > 0
+	return policy.Names(cluster) || namespace == s.Namespace && !discovered
+}
+
+// checkAbandoned is for a control whose Placement has chosen no cluster. It refuses to start away from an application
+// whose own control is gone, if it shares a name with that, or could have been given one in its namespace.
+func (d driver) checkAbandoned(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy) error {
+	all, err := d.leftovers(ctx, want.Namespace)
+	for _, placement := range all {
+		namespace, name, control := placement.GetNamespace(), placement.GetName(), formerControl(placement)
+		related := control == want.Name || name == want.Placement || namespace == want.Namespace && kube.MadeHere(placement)
+		if control == "" || !related || d.run.deleted.Load(namespace+"/"+control) != nil {
+			continue
+		}
+		theirs, err := d.chosenEarlier(ctx, namespace, name)
+		if err != nil {
+			return err
+		} else if len(theirs) == 0 || slices.Contains(theirs, want.Target()) || !want.reaches(namespace, theirs[0], policy) {
+			continue
+		}
+		if ours, err := d.chosenEarlier(ctx, want.Namespace, want.Placement); len(ours) > 0 || err != nil {
+			return err
+		}
+		// Ramen lets go before a delete is over, and takes a moment to see a new control.
+		if found, err := read.Get(ctx, ramen.Controls.Named(namespace, control)); kube.UnlessUnreadable(err) != nil {
+			return err
+		} else if found == nil {
+			return want.refuseBeside(placement, theirs[0])
+		}
+	}
+	return err
+}
+
+// chosenEarlier is empty for a Placement in a namespace that the role does not cover.
+func (d driver) chosenEarlier(ctx context.Context, namespace, placement string) ([]string, error) {
+	chosen, err := listDecisions(ctx, d.client.Earlier(), namespace)
+	return chosen[placement], kube.UnlessUnreadable(err)
+}
+
+func (s Spec) refuseBeside(abandoned *kube.Object, cluster string) error {
+	placement := fmt.Sprintf("placement = %q", abandoned.GetName())
+	if kube.MadeHere(abandoned) {
+		placement = "no placement"
+	}
+	return s.refuse(withoutData, "Placement %s keeps an application on %s, and has lost its DRPlacementControl %s/%s. If this is that application, "+
+		"give it that namespace and name, %s, %s. If it is another, first apply that control, with -target. "+
+		"To leave that application unprotected, run: kubectl annotate placement %[1]s --namespace %[3]s %[7]s-",
+		abandoned.GetName(), cluster, abandoned.GetNamespace(), formerControl(abandoned), placement, Move{PreferredCluster: cluster}.arguments(), controlAnnotation)
+}
