@@ -38,7 +38,9 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 		if sound := err == nil && notices == nil; sound && replaces {
 			notices, err = d.adviseOfReplacement(ctx, decision, want, found)
 		} else if sound && found == nil {
-			notices, err = adviseOfSaved(ctx, d.client.Shared(), want)
+			saved, savedErr := adviseOfSaved(ctx, d.client.Shared(), want)
+			notices, err = adviseOfTakeOver(ctx, d.client.Shared(), want.forCreate())
+			notices, err = append(saved, notices...), cmp.Or(savedErr, err)
 		}
 	case kube.Unsettled(decision):
 	case decision.Action == engine.ActionUpdate || decision.Action == engine.ActionAdopt:

@@ -31,6 +31,9 @@ func checkAtRest(ctx context.Context, read kube.Reader, live Control) error {
 	relocated := live.Status.Phase == "Relocated" && live.CurrentCluster() == live.Spec.Target()
 	serves := live.arrived() || relocated
 	switch {
+	case live.pausedOverGroups():
+		return live.refuse("holds the volumes of an earlier control", "Ramen would delete their replicas with it, which may be the only copy. It is %s. %s",
+			live.Step(), live.wayOutOfPause())
 	case live.drilling() || live.reverting():
 		return live.refuse(inDrill, "it is %s. %s. If its resource was only renamed, add a moved block. %s", live.Step(), live.wayOutOfDrill(), wayDetach)
 	case peerGivenUp && serves:

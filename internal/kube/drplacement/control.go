@@ -77,12 +77,19 @@ func (c Control) ID() string { return ramen.ID(c.Object) }
 
 // CurrentCluster is where Ramen last placed the application. A drill does not change it.
 func (c Control) CurrentCluster() string {
-	current := c.Object.GetAnnotations()[clusterAnnotation]
-	if unmoved := c.Status.Phase == "Deployed" || c.Spec.DryRun; current == "" && unmoved {
-		// Ramen writes no annotation if it finds the application deployed already.
+	if current := c.Object.GetAnnotations()[clusterAnnotation]; current != "" {
+		return current
+	}
+	// Ramen writes no annotation if it finds the application in place already.
+	if c.Status.Phase == "Deployed" || c.Spec.DryRun {
 		return c.Status.First.Cluster
 	}
-	return current
+	if protected := c.Status.Conditions.Current("Protected", 0); protected != nil && (c.Status.Phase == "FailedOver" || c.Status.Phase == "Relocated") {
+		_, rest, _ := strings.Cut(protected.Message, " cluster ")
+		cluster, _, _ := strings.Cut(rest, " ")
+		return cluster
+	}
+	return ""
 }
 
 // whereabouts is the cluster that a deployed application is on, and then the one that it has been ordered to.
@@ -199,6 +206,8 @@ func (c Control) remedy() string {
 	available := c.condition("Available")
 	says := func(words string) bool { return strings.Contains(available.Message, words) }
 	switch {
+	case c.pausedForGood():
+		return c.wayOutOfPause()
 	case available == nil || available.True():
 		return ""
 	case says("admin namespace"):
@@ -243,6 +252,8 @@ func (c Control) reason() string {
 	case c.Rejected():
 	case c.awaitsGroup():
 		return c.condition("GlobalAction").String()
+	case c.pausedOver(adopting):
+		return "Ramen adopts an earlier control's volumes. If a cluster is lost, it waits until you delete the application's ManagedClusterView in that cluster's namespace"
 	case c.Outage != "":
 		return c.CurrentCluster() + " does not answer: " + c.Outage
 	case c.DrillOutage != "":

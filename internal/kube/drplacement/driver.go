@@ -232,6 +232,8 @@ func (d driver) Update(ctx context.Context, write engine.Write[Spec, Control]) (
 			return
 		}
 		if live.endDrill(control, next); next != live.Spec.Move {
+			// Where Ramen has not noted it, nothing else would say during a move or a drill.
+			kube.SetAnnotation(control, clusterAnnotation, live.CurrentCluster())
 			next.writeTo(control)
 		}
 		kube.SetLastApplied(control, orders{Move: want.Move})

@@ -40,14 +40,6 @@ func (d driver) leftovers(ctx context.Context, namespace string) ([]*kube.Object
 	return all, kube.UnlessUnreadable(err)
 }
 
-// formerControl names the control that Ramen has noted on a Placement, once it has let go of that.
-func formerControl(placement *kube.Object) string {
-	if kube.Terminating(placement) || slices.Contains(placement.GetFinalizers(), ramenFinalizer) {
-		return ""
-	}
-	return placement.GetAnnotations()[controlAnnotation]
-}
-
 // checkUnfinished refuses a control that may take the place of a saved one under another name, and so not get its fields.
 func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy, owner string) error {
 	if d.run.deleted.Load(want.ImportID()) != nil {
@@ -58,6 +50,9 @@ func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec
 	var unfinished *predecessor
 	for _, placement := range all {
 		switch old := readSaved(placement); {
+		case formerControl(placement) == want.Name && ramen.ID(placement) == want.Namespace+"/"+want.Placement:
+			// It finishes a replacement of its own.
+			return nil
 		case old == nil:
 		case old.ID() == want.ImportID():
 			return nil
@@ -98,8 +93,9 @@ func (s Spec) reaches(namespace, cluster string, policy ramen.Policy) bool {
 	return policy.Names(cluster) || namespace == s.Namespace && !discovered
 }
 
-// checkAbandoned is for a control whose Placement has chosen no cluster. It refuses to start away from an application
-// whose own control is gone, if it shares a name with that, or could have been given one in its namespace.
+// checkAbandoned is for a control whose Placement has chosen no cluster. It refuses one that may be for an application
+// whose own control is gone: one that shares a name with it, or any beside a Placement that the provider has made.
+// Only in another namespace is a new Placement to be expected, so there it is enough to stay on the cluster.
 func (d driver) checkAbandoned(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy) error {
 	all, err := d.leftovers(ctx, want.Namespace)
 	for _, placement := range all {
@@ -111,7 +107,7 @@ func (d driver) checkAbandoned(ctx context.Context, read kube.Reader, want Spec,
 		theirs, err := d.chosenEarlier(ctx, namespace, name)
 		if err != nil {
 			return err
-		} else if len(theirs) == 0 || slices.Contains(theirs, want.Target()) || !want.reaches(namespace, theirs[0], policy) {
+		} else if len(theirs) == 0 || !want.reaches(namespace, theirs[0], policy) || namespace != want.Namespace && theirs[0] == want.Target() {
 			continue
 		}
 		if ours, err := d.chosenEarlier(ctx, want.Namespace, want.Placement); len(ours) > 0 || err != nil {
@@ -134,12 +130,15 @@ func (d driver) chosenEarlier(ctx context.Context, namespace, placement string) 
 }
 
 func (s Spec) refuseBeside(abandoned *kube.Object, cluster string) error {
-	placement := fmt.Sprintf("placement = %q", abandoned.GetName())
-	if kube.MadeHere(abandoned) {
+	predicate, name, control := withoutData, abandoned.GetName(), formerControl(abandoned)
+	if cluster == s.Target() {
+		predicate = lost
+	}
+	placement := fmt.Sprintf("placement = %q", name)
+	if kube.MadeHere(abandoned) && name == control {
 		placement = "no placement"
 	}
-	return s.refuse(withoutData, "Placement %s keeps an application on %s, and has lost its DRPlacementControl %s/%s. If this is that application, "+
-		"give it that namespace and name, %s, %s. If it is another, first apply that control, with -target. "+
-		"To leave that application unprotected, run: kubectl annotate placement %[1]s --namespace %[3]s %[7]s-",
-		abandoned.GetName(), cluster, abandoned.GetNamespace(), formerControl(abandoned), placement, Move{PreferredCluster: cluster}.arguments(), controlAnnotation)
+	return s.refuse(predicate, "Placement %s keeps an application on %s, and has lost its DRPlacementControl %s/%s. If this is that application, "+
+		"give it that namespace and name, %s, %s. If it is another, first apply that control, with -target. If that Placement is to stay without one, run: %s",
+		name, cluster, abandoned.GetNamespace(), control, placement, Move{PreferredCluster: cluster}.arguments(), forgetControl(abandoned))
 }

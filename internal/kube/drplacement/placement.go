@@ -48,7 +48,7 @@ func checkPlacement(ctx context.Context, read kube.Reader, want Spec) (kube.Kind
 		return placements, nil
 	case want.OwnsPlacement:
 		// It has outlived a control that is being replaced, or that someone removed by force.
-		return placements, cmp.Or(checkMadeHere(want, placement), checkDecision(ctx, read, want))
+		return placements, cmp.Or(checkMadeHere(want, placement), checkDecision(ctx, read, want, placement))
 	case placement == nil:
 		if rule, err := read.Get(ctx, rules.Named(want.Namespace, want.Placement)); rule != nil || kube.UnlessUnreadable(err) != nil {
 			return rules, err
@@ -60,9 +60,21 @@ func checkPlacement(ctx context.Context, read kube.Reader, want Spec) (kube.Kind
 	}
 	if other := placement.GetAnnotations()[controlAnnotation]; other != "" && other != want.Name {
 		return placements, want.refuse(unusable, "Ramen keeps Placement %s for the DRPlacementControl %s, even once that is deleted. Use that name or, "+
-			"if it is gone, run: kubectl annotate placement %[1]s --namespace %[3]s %s-", want.Placement, other, want.Namespace, controlAnnotation)
+			"if it is gone, run: %s", want.Placement, other, forgetControl(placement))
 	}
-	return placements, checkDecision(ctx, read, want)
+	return placements, checkDecision(ctx, read, want, placement)
+}
+
+// formerControl names the control that Ramen has noted on a Placement, once it has finished deleting that.
+func formerControl(placement *kube.Object) string {
+	if kube.Terminating(placement) || slices.Contains(placement.GetFinalizers(), ramenFinalizer) {
+		return ""
+	}
+	return placement.GetAnnotations()[controlAnnotation]
+}
+
+func forgetControl(placement *kube.Object) string {
+	return fmt.Sprintf("kubectl annotate placement %s --namespace %s %s-", placement.GetName(), placement.GetNamespace(), controlAnnotation)
 }
 
 func checkMadeHere(want Spec, placement *kube.Object) error {
@@ -100,7 +112,7 @@ func listDecisions(ctx context.Context, read kube.Reader, namespace string) (map
 }
 
 // checkDecision keeps a running application where it is.
-func checkDecision(ctx context.Context, read kube.Reader, want Spec) error {
+func checkDecision(ctx context.Context, read kube.Reader, want Spec, placement *kube.Object) error {
 	chosen, err := listDecisions(ctx, read, want.Namespace)
 	clusters := chosen[want.Placement]
 	if err != nil || len(clusters) == 0 || slices.Contains(clusters, want.Target()) {
@@ -114,17 +126,21 @@ func checkDecision(ctx context.Context, read kube.Reader, want Spec) error {
 			return err
 		}
 	}
-	return checkStays(ctx, read, want, clusters[0])
+	return checkStays(ctx, read, want, placement, clusters[0])
 }
 
 // checkStays refuses a new control that Ramen would deploy away from the application's data. Only a failover from a
-// cluster that is down has no better choice.
-func checkStays(ctx context.Context, read kube.Reader, want Spec, current string) error {
+// cluster that is down has no better choice, and only if Ramen has not removed the replicas.
+func checkStays(ctx context.Context, read kube.Reader, want Spec, placement *kube.Object, current string) error {
 	switch outage, err := ramen.Outage(ctx, read, current); {
 	case kube.UnlessUnreadable(err) != nil:
 		return err
 	case outage == "":
 		return want.refuse(withoutData, "%s", elsewhere(current, want.Target()))
+	case formerControl(placement) != "":
+		return want.refuse(withoutData, "the application was on %s, which does not answer, and its replicas went with its last DRPlacementControl. "+
+			"Once that cluster answers, protect it with %s. To start it empty on %s, apply %s after: %s", current, Move{PreferredCluster: current}.arguments(),
+			want.Target(), Move{Action: Failover, FailoverCluster: want.Target()}.arguments(), forgetControl(placement))
 	case want.Action != Failover:
 		return want.refuse(clusterDown, "the application was on %s, which does not answer. If that is lost, set %s, to start it from whatever data is there",
 			current, Move{Action: Failover, FailoverCluster: want.Target()}.arguments())

@@ -30,7 +30,7 @@ func TestADrillsCopyIsNotTakenForTheApplication(t *testing.T) {
 			},
 			List: func(context.Context, kube.Ref) ([]*kube.Object, error) { return []*kube.Object{decided}, nil },
 		}
-		err := checkDecision(t.Context(), read, Spec{Namespace: "shop", Name: "shop", Placement: "shop", Move: Move{PreferredCluster: "west"}})
+		err := checkDecision(t.Context(), read, Spec{Namespace: "shop", Name: "shop", Placement: "shop", Move: Move{PreferredCluster: "west"}}, &kube.Object{})
 		if drill && err != nil {
 			t.Errorf("in a drill: %v", err)
 		} else if !drill && (err == nil || !strings.Contains(err.Error(), "runs on east")) {

@@ -1,8 +1,6 @@
 package drplacement
 
 import (
-	"strings"
-
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/retry"
 )
@@ -54,14 +52,6 @@ func (c Control) hasOpenOrder() bool {
 	drillByHand := recorded && c.drilling() && applied.TestCluster != c.Spec.TestCluster
 	ordered := c.Spec.Action != "" || c.drilling() || c.reverting()
 	return ordered && !c.arrived() && !c.movedByHand() && !drillByHand
-}
-
-// pausedOverAction reports whether Ramen has found the application on a cluster, under another action than the control's.
-// It also pauses a new control until both clusters have first answered, and an action that is written then never starts.
-func (c Control) pausedOverAction() bool {
-	available := c.condition("Available")
-	differs := available != nil && strings.Contains(available.Message, "Two different actions")
-	return c.Status.Progression == "Paused" && (c.Status.Phase == "WaitForUser" || differs)
 }
 
 // delays says what must happen before a move is ordered, if anything.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/kube/drplacement"
 	"terraform-provider-reconcile/internal/testing/acctest"
@@ -25,13 +27,69 @@ func TestAControlThatWasRemovedByForceIsNotMadeAgainOnAnotherCluster(t *testing.
 	s := newSite(t, "5m")
 	s.protect()
 	s.failOverByHand()
-	s.KubeObject.Remove()
+	s.Lose()
 	refused(t, s.env, s.resource, applying(s.arguments(s.east)), "the application runs on "+s.west.Name, "without its data")
 	s.resource.Plan(s.arguments(s.west)).Did(t, acctest.Create)
 
 	s.west.SetDown(true)
 	refused(t, s.env, s.resource, applying(s.arguments(s.east)), "the application was on "+s.west.Name, fmt.Sprintf("failover_cluster = %q", s.east.Name))
-	s.resource.Plan(s.arguments(s.west), failoverTo(s.east.Name)).Did(t, acctest.Create)
+	plan := s.resource.Plan(s.arguments(s.west), failoverTo(s.east.Name))
+	// Only the real operator has views.
+	views := schema.GroupVersionResource{Group: "view.open-cluster-management.io", Version: "v1beta1", Resource: "managedclusterviews"}
+	view := acctest.NewKubeObject(t, s.env, views, "ManagedClusterView", s.west.Name, "shop-"+s.Namespace+"-vrg-mcv")
+	mentions(t, plan.Warnings, "will fail over from "+s.west.Name, "kubectl delete managedclusterview "+view.Name+" --namespace "+view.Namespace)
+	view.Remove()
+	s.resource.ApplyPlan(t.Context(), plan).Did(t, acctest.Create)
+	s.isAt("FailedOver, Cleaning Up", s.east)
+}
+
+func TestAControlThatFindsAnEarlierOnesVolumesNeitherWaitsNorDeletesThem(t *testing.T) {
+	t.Parallel()
+	for phase, leadsOut := range map[string]func(*site, *acctest.Workspace){
+		"FailedOver": func(s *site, w *acctest.Workspace) {
+			w.Must("untaint", controlAddress)
+			w.Write("main.tf", acctest.ResourceBlock(controlType, "shop", s.failedOver()))
+		},
+		"Deployed": func(s *site, _ *acctest.Workspace) { s.Delete() },
+	} {
+		t.Run(phase, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t, "5m")
+			s.protect()
+			s.failOverByHand()
+			s.Lose()
+			w := acctest.NewWorkspace(t, s.env)
+			w.Init(acctest.ResourceBlock(controlType, "shop", s.arguments(s.west), `timeouts { create = "2m" }`))
+			advice := []string{"terraform untaint", "kubectl delete drplacementcontrol shop --namespace " + s.Namespace}
+			mentions(t, w.Fails("apply", "-auto-approve"), append(advice, "is rejected by Ramen", "vrgAction:'Failover'")...)
+			birth := s.Inspect().Birth
+			for _, command := range []string{"apply", "destroy"} {
+				mentions(t, w.Fails(command, "-auto-approve"), append(advice, "may be the only copy")...)
+			}
+			equal(t, "the control", s.Inspect().Birth, birth)
+
+			leadsOut(s, w)
+			w.Apply()
+			s.AwaitStep(phase, "Completed")
+			mentions(t, w.Must("state", "show", controlAddress), fmt.Sprintf("current_cluster = %q", s.west.Name), "ready = true")
+		})
+	}
+}
+
+func TestAnApplicationThatRamenFoundFailedOverCanBeDrilled(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	s.failOverByHand()
+	s.Lose()
+	s.resource.Apply(s.failedOver()).Did(t, acctest.Create)
+	s.awaitRest()
+	equal(t, "Ramen's note", s.Field("metadata", "annotations", drplacement.AnnotationPrefix+"last-app-deployment-cluster"), "")
+	s.resource.Apply(s.failedOver(), fmt.Sprintf("test_failover_cluster = %q", s.east.Name)).Did(t, acctest.Update)
+	s.isAt("FailedOver, TestingFailover", s.west)
+	s.resource.Apply(s.failedOver()).Did(t, acctest.Update)
+	s.awaitRest()
+	s.isAt("FailedOver, Completed", s.west)
 }
 
 func TestANewNameDoesNotUndoAFailover(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 const withoutData = "would start without its data"
 
-func TestAPlacementThatHasLostItsControlKeepsOthersOffItsPeer(t *testing.T) {
+func TestAPlacementThatHasLostItsControlIsNotLeftBehind(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
 	s.protect()
@@ -24,9 +24,48 @@ func TestAPlacementThatHasLostItsControlKeepsOthersOffItsPeer(t *testing.T) {
 	for _, lines := range [][]string{{renamed(west)}, {west, named}} {
 		refused(t, s.env, s.resource, applying(lines...), withoutData, "Placement shop keeps an application on "+s.east.Name, "drpc-name-")
 	}
-	s.resource.Plan(renamed(s.arguments(s.east))).OK(t)
-	s.Placement.Patch(`{metadata: {annotations: {drplacementcontrol.ramendr.openshift.io/drpc-name: null}}}`)
+	for _, lines := range [][]string{{renamed(s.arguments(s.east))}, {s.arguments(s.east), named}} {
+		refused(t, s.env, s.resource, applying(lines...), "would lose its Placement", "that namespace and name, no placement")
+	}
+	s.forgetControl()
+	s.resource.Apply(renamed(s.arguments(s.east)), `placement = "shop"`).Did(t, acctest.Create)
+	s.resource.Destroy().OK(t)
+	mentions(t, s.resource.Plan(west, named).Errors, s.Namespace+"/web", `that namespace and name, placement = "shop"`)
+	s.forgetControl()
 	s.resource.Apply(renamed(west)).Did(t, acctest.Create)
+}
+
+func (s *site) forgetControl() {
+	s.t.Helper()
+	s.Placement.Patch(`{metadata: {annotations: {drplacementcontrol.ramendr.openshift.io/drpc-name: null}}}`)
+}
+
+func TestAFailedReplacementHasNothingToFailOverTo(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	s.failToReplace(s.selecting("web"))
+	s.east.SetDown(true)
+	for _, arguments := range []string{s.failedOver(), s.arguments(s.west)} {
+		refused(t, s.env, s.resource, applying(arguments), withoutData, "its replicas went with", "To start it empty on "+s.west.Name, "drpc-name-")
+	}
+	s.forgetControl()
+	s.resource.Plan(s.failedOver()).Did(t, acctest.Create)
+}
+
+func TestTwoFailedReplacementsInANamespaceAreFinishedInEitherOrder(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	neighbour := *s
+	neighbour.Application, neighbour.resource = s.Beside("web"), direct(t, s.env, "dr_placement_control")
+	s.protect()
+	neighbour.resource.Apply(neighbour.selecting("web")).Did(t, acctest.Create)
+	s.Patch(othersFields)
+	s.failToReplace(s.selecting("db"))
+	neighbour.failToReplace(neighbour.selecting("cache"))
+	neighbour.resource.Apply(neighbour.selecting("cache")).Did(t, acctest.Create)
+	s.resource.Apply(s.selecting("db")).Did(t, acctest.Create)
+	s.hasOthersFields("after its neighbour")
 }
 
 func TestAFailedReplacementStaysOnItsClusterInAnotherNamespaceOrPolicy(t *testing.T) {
@@ -75,6 +114,7 @@ func TestAFailedReplacementStaysWithThePlacementThatItWasGiven(t *testing.T) {
 			s.Patch("%s", fields)
 			s.failToReplace(s.selecting("web") + "\n" + named)
 			refused(t, s.env, s.resource, applying(s.arguments(s.west)), withoutData, "Placement other keeps an application on "+s.east.Name, named)
+			refused(t, s.env, s.resource, applying(s.arguments(s.east)), "would lose its Placement", named)
 			s.resource.Apply(s.arguments(s.east), named).Did(t, acctest.Create)
 			s.isAt("Deployed, Completed", s.east)
 		})

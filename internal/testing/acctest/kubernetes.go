@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/util/retry"
 
 	"terraform-provider-reconcile/internal/kube"
 	"terraform-provider-reconcile/internal/mark"
@@ -123,6 +124,18 @@ func (o KubeObject) Remove() {
 	if !apierrors.IsNotFound(err) {
 		o.must(err)
 	}
+}
+
+// Lose deletes the object so that no operator finalizes it, as when its cluster is restored from a backup without it.
+func (o KubeObject) Lose() {
+	o.t.Helper()
+	o.must(retry.RetryOnConflict(wait.Backoff{Steps: 100}, func() error {
+		bare, err := o.api.Patch(o.t.Context(), o.Name, types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`), metav1.PatchOptions{})
+		if err != nil {
+			return err
+		}
+		return o.api.Delete(o.t.Context(), o.Name, *metav1.NewRVDeletionPrecondition(bare.GetResourceVersion()))
+	}))
 }
 
 // Await waits for an operator to bring the object, which is nil while it is absent, to some state.

@@ -160,6 +160,7 @@ func (h hub) finalizeControl(ctx context.Context, api dynamic.ResourceInterface,
 		return true, nil
 	}
 	if placement != nil {
+		delete(h.groups, placement.GetUID())
 		if err := setFinalizer(ctx, h.client.Resource(placements).Namespace(placement.GetNamespace()), placement, controlFinalizer, false); err != nil {
 			return true, err
 		}

@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,11 +17,13 @@ type move struct {
 	hub
 	status
 	policy *object
+	// found is the cluster of the primary group. The operator does not note one that the application is on already.
+	found string
 }
 
 // step changes the status once, and reports whether there is nothing left to do.
 func (m *move) step(ctx context.Context) (done bool) {
-	if !m.drill(ctx) {
+	if !m.takeUpGroup() || !m.drill(ctx) {
 		return false
 	}
 	switch text(m.of, "spec", "action") {
@@ -41,7 +44,7 @@ func targetOf(control *object) string {
 }
 
 // current is the cluster that the application was last placed on, which a drill does not change.
-func (m *move) current() string { return m.of.GetAnnotations()[clusterAnnotation] }
+func (m *move) current() string { return cmp.Or(m.of.GetAnnotations()[clusterAnnotation], m.found) }
 
 func (m *move) peer() string {
 	clusters := clustersOf(m.policy)
@@ -54,6 +57,10 @@ func (m *move) place(cluster string) {
 		annotate(m.of, clusterAnnotation, cluster)
 		annotate(m.of, actionAnnotation, text(m.of, "spec", "action"))
 	}
+}
+
+func (m *move) prefer(cluster string) {
+	m.fields["preferredDecision"] = map[string]any{"clusterName": cluster, "clusterNamespace": cluster}
 }
 
 // decisions is where the Placement has the application run.
@@ -119,7 +126,7 @@ func (m *move) deploy(ctx context.Context, home string) (done bool) {
 		m.report("VRG on " + home + " is secondary")
 	case m.current() == "":
 		m.place(home)
-		m.fields["preferredDecision"] = map[string]any{"clusterName": home, "clusterNamespace": home}
+		m.prefer(home)
 		m.enter("Deployed", "")
 		m.report("Initial deployment completed")
 		m.set("PeerReady", true, "Success", "Ready")

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
 	"terraform-provider-reconcile/internal/testing/sandbox/apiserver"
@@ -24,7 +25,7 @@ var (
 // Ramen answers for the hub operator and the clusters behind it. Like the operator it writes one step at a time,
 // and each write brings the object back for the next.
 func (g *Group) Ramen() {
-	h := hub{client: g.client, restores: &restores{ends: map[string]time.Time{}}}
+	h := hub{client: g.client, restores: &restores{ends: map[string]time.Time{}}, groups: map[types.UID]primary{}}
 	// A control is looked at again when a cluster or a policy changes.
 	changed := make(chan struct{}, 1)
 	announce := func() {
@@ -51,6 +52,8 @@ func (g *Group) Ramen() {
 type hub struct {
 	client   dynamic.Interface
 	restores *restores
+	// groups needs no lock, since controls are reconciled one at a time.
+	groups map[types.UID]primary
 }
 
 // get returns nil for an object that is absent.
