@@ -38,9 +38,7 @@ func (d driver) Advise(ctx context.Context, decision engine.Decision, want Spec,
 		if sound := err == nil && notices == nil; sound && replaces {
 			notices, err = d.adviseOfReplacement(ctx, decision, want, found)
 		} else if sound && found == nil {
-			saved, savedErr := adviseOfSaved(ctx, d.client.Shared(), want)
-			notices, err = adviseOfTakeOver(ctx, d.client.Shared(), want.forCreate())
-			notices, err = append(saved, notices...), cmp.Or(savedErr, err)
+			notices, err = d.adviseOfRemains(ctx, decision, want.forCreate())
 		}
 	case kube.Unsettled(decision):
 	case decision.Action == engine.ActionUpdate || decision.Action == engine.ActionAdopt:
@@ -70,6 +68,16 @@ func fatal(notices []engine.Notice) []engine.Notice {
 	return notices
 }
 
+// adviseOfRemains says what a new control takes over from one that an earlier run had.
+func (d driver) adviseOfRemains(ctx context.Context, decision engine.Decision, want Spec) ([]engine.Notice, error) {
+	notices, err := adviseOfSaved(ctx, d.client.Shared(), want)
+	if err != nil || want.Action != Failover || kube.Unsettled(decision) {
+		return notices, err
+	}
+	more, err := adviseOfTakeOver(ctx, d.client.Shared(), want)
+	return append(notices, more...), err
+}
+
 // adviseOfReplacement is for its create. found may be nil.
 func (d driver) adviseOfReplacement(ctx context.Context, decision engine.Decision, want Spec, found *object) (notices []engine.Notice, err error) {
 	var old *predecessor
@@ -79,7 +87,7 @@ func (d driver) adviseOfReplacement(ctx context.Context, decision engine.Decisio
 		// After a taint the destroy is not planned, and so has said nothing. Nor is it with -replace, where Terraform drops this warning.
 		old = &predecessor{Control: found.Live, declared: want.Declares()}
 		if old.CurrentCluster() != "" && !kube.Terminating(old.Object) {
-			notices = append(notices, old.gapInProtection(engine.SameAddress))
+			notices = append(notices, old.gapInProtection(""))
 		}
 	}
 	if len(decision.Unknown) == 0 {
@@ -176,6 +184,7 @@ func (d driver) adviseOfProtection(ctx context.Context, decision engine.Decision
 	return unlessOtherGoes(checkProtection(ctx, d.client.Shared(), want, live, next))
 }
 
+// gapInProtection takes no successor from a create, which cannot tell a taint from a new address.
 func (p *predecessor) gapInProtection(successor engine.Successor) engine.Notice {
 	notice := engine.Notice{
 		Summary: "Application " + p.ID() + " will be unprotected until it has been replicated again",
@@ -185,6 +194,8 @@ func (p *predecessor) gapInProtection(successor engine.Successor) engine.Notice 
 	const goes = "is deleted too, and whatever deploys through it may remove the application from its cluster."
 	switch placement := p.Spec.Placement.Name; {
 	case !p.OwnsPlacement():
+	case successor == "":
+		notice.Detail += fmt.Sprintf(" If its resource was renamed, add a moved block. Without one, its Placement %s %s", placement, goes)
 	case successor == engine.SameAddress:
 		notice.Detail += fmt.Sprintf(" Its Placement %s stays, unless the new one names another. Then that %s", placement, goes)
 	default:

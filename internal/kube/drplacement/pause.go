@@ -43,11 +43,8 @@ func (c Control) wayOutOfPause() string {
 		"apply after: kubectl delete drplacementcontrol %s --namespace %s --wait=false", c.Object.GetName(), c.Object.GetNamespace())
 }
 
-// adviseOfTakeOver is for a new control that has passed its checks. If its Placement has chosen another cluster, that is down.
+// adviseOfTakeOver is for a new control's failover that has passed its checks. If its Placement has chosen another cluster, that is down.
 func adviseOfTakeOver(ctx context.Context, read kube.Reader, want Spec) ([]engine.Notice, error) {
-	if want.Action != Failover {
-		return nil, nil
-	}
 	chosen, err := listDecisions(ctx, read, want.Namespace)
 	clusters := chosen[want.Placement]
 	if len(clusters) == 0 || slices.Contains(clusters, want.Target()) {
