@@ -195,7 +195,7 @@ func (p *predecessor) gapInProtection(successor engine.Successor) engine.Notice 
 	switch placement := p.Spec.Placement.Name; {
 	case !p.OwnsPlacement():
 	case successor == "":
-		notice.Detail += fmt.Sprintf(" If its resource was renamed, add a moved block. Without one, its Placement %s %s", placement, goes)
+		notice.Detail += fmt.Sprintf(" After a taint, its Placement %s stays. If its resource was renamed and has no moved block, that %s", placement, goes)
 	case successor == engine.SameAddress:
 		notice.Detail += fmt.Sprintf(" Its Placement %s stays, unless the new one names another. Then that %s", placement, goes)
 	default:

@@ -53,7 +53,8 @@ func checkStart(ctx context.Context, read kube.Reader, want Spec, policy ramen.P
 	}
 	for _, cluster := range needed {
 		if outage, err := ramen.Outage(ctx, read, cluster); outage != "" {
-			return want.refuse(clusterDown, "%s does not answer: %s. Plan again once it does", cluster, outage)
+			return want.refuse(clusterDown, "%s does not answer: %s. Plan again once it does or, if it is lost and an earlier control has "+
+				"replicated the application, set %s", cluster, outage, Move{Action: Failover, FailoverCluster: policy.Peer(cluster)}.arguments())
 		} else if kube.UnlessUnreadable(err) != nil {
 			return err
 		}

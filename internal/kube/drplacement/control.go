@@ -253,7 +253,7 @@ func (c Control) reason() string {
 	case c.awaitsGroup():
 		return c.condition("GlobalAction").String()
 	case c.pausedOver(adopting):
-		return "Ramen adopts an earlier control's volumes. If a cluster is lost, it waits until you delete the application's ManagedClusterView in that cluster's namespace"
+		return c.wayPastAdoption()
 	case c.Outage != "":
 		return c.CurrentCluster() + " does not answer: " + c.Outage
 	case c.DrillOutage != "":

@@ -27,13 +27,15 @@ func (d driver) leftovers(ctx context.Context, namespace string) ([]*kube.Object
 		placement, err := read.Get(ctx, placements.Named(namespace, name))
 		if err != nil {
 			return nil, err
-		} else if placement == nil || formerControl(placement) == "" {
+		} else if placement == nil {
+			continue
+		} else if all = append(all, placement); !released(placement) {
 			continue
 		}
-		holder, err := read.Get(ctx, savedRef(namespace, formerControl(placement)))
+		holder, err := read.Get(ctx, savedRef(namespace, notedControl(placement)))
 		if err != nil {
 			return nil, err
-		} else if all = append(all, placement); holder != nil {
+		} else if holder != nil {
 			all = append(all, holder)
 		}
 	}
@@ -50,7 +52,7 @@ func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec
 	var unfinished *predecessor
 	for _, placement := range all {
 		switch old := readSaved(placement); {
-		case formerControl(placement) == want.Name && ramen.ID(placement) == want.Namespace+"/"+want.Placement:
+		case released(placement) && notedControl(placement) == want.Name && ramen.ID(placement) == want.Namespace+"/"+want.Placement:
 			// It finishes a replacement of its own.
 			return nil
 		case old == nil:
@@ -93,27 +95,22 @@ func (s Spec) reaches(namespace, cluster string, policy ramen.Policy) bool {
 	return policy.Names(cluster) || namespace == s.Namespace && !discovered
 }
 
-// checkAbandoned is for a control whose Placement has chosen no cluster. It refuses one that may be for an application
-// whose own control is gone: one that shares a name with it, or any beside a Placement that the provider has made.
-// Only in another namespace is a new Placement to be expected, so there it is enough to stay on the cluster.
+// checkAbandoned refuses a control whose Placement has chosen no cluster, if it may be for an application whose own control is gone.
 func (d driver) checkAbandoned(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy) error {
-	all, err := d.leftovers(ctx, want.Namespace)
-	for _, placement := range all {
-		namespace, name, control := placement.GetNamespace(), placement.GetName(), formerControl(placement)
-		related := control == want.Name || name == want.Placement || namespace == want.Namespace && kube.MadeHere(placement)
-		if control == "" || !related || d.run.deleted.Load(namespace+"/"+control) != nil {
-			continue
-		}
-		theirs, err := d.chosenEarlier(ctx, namespace, name)
+	suspects, err := d.suspects(ctx, want)
+	for _, placement := range suspects {
+		namespace, control := placement.GetNamespace(), notedControl(placement)
+		theirs, err := d.chosenEarlier(ctx, namespace, placement.GetName())
 		if err != nil {
 			return err
-		} else if len(theirs) == 0 || !want.reaches(namespace, theirs[0], policy) || namespace != want.Namespace && theirs[0] == want.Target() {
+		}
+		// Only in another namespace is a new Placement to be expected, so there it is enough to stay on the cluster.
+		if len(theirs) == 0 || !want.reaches(namespace, theirs[0], policy) || namespace != want.Namespace && theirs[0] == want.Target() {
 			continue
 		}
 		if ours, err := d.chosenEarlier(ctx, want.Namespace, want.Placement); len(ours) > 0 || err != nil {
 			return err
 		}
-		// Ramen lets go before a delete is over, and takes a moment to see a new control.
 		if found, err := read.Get(ctx, ramen.Controls.Named(namespace, control)); kube.UnlessUnreadable(err) != nil {
 			return err
 		} else if found == nil {
@@ -123,6 +120,30 @@ func (d driver) checkAbandoned(ctx context.Context, read kube.Reader, want Spec,
 	return err
 }
 
+// suspects returns the Placements that seem to have lost their control before this run, and that share a name with the
+// wanted one or were made by the provider in its namespace.
+func (d driver) suspects(ctx context.Context, want Spec) ([]*kube.Object, error) {
+	all, err := d.leftovers(ctx, want.Namespace)
+	related := slices.DeleteFunc(slices.Clone(all), func(placement *kube.Object) bool {
+		control, near := notedControl(placement), placement.GetNamespace() == want.Namespace
+		named := control == want.Name || placement.GetName() == want.Placement
+		suspect := near && (named || kube.MadeHere(placement)) || named && released(placement)
+		return control == "" || !suspect || d.run.deleted.Load(placement.GetNamespace()+"/"+control) != nil
+	})
+	if len(related) == 0 {
+		return nil, err
+	}
+	// This spares a namespace's fleet a request for each.
+	controls, err := d.client.Earlier().List(ctx, ramen.Controls.In(want.Namespace))
+	present := map[string]bool{}
+	for _, control := range controls {
+		present[ramen.ID(control)] = true
+	}
+	return slices.DeleteFunc(related, func(placement *kube.Object) bool {
+		return present[placement.GetNamespace()+"/"+notedControl(placement)]
+	}), kube.UnlessUnreadable(err)
+}
+
 // chosenEarlier is empty for a Placement in a namespace that the role does not cover.
 func (d driver) chosenEarlier(ctx context.Context, namespace, placement string) ([]string, error) {
 	chosen, err := listDecisions(ctx, d.client.Earlier(), namespace)
@@ -130,15 +151,13 @@ func (d driver) chosenEarlier(ctx context.Context, namespace, placement string) 
 }
 
 func (s Spec) refuseBeside(abandoned *kube.Object, cluster string) error {
-	predicate, name, control := withoutData, abandoned.GetName(), formerControl(abandoned)
-	if cluster == s.Target() {
-		predicate = lost
-	}
+	name, control := abandoned.GetName(), notedControl(abandoned)
 	placement := fmt.Sprintf("placement = %q", name)
 	if kube.MadeHere(abandoned) && name == control {
 		placement = "no placement"
 	}
-	return s.refuse(predicate, "Placement %s keeps an application on %s, and has lost its DRPlacementControl %s/%s. If this is that application, "+
-		"give it that namespace and name, %s, %s. If it is another, first apply that control, with -target. If that Placement is to stay without one, run: %s",
-		name, cluster, abandoned.GetNamespace(), control, placement, Move{PreferredCluster: cluster}.arguments(), forgetControl(abandoned))
+	return s.refuse("may be one that has lost its control", "Placement %s keeps an application on %s, and has lost its DRPlacementControl %s/%s. "+
+		"If this is that application, give it that namespace and name, %s, %s. If it is another, first apply that control, with -target. "+
+		"If that Placement is to stay without one, run: %s",
+		name, cluster, abandoned.GetNamespace(), control, placement, staying(abandoned, cluster).advice(), forgetControl(abandoned))
 }

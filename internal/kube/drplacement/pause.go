@@ -43,6 +43,18 @@ func (c Control) wayOutOfPause() string {
 		"apply after: kubectl delete drplacementcontrol %s --namespace %s --wait=false", c.Object.GetName(), c.Object.GetNamespace())
 }
 
+// wayPastAdoption ends with an edit, since nothing else would have Ramen look again before its back-off is over.
+func (c Control) wayPastAdoption() string {
+	name := c.Object.GetName()
+	return fmt.Sprintf("Ramen adopts an earlier control's volumes, and waits for both clusters. If one is lost, run `%s` and "+
+		"`kubectl annotate drplacementcontrol %s --namespace %s --overwrite retried=$(date +%%s)`",
+		forgetView(name, c.Object.GetAnnotations()[namespaceAnnotation], "<that cluster>"), name, c.Object.GetNamespace())
+}
+
+func forgetView(control, volumesNamespace, cluster string) string {
+	return fmt.Sprintf("kubectl delete managedclusterview %s-%s-vrg-mcv --namespace %s --ignore-not-found", control, volumesNamespace, cluster)
+}
+
 // adviseOfTakeOver is for a new control's failover that has passed its checks. If its Placement has chosen another cluster, that is down.
 func adviseOfTakeOver(ctx context.Context, read kube.Reader, want Spec) ([]engine.Notice, error) {
 	chosen, err := listDecisions(ctx, read, want.Namespace)
@@ -53,7 +65,7 @@ func adviseOfTakeOver(ctx context.Context, read kube.Reader, want Spec) ([]engin
 	return []engine.Notice{{
 		Summary: summary(want.ImportID(), "will fail over from "+clusters[0]+" to "+want.Target()),
 		Detail: fmt.Sprintf("It starts from whatever data an earlier control has replicated there. If the hub still has that control's view of %s, "+
-			"Ramen waits for that cluster. So first run this, with an ApplicationSet's own namespace in the name: "+
-			"kubectl delete managedclusterview %s-%s-vrg-mcv --namespace %[1]s --ignore-not-found", clusters[0], want.Name, want.Namespace),
+			"Ramen waits for that cluster. So first run this, with an ApplicationSet's own namespace in the name: %s",
+			clusters[0], forgetView(want.Name, want.Namespace, clusters[0])),
 	}}, nil
 }

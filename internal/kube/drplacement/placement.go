@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"terraform-provider-reconcile/internal/kube"
-	"terraform-provider-reconcile/internal/kube/ramen"
 )
 
 // Finalizer keeps a control until the Placement that it owns has been deleted. The control is made first and goes
@@ -65,12 +64,22 @@ func checkPlacement(ctx context.Context, read kube.Reader, want Spec) (kube.Kind
 	return placements, checkDecision(ctx, read, want, placement)
 }
 
-// formerControl names the control that Ramen has noted on a Placement, once it has finished deleting that.
-func formerControl(placement *kube.Object) string {
-	if kube.Terminating(placement) || slices.Contains(placement.GetFinalizers(), ramenFinalizer) {
+// notedControl names the control that Ramen keeps a Placement for, even once that is gone.
+func notedControl(placement *kube.Object) string {
+	if kube.Terminating(placement) {
 		return ""
 	}
 	return placement.GetAnnotations()[controlAnnotation]
+}
+
+// replicated goes by Ramen's finalizer, which it takes off a Placement only once it has removed the replication.
+func replicated(placement *kube.Object) bool {
+	return slices.Contains(placement.GetFinalizers(), ramenFinalizer)
+}
+
+// released reports whether Ramen has finished deleting a Placement's control.
+func released(placement *kube.Object) bool {
+	return notedControl(placement) != "" && !replicated(placement)
 }
 
 func forgetControl(placement *kube.Object) string {
@@ -83,76 +92,6 @@ func checkMadeHere(want Spec, placement *kube.Object) error {
 			placement.GetName())
 	}
 	return nil
-}
-
-type decision struct {
-	Metadata struct {
-		Labels map[string]string `json:"labels"`
-	} `json:"metadata"`
-	Status struct {
-		Decisions []struct {
-			Cluster string `json:"clusterName"`
-			Reason  string `json:"reason"`
-		} `json:"decisions"`
-	} `json:"status"`
-}
-
-// listDecisions returns the clusters that each Placement of a namespace has chosen.
-func listDecisions(ctx context.Context, read kube.Reader, namespace string) (map[string][]string, error) {
-	all, err := ramen.DecodeAll[decision](read.List(ctx, decisions.In(namespace)))
-	chosen := map[string][]string{}
-	for _, found := range all {
-		for _, decided := range found.Status.Decisions {
-			if placement := found.Metadata.Labels[placementLabel]; placement != "" && decided.Reason != retainedForFailover {
-				chosen[placement] = append(chosen[placement], decided.Cluster)
-			}
-		}
-	}
-	return chosen, err
-}
-
-// checkDecision keeps a running application where it is.
-func checkDecision(ctx context.Context, read kube.Reader, want Spec, placement *kube.Object) error {
-	chosen, err := listDecisions(ctx, read, want.Namespace)
-	clusters := chosen[want.Placement]
-	if err != nil || len(clusters) == 0 || slices.Contains(clusters, want.Target()) {
-		return err
-	}
-	// In a drill the decision names the copy's cluster, and only the control tells where the application is.
-	if found, err := read.Get(ctx, want.ref()); err != nil {
-		return err
-	} else if found != nil {
-		if live, err := Read(found, nil); err != nil || live.drilling() && live.CurrentCluster() == want.Target() {
-			return err
-		}
-	}
-	return checkStays(ctx, read, want, placement, clusters[0])
-}
-
-// checkStays refuses a new control that Ramen would deploy away from the application's data. Only a failover from a
-// cluster that is down has no better choice, and only if Ramen has not removed the replicas.
-func checkStays(ctx context.Context, read kube.Reader, want Spec, placement *kube.Object, current string) error {
-	switch outage, err := ramen.Outage(ctx, read, current); {
-	case kube.UnlessUnreadable(err) != nil:
-		return err
-	case outage == "":
-		return want.refuse(withoutData, "%s", elsewhere(current, want.Target()))
-	case formerControl(placement) != "":
-		return want.refuse(withoutData, "the application was on %s, which does not answer, and its replicas went with its last DRPlacementControl. "+
-			"Once that cluster answers, protect it with %s. To start it empty on %s, apply %s after: %s", current, Move{PreferredCluster: current}.arguments(),
-			want.Target(), Move{Action: Failover, FailoverCluster: want.Target()}.arguments(), forgetControl(placement))
-	case want.Action != Failover:
-		return want.refuse(clusterDown, "the application was on %s, which does not answer. If that is lost, set %s, to start it from whatever data is there",
-			current, Move{Action: Failover, FailoverCluster: want.Target()}.arguments())
-	default:
-		return nil
-	}
-}
-
-// elsewhere says why an application's protection cannot start on a cluster where it does not run.
-func elsewhere(current, target string) string {
-	return fmt.Sprintf("the application runs on %s, and Ramen would deploy it on %s without its data. "+
-		"Protect it with %s, and relocate it afterwards", current, target, Move{PreferredCluster: current}.arguments())
 }
 
 func (d driver) ensurePlacement(ctx context.Context, want Spec, name string) error {

@@ -42,9 +42,9 @@ func CheckReplacement(application string, old, next Site, namesake bool) *engine
 		return refuse(moved, "the application runs on %s, and the cluster that the new one would deploy it on %s", old.Cluster, unknown)
 	case moves && namesAnother:
 		return refuse(moved, "Placement %s is deleted with the old one, and %s. If Placement %s is another application's, give that a resource of its own",
-			old.Placement, elsewhere(old.Cluster, next.Cluster), next.Placement)
+			old.Placement, elsewhere(Move{PreferredCluster: old.Cluster}, next.Cluster), next.Placement)
 	case moves:
-		return refuse(moved, "%s. If only a taint replaces it, run `terraform untaint`, and it can move at once", elsewhere(old.Cluster, next.Cluster))
+		return refuse(moved, "%s. If only a taint replaces it, run `terraform untaint`, and it can move at once", elsewhere(Move{PreferredCluster: old.Cluster}, next.Cluster))
 	case old.OwnsPlacement && !next.OwnsPlacement && next.Placement == "":
 		return refuse(lost, "Placement %s may be deleted with the old one, and the one that the new one names %s", old.Placement, unknown)
 	case old.OwnsPlacement && !next.OwnsPlacement && !namesake:
@@ -101,11 +101,11 @@ func checkRenamed(ctx context.Context, read kube.Reader, want Spec, owner string
 		case other.Object.GetNamespace() != want.Namespace && !other.sharesWorkloadWith(want):
 		case other.movedByHand() && applied.Target() == want.Target():
 			return want.refuse(moved, "%s was moved outside Terraform, and this may be the same application. If it is: %s. If it is not, first apply %s to %[1]s",
-				other.ID(), elsewhere(current, want.Target()), other.Spec.arguments())
+				other.ID(), elsewhere(Move{PreferredCluster: current}, want.Target()), other.Spec.arguments())
 		case other.selectsVolumesOf(want) && plan != nil && plan.Declare(siteKey(other), ledger.Need) != ledger.None:
 			return want.refuse(moved, "this plan deletes %s, which selects the same volumes. If it is the same application: %s. "+
 				"If it is not, delete that in an earlier apply",
-				other.ID(), elsewhere(current, want.Target()))
+				other.ID(), elsewhere(Move{PreferredCluster: current}, want.Target()))
 		}
 	}
 	return err

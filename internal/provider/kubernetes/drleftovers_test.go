@@ -1,15 +1,19 @@
 package kubernetes_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"terraform-provider-reconcile/internal/testing/acctest"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 )
 
-const withoutData = "would start without its data"
+const mayBeAbandoned = "may be one that has lost its control"
 
 func TestAPlacementThatHasLostItsControlIsNotLeftBehind(t *testing.T) {
 	t.Parallel()
@@ -22,10 +26,10 @@ func TestAPlacementThatHasLostItsControlIsNotLeftBehind(t *testing.T) {
 
 	west := s.arguments(s.west)
 	for _, lines := range [][]string{{renamed(west)}, {west, named}} {
-		refused(t, s.env, s.resource, applying(lines...), withoutData, "Placement shop keeps an application on "+s.east.Name, "drpc-name-")
+		refused(t, s.env, s.resource, applying(lines...), mayBeAbandoned, "Placement shop keeps an application on "+s.east.Name, "drpc-name-")
 	}
 	for _, lines := range [][]string{{renamed(s.arguments(s.east))}, {s.arguments(s.east), named}} {
-		refused(t, s.env, s.resource, applying(lines...), "would lose its Placement", "that namespace and name, no placement")
+		refused(t, s.env, s.resource, applying(lines...), mayBeAbandoned, "that namespace and name, no placement")
 	}
 	s.forgetControl()
 	s.resource.Apply(renamed(s.arguments(s.east)), `placement = "shop"`).Did(t, acctest.Create)
@@ -40,16 +44,57 @@ func (s *site) forgetControl() {
 	s.Placement.Patch(`{metadata: {annotations: {drplacementcontrol.ramendr.openshift.io/drpc-name: null}}}`)
 }
 
-func TestAFailedReplacementHasNothingToFailOverTo(t *testing.T) {
+func TestAControlThatWasLostGetsNoSecondPrimaryUnderANewName(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	s.protect()
+	s.failOverByHand()
+	s.Lose()
+	takeUp := fmt.Sprintf(`action = "Failover" and failover_cluster = %q`, s.west.Name)
+	smaller := direct(t, s.env, "dr_placement_control")
+	smaller.Settings = s.withoutListOfPlacements()
+	for _, resource := range []*acctest.Direct{s.resource, smaller} {
+		refused(t, s.env, resource, applying(renamed(s.arguments(s.east))), mayBeAbandoned, takeUp)
+	}
+	refused(t, s.env, s.resource, applying(s.arguments(s.east)), "Protect it with "+takeUp, "if that is a drill's copy")
+	s.west.SetDown(true)
+	refused(t, s.env, s.resource, applying(s.failedOver()), "if it is lost", fmt.Sprintf("failover_cluster = %q", s.east.Name))
+}
+
+func TestAFailoverTakesUpALostControlsApplicationWhereItRuns(t *testing.T) {
+	t.Parallel()
+	for _, last := range []string{"Deployed", "Relocated"} {
+		t.Run(last, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t, "5m")
+			s.resource.Apply(s.arguments(s.west), map[string]string{"Relocated": relocate}[last]).Did(t, acctest.Create)
+			s.AwaitStep(last, "Completed")
+			s.Lose()
+			s.resource.Apply(s.failedOver()).Did(t, acctest.Create)
+			equal(t, "its cluster", s.resource.Attribute("current_cluster"), s.west.Name)
+			s.resource.Apply(s.arguments(s.east), relocate).Did(t, acctest.Update)
+			s.isAt("Relocated, Completed", s.east)
+		})
+	}
+}
+
+func TestAnApplicationWithoutReplicasIsNotFailedOver(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "5m")
 	s.protect()
 	s.failToReplace(s.selecting("web"))
 	s.east.SetDown(true)
-	for _, arguments := range []string{s.failedOver(), s.arguments(s.west)} {
-		refused(t, s.env, s.resource, applying(arguments), withoutData, "its replicas went with", "To start it empty on "+s.west.Name, "drpc-name-")
-	}
+	const selector = "cluster.open-cluster-management.io/placement=shop"
+	advice := []string{"would start without its data", "keeps no replica", "start it empty on " + s.west.Name, "--selector " + selector}
+	refused(t, s.env, s.resource, applying(s.failedOver()), advice...)
+	refused(t, s.env, s.resource, applying(s.arguments(s.west)), advice...)
+	// Now it looks like one that was never protected.
 	s.forgetControl()
+	refused(t, s.env, s.resource, applying(s.failedOver()), advice...)
+
+	decisions := schema.GroupVersionResource{Group: "cluster.open-cluster-management.io", Version: "v1beta1", Resource: "placementdecisions"}
+	must(t, s.env.Kubernetes.Client.Resource(decisions).Namespace(s.Namespace).
+		DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{LabelSelector: selector}))
 	s.resource.Plan(s.failedOver()).Did(t, acctest.Create)
 }
 
@@ -74,7 +119,7 @@ func TestAFailedReplacementStaysOnItsClusterInAnotherNamespaceOrPolicy(t *testin
 	s.protect()
 	s.failToReplace(s.selecting("web"))
 	old, north := s.Application, s.hub.Cluster("north", "north")
-	advice := []string{withoutData, "lost its DRPlacementControl " + old.ImportID(), `no placement, preferred_cluster = "` + s.east.Name}
+	advice := []string{mayBeAbandoned, "lost its DRPlacementControl " + old.ImportID(), `no placement, preferred_cluster = "` + s.east.Name}
 
 	s.Policy = s.hub.Policy("far", s.west, north).Validated("5m")
 	refused(t, s.env, s.resource, applying(renamed(s.arguments(north))), advice...)
@@ -113,8 +158,8 @@ func TestAFailedReplacementStaysWithThePlacementThatItWasGiven(t *testing.T) {
 			s.resource.Apply(s.arguments(s.east), named).Did(t, acctest.Create)
 			s.Patch("%s", fields)
 			s.failToReplace(s.selecting("web") + "\n" + named)
-			refused(t, s.env, s.resource, applying(s.arguments(s.west)), withoutData, "Placement other keeps an application on "+s.east.Name, named)
-			refused(t, s.env, s.resource, applying(s.arguments(s.east)), "would lose its Placement", named)
+			refused(t, s.env, s.resource, applying(s.arguments(s.west)), mayBeAbandoned, "Placement other keeps an application on "+s.east.Name, named)
+			refused(t, s.env, s.resource, applying(s.arguments(s.east)), mayBeAbandoned, named)
 			s.resource.Apply(s.arguments(s.east), named).Did(t, acctest.Create)
 			s.isAt("Deployed, Completed", s.east)
 		})
@@ -154,8 +199,8 @@ func TestARefusedNewControlHoldsUpNoFailover(t *testing.T) {
 
 	s.east.SetDown(true)
 	w.Write("main.tf", newcomer, acctest.ResourceBlock(controlType, "billing", s.failedOver()))
-	acctest.WantText(t, w.Fails("plan"), withoutData, "RECONCILE_STRICT=false")
+	acctest.WantText(t, w.Fails("plan"), mayBeAbandoned, "RECONCILE_STRICT=false")
 	w.Env = append(w.Env, "RECONCILE_STRICT=false")
-	acctest.WantText(t, w.Fails("apply", "-auto-approve"), withoutData)
+	acctest.WantText(t, w.Fails("apply", "-auto-approve"), mayBeAbandoned)
 	s.isAt("FailedOver, Cleaning Up", s.west)
 }

@@ -96,7 +96,7 @@ func TestAReplacementThatWouldHaveNoPlacementEndsNoProtection(t *testing.T) {
 		equal(t, "the Placement after "+cause, s.Placement.Get().GetUID(), placement)
 	}
 	configure(arguments)
-	acctest.WantText(t, w.Must("plan"), "will be unprotected until", "If its resource was renamed")
+	acctest.WantText(t, w.Must("plan"), "will be unprotected until", "After a taint, its Placement shop stays")
 	replace("a taint")
 	replace("-replace", "-replace="+controlAddress)
 	configure(reselected, own)
