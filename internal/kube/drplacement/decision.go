@@ -21,24 +21,48 @@ type decision struct {
 	} `json:"status"`
 }
 
+func (d decision) clusters() (chosen []string) {
+	for _, decided := range d.Status.Decisions {
+		if decided.Reason != retainedForFailover {
+			chosen = append(chosen, decided.Cluster)
+		}
+	}
+	return chosen
+}
+
 // listDecisions returns the clusters that each Placement of a namespace has chosen.
 func listDecisions(ctx context.Context, read kube.Reader, namespace string) (map[string][]string, error) {
 	all, err := ramen.DecodeAll[decision](read.List(ctx, decisions.In(namespace)))
 	chosen := map[string][]string{}
 	for _, found := range all {
-		for _, decided := range found.Status.Decisions {
-			if placement := found.Metadata.Labels[placementLabel]; placement != "" && decided.Reason != retainedForFailover {
-				chosen[placement] = append(chosen[placement], decided.Cluster)
-			}
+		if placement, clusters := found.Metadata.Labels[placementLabel], found.clusters(); placement != "" && len(clusters) > 0 {
+			chosen[placement] = append(chosen[placement], clusters...)
 		}
 	}
 	return chosen, err
 }
 
+// chosenBy returns the clusters that a Placement has chosen, or a PlacementRule, which has them in its own status.
+func chosenBy(ctx context.Context, read kube.Reader, want Spec, placement *kube.Object) ([]string, error) {
+	if placement.GetKind() == rules.Name {
+		rule, err := kube.Decode[decision](placement)
+		return rule.clusters(), err
+	}
+	chosen, err := listDecisions(ctx, read, want.Namespace)
+	return chosen[want.Placement], err
+}
+
+func forgetDecision(placement *kube.Object) string {
+	if placement.GetKind() == rules.Name {
+		return fmt.Sprintf(`kubectl patch placementrule %s --namespace %s --subresource status --type merge -p '{"status":{"decisions":null}}'`,
+			placement.GetName(), placement.GetNamespace())
+	}
+	return fmt.Sprintf("kubectl delete placementdecision --namespace %s --selector %s=%s", placement.GetNamespace(), placementLabel, placement.GetName())
+}
+
 // checkDecision keeps a running application where it is.
 func checkDecision(ctx context.Context, read kube.Reader, want Spec, placement *kube.Object) error {
-	chosen, err := listDecisions(ctx, read, want.Namespace)
-	clusters := chosen[want.Placement]
+	clusters, err := chosenBy(ctx, read, want, placement)
 	if err != nil || len(clusters) == 0 || slices.Contains(clusters, want.Target()) {
 		return err
 	}
@@ -66,8 +90,8 @@ func checkStays(ctx context.Context, read kube.Reader, want Spec, placement *kub
 		return want.refuse(withoutData, "%s", elsewhere(stay, want.Target()))
 	case !replicated(placement):
 		return want.refuse(withoutData, "the application was on %s, which does not answer, and Ramen keeps no replica of it. "+
-			"Once that cluster answers, protect it with %s. To give up its data and start it empty on %s, run: "+
-			"kubectl delete placementdecision --namespace %s --selector %s=%s", current, stay.arguments(), want.Target(), want.Namespace, placementLabel, want.Placement)
+			"Once that cluster answers, protect it with %s. To give up its data and start it empty on %s, run: %s",
+			current, stay.arguments(), want.Target(), forgetDecision(placement))
 	case want.Action != Failover:
 		return want.refuse(clusterDown, "the application was on %s, which does not answer. If that is lost, set %s, to start it from whatever data is there",
 			current, Move{Action: Failover, FailoverCluster: want.Target()}.arguments())

@@ -49,7 +49,9 @@ func checkPlacement(ctx context.Context, read kube.Reader, want Spec) (kube.Kind
 		// It has outlived a control that is being replaced, or that someone removed by force.
 		return placements, cmp.Or(checkMadeHere(want, placement), checkDecision(ctx, read, want, placement))
 	case placement == nil:
-		if rule, err := read.Get(ctx, rules.Named(want.Namespace, want.Placement)); rule != nil || kube.UnlessUnreadable(err) != nil {
+		if rule, err := read.Get(ctx, rules.Named(want.Namespace, want.Placement)); rule != nil {
+			return rules, checkDecision(ctx, read, want, rule)
+		} else if kube.UnlessUnreadable(err) != nil {
 			return rules, err
 		}
 		return placements, want.absent("Placement "+want.Placement, "create it first, or leave placement unset to have one made")

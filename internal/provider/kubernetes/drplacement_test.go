@@ -7,7 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
 	"terraform-provider-reconcile/internal/testing/acctest"
+	"terraform-provider-reconcile/internal/testing/sandbox/apiserver"
 	"terraform-provider-reconcile/internal/testing/sandbox/proxy"
 	"terraform-provider-reconcile/internal/testing/sandbox/sandboxtest"
 	"terraform-provider-reconcile/internal/testing/sandbox/standin"
@@ -275,6 +281,33 @@ func TestAnExistingPlacementIsCheckedAndOutlivesTheResource(t *testing.T) {
 	s.Placement.Patch(`{metadata: {annotations: {drplacementcontrol.ramendr.openshift.io/drpc-name: null}}}`)
 	s.resource.Apply(s.arguments(s.east), existing).Did(t, acctest.Create)
 	s.isAt("Deployed, Completed", s.east)
+}
+
+func TestAPlacementRuleKeepsItsApplicationWhereItRuns(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "5m")
+	rules := schema.GroupVersionResource{Group: "apps.open-cluster-management.io", Version: "v1", Resource: "placementrules"}
+	// Only a hub with the real operator has the kind already.
+	if err := (apiserver.Admin{Interface: s.env.Kubernetes.Client}).AddLooseCRD(t.Context(), rules, "PlacementRule"); !apierrors.IsAlreadyExists(err) {
+		must(t, err)
+	}
+	rule := acctest.NewKubeObject(t, s.env, rules, "PlacementRule", s.Namespace, "legacy")
+	rule.Create(`{spec: {clusterReplicas: 1, schedulerName: ramen}}`)
+	decide := func(decisions string) {
+		t.Helper()
+		_, err := s.env.Kubernetes.Client.Resource(rules).Namespace(s.Namespace).
+			Patch(t.Context(), rule.Name, types.MergePatchType, []byte(`{"status":{"decisions":`+decisions+`}}`), metav1.PatchOptions{}, "status")
+		must(t, err)
+	}
+	const named = `placement = "legacy"`
+	decide(fmt.Sprintf(`[{"clusterName":%q}]`, s.east.Name))
+	refused(t, s.env, s.resource, applying(s.arguments(s.west), named), "would start without its data", "runs on "+s.east.Name)
+	s.resource.Plan(s.arguments(s.east), named).Did(t, acctest.Create)
+
+	s.east.SetDown(true)
+	refused(t, s.env, s.resource, applying(s.failedOver(), named), "keeps no replica", "kubectl patch placementrule legacy --namespace "+s.Namespace)
+	decide("null")
+	s.resource.Plan(s.failedOver(), named).Did(t, acctest.Create)
 }
 
 // The shared sweep changes only labels, and never gives an action.
