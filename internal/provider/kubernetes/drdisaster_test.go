@@ -22,12 +22,19 @@ func (s *site) failOverByHand() {
 	s.AwaitStep("FailedOver", "Completed")
 }
 
-func TestAControlThatWasRemovedByForceIsNotMadeAgainOnAnotherCluster(t *testing.T) {
-	t.Parallel()
+// newSiteWithLostControl has an application that was failed over by hand, and whose control then went unfinalized.
+func newSiteWithLostControl(t *testing.T) *site {
+	t.Helper()
 	s := newSite(t, "5m")
 	s.protect()
 	s.failOverByHand()
 	s.Lose()
+	return s
+}
+
+func TestAControlThatWasRemovedByForceIsNotMadeAgainOnAnotherCluster(t *testing.T) {
+	t.Parallel()
+	s := newSiteWithLostControl(t)
 	refused(t, s.env, s.resource, applying(s.arguments(s.east)), "the application runs on "+s.west.Name, "without its data")
 	s.resource.Plan(s.arguments(s.west)).Did(t, acctest.Create)
 
@@ -54,10 +61,7 @@ func TestAControlThatFindsAnEarlierOnesVolumesNeitherWaitsNorDeletesThem(t *test
 	} {
 		t.Run(phase, func(t *testing.T) {
 			t.Parallel()
-			s := newSite(t, "5m")
-			s.protect()
-			s.failOverByHand()
-			s.Lose()
+			s := newSiteWithLostControl(t)
 			w := acctest.NewWorkspace(t, s.env)
 			w.Init(acctest.ResourceBlock(controlType, "shop", s.arguments(s.west), `timeouts { create = "2m" }`))
 			advice := []string{"terraform untaint", "kubectl delete drplacementcontrol shop --namespace " + s.Namespace}
@@ -78,10 +82,7 @@ func TestAControlThatFindsAnEarlierOnesVolumesNeitherWaitsNorDeletesThem(t *test
 
 func TestAnApplicationThatRamenFoundFailedOverCanBeDrilled(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "5m")
-	s.protect()
-	s.failOverByHand()
-	s.Lose()
+	s := newSiteWithLostControl(t)
 	s.resource.Apply(s.failedOver()).Did(t, acctest.Create)
 	s.awaitRest()
 	equal(t, "Ramen's note", s.Field("metadata", "annotations", drplacement.AnnotationPrefix+"last-app-deployment-cluster"), "")

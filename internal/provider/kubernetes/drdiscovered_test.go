@@ -146,11 +146,8 @@ func TestWhatRamenRejectsEndsTheWaitAtOnce(t *testing.T) {
 	t.Parallel()
 	s := newDiscoveredSite(t)
 	// Other tests' replacements are under way in this namespace, and would hold up an application that is not a discovered one.
-	unaware := settingsFor(s.env.Kubernetes.NewUser(t, slices.DeleteFunc(documentedRules(t, "dr_placement_control", s.Namespace), func(rule apiserver.Rule) bool {
-		return slices.Equal(rule.Verbs, []string{"list"})
-	})...))
 	usual := s.resource.Settings
-	s.resource.Settings = unaware
+	s.resource.Settings = s.roleWithout(func(rule apiserver.Rule) bool { return slices.Equal(rule.Verbs, []string{"list"}) })
 	mentions(t, s.resource.Apply(s.arguments(s.east)).Errors, "is rejected by Ramen", "must have protected namespaces", "Correct namespace or protected_namespaces")
 	s.resource.Settings = usual
 	s.resource.Apply(s.arguments(s.east), inVMs).Did(t, acctest.Replace)

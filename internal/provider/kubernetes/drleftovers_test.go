@@ -46,10 +46,7 @@ func (s *site) forgetControl() {
 
 func TestAControlThatWasLostGetsNoSecondPrimaryUnderANewName(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "5m")
-	s.protect()
-	s.failOverByHand()
-	s.Lose()
+	s := newSiteWithLostControl(t)
 	takeUp := fmt.Sprintf(`action = "Failover" and failover_cluster = %q`, s.west.Name)
 	smaller := direct(t, s.env, "dr_placement_control")
 	smaller.Settings = s.withoutListOfPlacements()

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -278,7 +277,7 @@ func TestAnExistingPlacementIsCheckedAndOutlivesTheResource(t *testing.T) {
 	refused(t, s.env, s.resource, applying(s.arguments(s.west), existing), "the application runs on "+s.east.Name)
 	s.Name = "other"
 	refused(t, s.env, s.resource, applying(s.arguments(s.east), existing), "keeps Placement shop for the DRPlacementControl shop", "drpc-name-")
-	s.Placement.Patch(`{metadata: {annotations: {drplacementcontrol.ramendr.openshift.io/drpc-name: null}}}`)
+	s.forgetControl()
 	s.resource.Apply(s.arguments(s.east), existing).Did(t, acctest.Create)
 	s.isAt("Deployed, Completed", s.east)
 }
@@ -288,9 +287,7 @@ func TestAPlacementRuleKeepsItsApplicationWhereItRuns(t *testing.T) {
 	s := newSite(t, "5m")
 	rules := schema.GroupVersionResource{Group: "apps.open-cluster-management.io", Version: "v1", Resource: "placementrules"}
 	// Only a hub with the real operator has the kind already.
-	if err := (apiserver.Admin{Interface: s.env.Kubernetes.Client}).AddLooseCRD(t.Context(), rules, "PlacementRule"); !apierrors.IsAlreadyExists(err) {
-		must(t, err)
-	}
+	must(t, apiserver.Admin{Interface: s.env.Kubernetes.Client}.AddLooseCRD(t.Context(), rules, "PlacementRule"))
 	rule := acctest.NewKubeObject(t, s.env, rules, "PlacementRule", s.Namespace, "legacy")
 	rule.Create(`{spec: {clusterReplicas: 1, schedulerName: ramen}}`)
 	decide := func(decisions string) {

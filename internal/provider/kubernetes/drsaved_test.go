@@ -152,9 +152,11 @@ func TestAReplacementThatCannotSaveItsFieldsEndsNoProtection(t *testing.T) {
 
 // withoutListOfPlacements is the documented role, less the rule that 0.1.0 did not have for them.
 func (s *site) withoutListOfPlacements() acctest.Settings {
-	return settingsFor(s.env.Kubernetes.NewUser(s.t, slices.DeleteFunc(documentedRules(s.t, "dr_placement_control", s.Namespace), func(rule apiserver.Rule) bool {
-		return rule.Namespace == "" && rule.Resources[0] == "placements"
-	})...))
+	return s.roleWithout(func(rule apiserver.Rule) bool { return rule.Namespace == "" && rule.Resources[0] == "placements" })
+}
+
+func (s *site) roleWithout(dropped func(apiserver.Rule) bool) acctest.Settings {
+	return settingsFor(s.env.Kubernetes.NewUser(s.t, slices.DeleteFunc(documentedRules(s.t, "dr_placement_control", s.Namespace), dropped)...))
 }
 
 // failToReplace leaves a saved control, and nothing in state.
