@@ -1,7 +1,6 @@
 package drplacement
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -152,15 +151,14 @@ func (d driver) adviseOfCreate(ctx context.Context, decision engine.Decision, wa
 		notices, err := engine.Foresee(err)
 		return fatal(notices), err
 	}
-	_, err := checkPlacement(ctx, read, want)
 	if policy == nil {
+		_, err := checkPlacement(ctx, read, want)
 		return nil, err
 	}
-	if err := cmp.Or(d.checkUnfinished(ctx, read, want, *policy, decision.CurrentOwner), err,
-		d.checkAbandoned(ctx, read, want, *policy), checkStart(ctx, read, want, *policy)); err != nil {
+	if _, err := d.checkNew(ctx, read, want, *policy, decision.CurrentOwner); err != nil {
 		return nil, err
 	}
-	err = checkOverlap(ctx, read, want, want.Protection, *policy, decision.Ledger)
+	err := checkOverlap(ctx, read, want, want.Protection, *policy, decision.Ledger)
 	if decision.Ledger.Has(engine.Key(ramen.ControlNoun, want.ImportID()), ledger.Delete) {
 		// It replaces a control of its own name, which must not be deleted on a chance.
 		return nil, err

@@ -136,9 +136,11 @@ func (d driver) createControl(ctx context.Context, want Spec, marker mark.Marker
 	if err != nil {
 		return nil, err
 	}
-	kind, err := checkPlacement(ctx, read, want)
-	if err := cmp.Or(checkRenamed(ctx, read, want, marker.Owner, nil),
-		d.checkUnfinished(ctx, read, want, *policy, marker.Owner), err, d.checkAbandoned(ctx, read, want, *policy), checkStart(ctx, read, want, *policy)); err != nil {
+	if err := checkRenamed(ctx, read, want, marker.Owner, nil); err != nil {
+		return nil, err
+	}
+	kind, err := d.checkNew(ctx, read, want, *policy, marker.Owner)
+	if err != nil {
 		return nil, err
 	}
 	if err := checkOverlap(ctx, read, want, want.Protection, *policy, nil); err != nil {

@@ -14,6 +14,17 @@ import (
 // A replacement whose create fails leaves nothing in state, so the next run sees only a new control, perhaps under
 // another name. What it is held against is on the hub: the saved control, and the Placement that the old one had.
 
+// checkNew returns the kind of Placement that a new control is to name, or why that control may not start.
+func (d driver) checkNew(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy, owner string) (kube.Kind, error) {
+	left, err := d.leftovers(ctx, want.Namespace)
+	if err != nil {
+		return placements, err
+	}
+	kind, err := checkPlacement(ctx, read, want)
+	return kind, cmp.Or(d.checkUnfinished(ctx, read, want, policy, owner, left), err,
+		d.checkAbandoned(ctx, read, want, policy, left), checkStart(ctx, read, want, policy))
+}
+
 // leftovers returns the Placements among which earlier runs may have left those: all of the hub's if it may list them.
 // Otherwise it finds a namespace's by their decisions.
 func (d driver) leftovers(ctx context.Context, namespace string) ([]*kube.Object, error) {
@@ -43,14 +54,13 @@ func (d driver) leftovers(ctx context.Context, namespace string) ([]*kube.Object
 }
 
 // checkUnfinished refuses a control that may take the place of a saved one under another name, and so not get its fields.
-func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy, owner string) error {
+func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy, owner string, left []*kube.Object) error {
 	if d.run.deleted.Load(want.ImportID()) != nil {
 		// A control that replaces its namesake is no other's successor.
 		return nil
 	}
-	all, err := d.leftovers(ctx, want.Namespace)
 	var unfinished *predecessor
-	for _, placement := range all {
+	for _, placement := range left {
 		switch old := readSaved(placement); {
 		case released(placement) && notedControl(placement) == want.Name && ramen.ID(placement) == want.Namespace+"/"+want.Placement:
 			// It finishes a replacement of its own.
@@ -63,7 +73,7 @@ func (d driver) checkUnfinished(ctx context.Context, read kube.Reader, want Spec
 		}
 	}
 	if unfinished == nil {
-		return err
+		return nil
 	}
 	if namesake, err := read.Get(ctx, want.ref()); namesake != nil || err != nil {
 		return err
@@ -96,8 +106,8 @@ func (s Spec) reaches(namespace, cluster string, policy ramen.Policy) bool {
 }
 
 // checkAbandoned refuses a control whose Placement has chosen no cluster, if it may be for an application whose own control is gone.
-func (d driver) checkAbandoned(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy) error {
-	suspects, err := d.suspects(ctx, want)
+func (d driver) checkAbandoned(ctx context.Context, read kube.Reader, want Spec, policy ramen.Policy, left []*kube.Object) error {
+	suspects, err := d.suspects(ctx, want, left)
 	for _, placement := range suspects {
 		namespace, control := placement.GetNamespace(), notedControl(placement)
 		theirs, err := d.chosenEarlier(ctx, namespace, placement.GetName())
@@ -122,16 +132,15 @@ func (d driver) checkAbandoned(ctx context.Context, read kube.Reader, want Spec,
 
 // suspects returns the Placements that seem to have lost their control before this run, and that share a name with the
 // wanted one or were made by the provider in its namespace.
-func (d driver) suspects(ctx context.Context, want Spec) ([]*kube.Object, error) {
-	all, err := d.leftovers(ctx, want.Namespace)
-	related := slices.DeleteFunc(slices.Clone(all), func(placement *kube.Object) bool {
+func (d driver) suspects(ctx context.Context, want Spec, left []*kube.Object) ([]*kube.Object, error) {
+	related := slices.DeleteFunc(slices.Clone(left), func(placement *kube.Object) bool {
 		control, near := notedControl(placement), placement.GetNamespace() == want.Namespace
 		named := control == want.Name || placement.GetName() == want.Placement
 		suspect := near && (named || kube.MadeHere(placement)) || named && released(placement)
 		return control == "" || !suspect || d.run.deleted.Load(placement.GetNamespace()+"/"+control) != nil
 	})
 	if len(related) == 0 {
-		return nil, err
+		return nil, nil
 	}
 	// This spares a namespace's fleet a request for each.
 	controls, err := d.client.Earlier().List(ctx, ramen.Controls.In(want.Namespace))

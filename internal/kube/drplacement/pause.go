@@ -57,8 +57,11 @@ func forgetView(control, volumesNamespace, cluster string) string {
 
 // adviseOfTakeOver is for a new control's failover that has passed its checks. If its Placement has chosen another cluster, that is down.
 func adviseOfTakeOver(ctx context.Context, read kube.Reader, want Spec) ([]engine.Notice, error) {
-	chosen, err := listDecisions(ctx, read, want.Namespace)
-	clusters := chosen[want.Placement]
+	placement, err := findPlacement(ctx, read, want)
+	if placement == nil {
+		return nil, kube.UnlessUnreadable(err)
+	}
+	clusters, err := chosenBy(ctx, read, want, placement)
 	if len(clusters) == 0 || slices.Contains(clusters, want.Target()) {
 		return nil, kube.UnlessUnreadable(err)
 	}

@@ -37,9 +37,18 @@ func ocmKind(group, version, name string) kube.Kind {
 	return kube.Kind{Resource: resource, Name: name, ProvidedBy: "the Open Cluster Management hub"}
 }
 
+// findPlacement returns the Placement that a new control is to name or, failing that, a PlacementRule of the user's.
+func findPlacement(ctx context.Context, read kube.Reader, want Spec) (*kube.Object, error) {
+	if placement, err := read.Get(ctx, placements.Named(want.Namespace, want.Placement)); placement != nil || err != nil || want.OwnsPlacement {
+		return placement, err
+	}
+	rule, err := read.Get(ctx, rules.Named(want.Namespace, want.Placement))
+	return rule, kube.UnlessUnreadable(err)
+}
+
 // checkPlacement returns the kind of what a new control is to name, or why it cannot be used.
 func checkPlacement(ctx context.Context, read kube.Reader, want Spec) (kube.Kind, error) {
-	placement, err := read.Get(ctx, placements.Named(want.Namespace, want.Placement))
+	placement, err := findPlacement(ctx, read, want)
 	switch {
 	case err != nil:
 		return placements, err
@@ -49,12 +58,9 @@ func checkPlacement(ctx context.Context, read kube.Reader, want Spec) (kube.Kind
 		// It has outlived a control that is being replaced, or that someone removed by force.
 		return placements, cmp.Or(checkMadeHere(want, placement), checkDecision(ctx, read, want, placement))
 	case placement == nil:
-		if rule, err := read.Get(ctx, rules.Named(want.Namespace, want.Placement)); rule != nil {
-			return rules, checkDecision(ctx, read, want, rule)
-		} else if kube.UnlessUnreadable(err) != nil {
-			return rules, err
-		}
 		return placements, want.absent("Placement "+want.Placement, "create it first, or leave placement unset to have one made")
+	case placement.GetKind() == rules.Name:
+		return rules, checkDecision(ctx, read, want, placement)
 	case cmp.Or(placement.GetAnnotations()[noSchedulingMark], "false") == "false":
 		return placements, want.refuse(unusable, "Open Cluster Management still schedules Placement %s, and Ramen has to. Run: "+
 			"kubectl annotate placement %[1]s --namespace %s --overwrite %s=true", want.Placement, want.Namespace, noSchedulingMark)

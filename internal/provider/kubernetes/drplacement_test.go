@@ -303,6 +303,9 @@ func TestAPlacementRuleKeepsItsApplicationWhereItRuns(t *testing.T) {
 
 	s.east.SetDown(true)
 	refused(t, s.env, s.resource, applying(s.failedOver(), named), "keeps no replica", "kubectl patch placementrule legacy --namespace "+s.Namespace)
+	rule.Patch(`{metadata: {finalizers: [drpc.ramendr.openshift.io/finalizer]}}`)
+	mentions(t, s.resource.Plan(s.failedOver(), named).Did(t, acctest.Create).Warnings, "will fail over from "+s.east.Name+" to "+s.west.Name)
+	rule.Patch(`{metadata: {finalizers: null}}`)
 	decide("null")
 	s.resource.Plan(s.failedOver(), named).Did(t, acctest.Create)
 }
