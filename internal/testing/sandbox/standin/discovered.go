@@ -37,7 +37,8 @@ func (h hub) checkNamespaces(ctx context.Context, control, policy *object) (stri
 	case slices.Contains(protectedNamespaces(control), OpsNamespace):
 		return "admin namespace cannot be a protected namespace, admin namespace: " + OpsNamespace, nil
 	}
-	all, err := h.client.Resource(drControls).List(ctx, metav1.ListOptions{})
+	// Like the operator, it reads a cache: the API server's, which is no older than the event that it handles.
+	all, err := h.client.Resource(drControls).List(ctx, metav1.ListOptions{ResourceVersion: "0"})
 	if err != nil || policy == nil {
 		return "", err
 	}
