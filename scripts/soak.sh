@@ -21,7 +21,7 @@ run -v -run TestModel ./internal/provider
 
 # Each of these two waits for a Neutron of its own, which serves one request at a time.
 SANDBOX_NEUTRON=26 beside -p 1 ./internal/openstack/... ./internal/provider/securitygroup
-run -run 'TestEveryCutPoint|TestFaults|TestRaces' -skip "$faults" ./internal/provider
+run -run 'TestEveryCutPoint|TestFaults|TestRaces|TestScenarios' -skip "$faults" ./internal/provider
 
 for file in $(git grep -l '^//go:build soak' -- '*_test.go'); do
 	run -run "^($(sed -nE 's/^func (Test[A-Za-z0-9_]*)\(t .*/\1/p' "$file" | paste -sd '|' -))\$" "./$(dirname "$file")"

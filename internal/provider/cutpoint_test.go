@@ -25,6 +25,11 @@ type journey struct {
 
 var journeys = []journey{
 	{name: "create", content: first, start: (*stage).direct},
+	{name: "update", content: second, start: func(s *stage) *acctest.Direct { return s.applied() }},
+	{name: "destroy", start: func(s *stage) *acctest.Direct { return s.applied() }},
+}
+
+var adoptions = []journey{
 	{name: "create under adopt", content: first, extra: []string{adopt}, start: (*stage).direct},
 	{name: "adopt", content: second, extra: []string{adopt}, start: func(s *stage) *acctest.Direct {
 		s.Plant(first, "")
@@ -37,8 +42,14 @@ var journeys = []journey{
 		resource.Settings = s.settings
 		return resource
 	}},
-	{name: "update", content: second, start: func(s *stage) *acctest.Direct { return s.applied() }},
-	{name: "destroy", start: func(s *stage) *acctest.Direct { return s.applied() }},
+}
+
+func sweepsOf(journeys []journey) stageTests {
+	sweeps := stageTests{}
+	for _, j := range journeys {
+		sweeps[j.name] = j.sweep
+	}
+	return sweeps
 }
 
 func (j journey) plan(s *stage, resource *acctest.Direct) acctest.Plan {
@@ -82,11 +93,7 @@ func (c cut) String() string {
 func TestEveryCutPointIsRecovered(t *testing.T) {
 	sandboxtest.Heavy(t)
 	t.Parallel()
-	sweeps := map[string]func(*testing.T, *stage){}
-	for _, j := range journeys {
-		sweeps[j.name] = j.sweep
-	}
-	amongBystanders(t, sweeps)
+	sweepSubjects(t, amongBystanders(sweepsOf(journeys)), amongBystanders(sweepsOf(adoptions)))
 	withDrill(t, drillSweeps())
 }
 
@@ -101,7 +108,7 @@ func TestAnAdoptionThatWasKilledNeverLeadsToADelete(t *testing.T) {
 		resource.Apply(s.Arguments(first)).Did(t, acctest.Update)
 		return &imported
 	}
-	forEachSubject(t, map[string]func(*testing.T, *stage){
+	forEachSubject(t, stageTests{
 		"a destroy detaches": func(t *testing.T, s *stage) {
 			acctest.WantText(t, killedAdoption(t, s).Destroy().OK(t).Warnings, "did not finish", "only removes its marker")
 			if got := s.Inspect(); got.Copies != 1 || got.Marker != "" || got.Residue != "" {

@@ -15,16 +15,17 @@ import (
 func TestFaults(t *testing.T) {
 	sandboxtest.Heavy(t)
 	t.Parallel()
-	amongBystanders(t, map[string]func(*testing.T, *stage){
-		"one request in five fails":                                   oneInFiveFails,
-		"no failure reads as absent":                                  noFailureReadsAsAbsent,
+	sweepSubjects(t, amongBystanders(stageTests{
+		"one request in five fails":  oneInFiveFails,
+		"no failure reads as absent": noFailureReadsAsAbsent,
+	}), amongBystanders(stageTests{
 		"a hang ends at the timeout":                                  hangEndsAtTimeout,
 		"only one layer retries":                                      onlyOneLayerRetries,
 		"a create that timed out is corrected":                        timedOutCreateIsCorrected,
 		"a create that timed out is destroyed":                        timedOutCreateIsDestroyed,
 		"a create that timed out deletes nothing that it was to keep": timedOutCreateIsNeverDeletedUnasked,
 		"an interrupted create is in state":                           interruptedCreateIsInState,
-	})
+	}))
 	withDrill(t, drillFaults)
 }
 

@@ -16,12 +16,13 @@ import (
 func TestRaces(t *testing.T) {
 	sandboxtest.Heavy(t)
 	t.Parallel()
-	amongBystanders(t, map[string]func(*testing.T, *stage){
-		"two owners create":                   func(t *testing.T, s *stage) { twoOwnersRace(t, s, false) },
+	sweepSubjects(t, amongBystanders(stageTests{
+		"two owners create": func(t *testing.T, s *stage) { twoOwnersRace(t, s, false) },
+	}), amongBystanders(stageTests{
 		"two owners adopt":                    func(t *testing.T, s *stage) { twoOwnersRace(t, s, true) },
 		"the owner changes after the plan":    ownerChangesAfterThePlan,
 		"the owner changes before the delete": ownerChangesBeforeTheDelete,
-	})
+	}))
 }
 
 // meet holds each side's first write until the other's has arrived, so that both have decided on the

@@ -16,7 +16,7 @@ func TestAPlanShowsNothingNeedless(t *testing.T) {
 		"dr_placement_control": {"last_sync_time", "peer_ready", "phase", "progression", "protected", "ready", "status"},
 		"aso_resource":         {"object_status", "ready", "status"},
 	}
-	forEachSubject(t, map[string]func(*testing.T, *stage){"in an update or a destroy": func(t *testing.T, s *stage) {
+	forEachSubject(t, stageTests{"in an update or a destroy": func(t *testing.T, s *stage) {
 		d := s.direct()
 		update := func(want []string, lines ...string) {
 			t.Helper()

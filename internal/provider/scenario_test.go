@@ -24,15 +24,16 @@ const (
 // applies, the framework checks that the next plan is empty.
 func TestScenarios(t *testing.T) {
 	t.Parallel()
-	forEachSubject(t, map[string]func(*testing.T, *stage){
+	sweepSubjects(t, stageTests{
 		"create, update, repair and destroy": createUpdateRepairDestroy,
 		"import and adopt":                   importAndAdopt,
-		"each value of if_exists":            eachValueOfIfExists,
-		"another owner and a previous one":   anotherOwnerAndAPreviousOne,
-		"a stripped marker":                  strippedMarker,
-		"a second state and an old claim":    secondStateAndOldClaim,
-		"pause, unpause and detach":          pauseUnpauseDetach,
-		"the new instance before the old":    createBeforeDestroy,
+	}, stageTests{
+		"each value of if_exists":          eachValueOfIfExists,
+		"another owner and a previous one": anotherOwnerAndAPreviousOne,
+		"a stripped marker":                strippedMarker,
+		"a second state and an old claim":  secondStateAndOldClaim,
+		"pause, unpause and detach":        pauseUnpauseDetach,
+		"the new instance before the old":  createBeforeDestroy,
 	})
 	withDrill(t, drillScenarios)
 }

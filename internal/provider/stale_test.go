@@ -8,7 +8,7 @@ import (
 
 func TestAnApplyDoesWhatItsPlanShowedOrStops(t *testing.T) {
 	t.Parallel()
-	forEachSubject(t, map[string]func(*testing.T, *stage){
+	forEachSubject(t, stageTests{
 		"an edit by hand after the plan stays": func(t *testing.T, s *stage) {
 			resource := s.applied()
 			plan := resource.Plan(s.Arguments(first), detach)

@@ -29,7 +29,7 @@ func TestStateOfEveryReleaseOpensWithAnEmptyPlan(t *testing.T) {
 	others := slices.DeleteFunc(slices.Clone(subjects), func(s subject) bool { return s.name == "private_dns_records" })
 	// The fixture of a placement control is of an ordinary application.
 	others[slices.IndexFunc(others, func(s subject) bool { return s.name == "dr_placement_control" })].object = acctest.NewDRPlacementControl
-	forEachOf(t, others, map[string]func(*testing.T, *stage){"opens": func(t *testing.T, s *stage) {
+	forEachOf(t, others, stageTests{"opens": func(t *testing.T, s *stage) {
 		w := acctest.NewWorkspace(t, s.env)
 		w.Init(s.resource(first))
 		if *record != "" {

@@ -14,7 +14,7 @@ const (
 
 func TestThePlanRefusesWhatTheApplyWould(t *testing.T) {
 	t.Parallel()
-	forEachSubject(t, map[string]func(*testing.T, *stage){
+	forEachSubject(t, stageTests{
 		"an object that exists": func(t *testing.T, s *stage) {
 			s.Plant(first, "")
 			resource := s.direct()
@@ -54,7 +54,7 @@ func TestThePlanRefusesWhatTheApplyWould(t *testing.T) {
 
 func TestKeepLeavesTheObjectAndItsMarker(t *testing.T) {
 	t.Parallel()
-	forEachSubject(t, map[string]func(*testing.T, *stage){"destroy": func(t *testing.T, s *stage) {
+	forEachSubject(t, stageTests{"destroy": func(t *testing.T, s *stage) {
 		resource := s.applied(keep)
 		made := s.Inspect()
 		s.env.ResetRequests()

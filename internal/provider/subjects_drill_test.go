@@ -15,12 +15,12 @@ import (
 // in a drill cannot be destroyed, a drill by hand is never repaired, and an apply that does not wait leaves ready false.
 var drillSubject = subject{name: "dr_placement_control", backend: sandboxtest.Kubernetes, object: acctest.NewDRDrill}
 
-func withDrill(t *testing.T, tests map[string]func(*testing.T, *stage)) {
+func withDrill(t *testing.T, tests stageTests) {
 	t.Helper()
 	forEachOf(t, []subject{drillSubject}, tests)
 }
 
-var drillScenarios = map[string]func(*testing.T, *stage){
+var drillScenarios = stageTests{
 	"start, revert and destroy": startRevertDestroy,
 	"each value of if_exists":   eachValueOfIfExists,
 }
@@ -46,8 +46,8 @@ func atRestWith(content acctest.Content) func(*stage) *acctest.Direct {
 	}
 }
 
-func drillSweeps() map[string]func(*testing.T, *stage) {
-	sweeps := map[string]func(*testing.T, *stage){
+func drillSweeps() stageTests {
+	sweeps := stageTests{
 		"start a drill":  journey{content: first, start: atRestWith(second)}.sweep,
 		"revert a drill": journey{content: second, start: atRestWith(first)}.sweep,
 	}
@@ -58,7 +58,7 @@ func drillSweeps() map[string]func(*testing.T, *stage) {
 	return sweeps
 }
 
-var drillFaults = map[string]func(*testing.T, *stage){
+var drillFaults = stageTests{
 	"one request in five fails":            oneInFiveFails,
 	"a create that timed out is corrected": timedOutCreateIsCorrected,
 	"an interrupted create is in state":    interruptedCreateIsInState,

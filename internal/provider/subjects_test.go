@@ -1,7 +1,9 @@
 package provider_test
 
 import (
+	"flag"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -64,13 +66,15 @@ func (s subject) stageIn(t *testing.T, env *sandboxtest.Env) *stage {
 	}
 }
 
+type stageTests = map[string]func(*testing.T, *stage)
+
 // forEachSubject runs the tests in parallel, each on a stage of its own.
-func forEachSubject(t *testing.T, tests map[string]func(*testing.T, *stage)) {
+func forEachSubject(t *testing.T, tests stageTests) {
 	t.Helper()
 	forEachOf(t, subjects, tests)
 }
 
-func forEachOf(t *testing.T, subjects []subject, tests map[string]func(*testing.T, *stage)) {
+func forEachOf(t *testing.T, subjects []subject, tests stageTests) {
 	t.Helper()
 	for _, subject := range subjects {
 		t.Run(subject.name, func(t *testing.T) {
@@ -85,17 +89,34 @@ func forEachOf(t *testing.T, subjects []subject, tests map[string]func(*testing.
 	}
 }
 
-// amongBystanders is forEachSubject with other people's objects beside each stage's own.
-func amongBystanders(t *testing.T, tests map[string]func(*testing.T, *stage)) {
+// sweepSubjects is forEachSubject for the costly tests. The whole suite gives each sampled one every third subject,
+// and so every backend. A soak, or a run that names its tests, gives it all.
+func sweepSubjects(t *testing.T, always, sampled stageTests) {
 	t.Helper()
-	watched := map[string]func(*testing.T, *stage){}
+	names := slices.Sorted(maps.Keys(sampled))
+	oneIn := 3
+	if flag.Lookup("test.run").Value.String() != "" {
+		oneIn = 1
+	}
+	for i := range subjects {
+		tests := maps.Clone(always)
+		for at, step := soak.Stride(i, oneIn); at < len(names); at += step {
+			tests[names[at]] = sampled[names[at]]
+		}
+		forEachOf(t, subjects[i:i+1], tests)
+	}
+}
+
+// amongBystanders puts other people's objects beside each stage's own.
+func amongBystanders(tests stageTests) stageTests {
+	watched := stageTests{}
 	for name, test := range tests {
 		watched[name] = func(t *testing.T, s *stage) {
 			defer s.plantBystanders()()
 			test(t, s)
 		}
 	}
-	forEachSubject(t, watched)
+	return watched
 }
 
 // config is the provider and the resource, with further arguments.

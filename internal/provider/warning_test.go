@@ -11,7 +11,7 @@ import (
 func TestPlansTellWhatWillHappen(t *testing.T) {
 	sandboxtest.Heavy(t)
 	t.Parallel()
-	forEachSubject(t, map[string]func(*testing.T, *stage){
+	forEachSubject(t, stageTests{
 		"an object that exists":    planWarnsOfAnExistingObject,
 		"an import":                importOnlyReads,
 		"a pause":                  pauseIsExplained,
