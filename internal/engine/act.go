@@ -22,12 +22,18 @@ const (
 	RaceTime = 3 * time.Second
 )
 
+var errUnsettled = errors.New("the object seems done, and that report may be an old one")
+
 // act carries out the decision. It returns nil when nothing is left to do.
 func (r *run[S, L]) act(ctx context.Context) error {
 	switch d := r.decision; d.Action {
 	case ActionNothing:
+		if d.Retry == retry.ClassLagging {
+			return retry.Lagging(errUnsettled, RaceTime)
+		}
 		return nil
 	case ActionWait:
+		r.progress.Waited = Step{Decision: d, Before: r.observation()}
 		return r.wait(ctx, errors.New(explain(d.Reason, r.observation())))
 	case ActionRefuse:
 		refusal := &RefusedError{Decision: d, Object: r.observation()}

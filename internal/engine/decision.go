@@ -73,6 +73,7 @@ type Decision struct {
 	Owner   string
 	Changes []diff.Change
 	// Retry is blocked for a refusal that a delete of this run may end, and lagging for one that a race may.
+	// It is lagging too where nothing seems left to do, if that is to be believed only after [RaceTime].
 	Retry retry.Class
 	// Anew says that a delete is an [Amender]'s way to start from a new object, which keeps the claim, in an update too.
 	Anew bool

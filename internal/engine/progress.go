@@ -25,6 +25,8 @@ type Progress struct {
 	Claim, Last *Step
 	// Undone is the delete or release by which a create or an update last took its own work back.
 	Undone *Step
+	// Waited is the latest decision to wait, and the object as it was then. It is zero before that.
+	Waited Step
 	// Found is the marks that the object had at the first look. It is nil before that.
 	Found []string
 	// Wrote says that a write may have taken effect.

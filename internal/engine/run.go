@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strconv"
 	"time"
 
@@ -49,7 +50,7 @@ func (r Reconciler[S, L]) start(intent Intent, request Request[S]) *run[S, L] {
 func (r *run[S, L]) apply(ctx context.Context) error {
 	r.progress = &Progress{}
 	lock := r.Engine.lock(r.Key(cmp.Or(r.request.Spec.ImportID(), r.request.Spec.String())))
-	return r.loop.Run(ctx, func(ctx context.Context) error {
+	err := r.loop.Run(ctx, func(ctx context.Context) error {
 		// The lock is dropped between attempts, or a create could block the delete that it waits for.
 		if err := lock.Acquire(ctx, 1); err != nil {
 			return err
@@ -66,6 +67,11 @@ func (r *run[S, L]) apply(ctx context.Context) error {
 		}
 		return r.act(ctx)
 	})
+	if errors.Is(err, errUnsettled) {
+		// The report has stood for long enough.
+		return nil
+	}
+	return err
 }
 
 // look observes and decides.

@@ -119,10 +119,7 @@ func (d driver) namespacePolicy(ctx context.Context, name string) (string, error
 
 func (d driver) Changed(ctx context.Context, found *object) <-chan struct{} {
 	kind, err := d.resolve(ctx, found.Live.Object.GroupVersionKind())
-	// The operator notes a write just before it reports on it, and an event would come between the two.
-	reported := found.Live.status.ready.True() || found.Live.failed()
-	polls := reported && found.Phase != engine.Terminating
-	if err != nil || polls {
+	if err != nil {
 		return nil
 	}
 	return d.client.Changed(ctx, kind, found.Live.Object)
@@ -157,7 +154,7 @@ func (d driver) Create(ctx context.Context, want Spec, marker mark.Marker) (repl
 func (d driver) Update(ctx context.Context, write engine.Write[Spec, Live]) (reply, error) {
 	live := write.Object.Live
 	if write.Reason == engine.ReasonPaused || write.Reason == reasonStop {
-		return d.stopOperator(ctx, live, write.Reason)
+		return d.stopOperator(ctx, live)
 	}
 	if write.Reason == reasonConfirm {
 		return d.patch(ctx, live, func(edited *kube.Object) { kube.SetAnnotation(edited, creatingAnnotation, "") })
@@ -229,14 +226,14 @@ func keepTags(edited *kube.Object, azure status) {
 	}
 }
 
-func (d driver) stopOperator(ctx context.Context, live Live, reason engine.Reason) (reply, error) {
+func (d driver) stopOperator(ctx context.Context, live Live) (reply, error) {
 	if live.observeOnly() || live.doubtful() {
 		return d.makeObserveOnly(ctx, live)
 	}
 	return d.patch(ctx, live, func(edited *kube.Object) {
 		kube.SetAnnotation(edited, pausedAnnotation, cmp.Or(live.unpausedPolicy(), policyInherited))
 		kube.SetAnnotation(edited, policyAnnotation, policySkip)
-		if reason == reasonStop {
+		if !live.status.ready.True() {
 			// Its return shows that the operator has tried again.
 			kube.SetAnnotation(edited, triedAnnotation, "")
 		}

@@ -46,6 +46,8 @@ const (
 	fieldsAnnotation = kube.Prefix + "fields"
 
 	entraGroup = "entra.azure.com"
+
+	statusUnwritten = "Azure Service Operator has not written to Azure yet"
 )
 
 // Live is a live object.
@@ -95,7 +97,7 @@ func observe(found *kube.Object) (*engine.Object[Live], error) {
 	case ready == nil:
 		observation.Phase, observation.Status = engine.Pending, "Azure Service Operator has not reported on this generation yet"
 	case ready.True() && live.unwritten():
-		observation.Phase, observation.Status = engine.Pending, "Azure Service Operator has not written to Azure yet"
+		observation.Phase, observation.Status = engine.Pending, statusUnwritten
 	case ready.True():
 	case live.failed():
 		observation.Phase, observation.Status = engine.Failed, ready.String()

@@ -49,8 +49,11 @@ func amendRetry(s engine.Situation, d engine.Decision, found *object) (engine.De
 		d.Changes = []diff.Change{diff.Changed("operator", "creating", "created")}
 	case last.Reason == reasonRestart && live.writing():
 		d = d.With(engine.ActionWait, reasonOutcome)
+	case awaitedNote(s) && found.Phase == engine.Ready:
+		// The operator's report trails its note of the write, and a success may leave the status as it was.
+		d.Retry = retry.ClassLagging
 	case last.Reason == reasonRestart && live.failed():
-		// The operator's report trails its note of the write.
+		// So a failure too may be the old one.
 		d = d.With(engine.ActionRefuse, engine.ReasonFailed)
 		d.Retry = retry.ClassLagging
 	case s.Progress.StartedAnew() && found.Phase == engine.Pending && live.azure.state != externalAbsent:
@@ -77,6 +80,14 @@ func lastStep(s engine.Situation) engine.Step {
 		return engine.Step{}
 	}
 	return *s.Progress.Last
+}
+
+// awaitedNote reports whether the apply's last wait was for the operator's note of a write, beside a report from before it.
+func awaitedNote(s engine.Situation) bool {
+	if s.Progress == nil || s.Progress.Waited.Before == nil {
+		return false
+	}
+	return s.Progress.Waited.Reason == reasonOutcome || s.Progress.Waited.Before.Status == statusUnwritten
 }
 
 func afterFailedCreate(last engine.Step, live Live) engine.Reason {

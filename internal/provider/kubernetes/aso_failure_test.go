@@ -1,10 +1,14 @@
 package kubernetes_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
+
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"terraform-provider-reconcile/internal/engine"
 	"terraform-provider-reconcile/internal/kube"
@@ -212,5 +216,60 @@ func TestTheOwnersARMIDIsLockedAsTheAzureNameIs(t *testing.T) {
 	resource.Apply(ownedBy(group+"a", "global")).Did(t, acctest.Replace)
 	for _, owner := range []string{group + "b", "name: sandbox"} {
 		refused(t, env, resource, applying(ownedBy(owner, "global")), "cannot be pointed at another Azure resource", "spec.owner.armId")
+	}
+}
+
+// Under skip the operator calls an object ready. That stands from its note of the next write until its report on it.
+func TestAReadyFromBeforeTheOperatorsWriteIsNotBelieved(t *testing.T) {
+	t.Parallel()
+	const code = "PropertyChangeNotAllowed"
+	for name, prepare := range map[string]func(*asoWalk){
+		"adoption": func(w *asoWalk) {
+			w.plantInAzure(nil)
+			w.request.Policy.IfExists = engine.IfExistsUse
+			must(w.t, w.apply())
+			w.request.Policy.IfExists = engine.IfExistsAdopt
+		},
+		"end of a pause after a failed update": func(w *asoWalk) {
+			must(w.t, w.apply())
+			w.Azure.Refuse(code)
+			w.want("location: global, owner: {name: sandbox}, tags: {team: web}")
+			failsWith(w.t, w.apply(), code)
+			w.request.Policy.Paused = true
+			must(w.t, w.apply())
+			w.Await(func(zone *kube.Object) bool {
+				ready, _ := kube.CurrentCondition(zone, "Ready")
+				return ready.True()
+			})
+			w.request.Policy.Paused = false
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			env := sandboxtest.New(t, sandboxtest.Kubernetes)
+			namespace := env.Kubernetes.NewNamespace(t)
+			w := &asoWalk{t: t, env: env, ASOZone: acctest.ASOZone{
+				KubeObject: acctest.NewKubeObject(t, env, standin.Zones, "PrivateDnsZone", namespace, "corp"), Azure: standin.NewAzure(),
+			}}
+			config, err := clientcmd.BuildConfigFromFlags("", env.Kubernetes.Kubeconfig)
+			must(t, err)
+			config.QPS = -1
+			operator := standin.NewGroup(dynamic.NewForConfigOrDie(config), standin.Scope{Namespace: namespace})
+			operator.ServiceOperator(w.Azure, standin.Zones)
+			t.Cleanup(operator.Stop)
+			w.want(soundSpec)
+			prepare(w)
+
+			w.Azure.Refuse(code)
+			noteRead, report := context.WithCancel(t.Context())
+			defer report()
+			env.Intercept(proxy.On(http.MethodPut, "/status", proxy.Before(func(*proxy.Request) { <-noteRead.Done() })))
+			env.Intercept(proxy.On(http.MethodGet, "/corp", proxy.After(func(_ *proxy.Request, reply *proxy.Response) {
+				if body := string(reply.Body); strings.Contains(body, `latest-reconciled-generation":"`) && strings.Contains(body, `policy":"manage"`) {
+					report()
+				}
+			})))
+			failsWith(t, w.apply(), code)
+		})
 	}
 }
